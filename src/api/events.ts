@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { Time } from "./gate.ts";
+
+export const Reason = z.enum([
+  "unauthorized-actor",
+  "unknown-actor",
+  "not-eligible",
+  "comment-altered",
+  "history-unreadable",
+  "edited",
+  "changed-after-signing",
+  "stale-round",
+  "ambiguous",
+  "not-decisive",
+  "already-answered",
+  "lookup-failed",
+]);
+export type Reason = z.infer<typeof Reason>;
+
+/** Why a reply written while a gate was open was not taken as an answer at all. */
+export const Ignored = z.enum(["unauthorized-actor", "minimized", "marked", "command"]);
+export type Ignored = z.infer<typeof Ignored>;
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(types: Type[], shape: Shape) =>
+  z.object({ seq: z.int(), at: Time, type: z.enum(types), ...shape });
+
+const round = { name: z.string(), round: z.int() };
+const anyRound = { name: z.string().nullable(), round: z.int().nullable(), actor: z.string().nullable() };
+const member = { user: z.string(), channel: z.string(), ts: z.string() };
+const upstream = { service: z.enum(["github", "slack", "callback", "directory"]), operation: z.string() };
+
+export const Event = z
+  .union([
+    event(["gate.opened", "gate.posted", "gate.stale", "gate.expired"], round),
+    event(["gate.cancelled"], { ...round, cause: z.enum(["request", "closed", "gone", "disabled"]) }),
+    event(["gate.decided"], { ...round, actor: z.string(), outcome: z.string(), passed: z.boolean() }),
+    event(["answer.counted"], { ...round, actor: z.string(), via: z.string() }),
+    event(["answer.refused"], { ...anyRound, reason: Reason, via: z.string() }),
+    event(["reply.ignored"], { ...anyRound, reason: Ignored }),
+    event(["upstream.failed"], { ...upstream, status: z.int().nullable() }),
+    event(["upstream.abandoned"], upstream),
+    event(["channel.reply_received"], {
+      ...member,
+      actor: z.string(),
+      kind: z.enum(["control.command", "gate.feedback", "work-item.reply"]),
+      gate: z.enum(["open", "none", "unknown"]),
+    }),
+    event(["channel.dropped"], { ...member, reason: z.enum(["unauthorized-actor", "not-granted"]) }),
+  ])
+  .meta({ id: "Event" });
+export type Event = z.infer<typeof Event>;
+
+export const Events = z.object({ events: z.array(Event) }).meta({ id: "Events" });
+export type Events = z.infer<typeof Events>;
+
+export const Message = z
+  .object({
+    seq: z.int(),
+    at: Time,
+    kind: z.enum(["reply", "command"]),
+    command: z.string().nullable(),
+    actor: z.string(),
+    source: z.enum(["github", "slack"]),
+    text: z.string(),
+    comment: z.string().nullable().describe("Null for a plain Slack reply, which does not wait for GitHub."),
+  })
+  .meta({ id: "Message" });
+export type Message = z.infer<typeof Message>;
+
+export const Messages = z
+  .object({
+    messages: z.array(Message),
+    behind: z.string().optional().describe("Present while the thread cannot be read, so newer replies may exist."),
+  })
+  .meta({ id: "Messages" });
+export type Messages = z.infer<typeof Messages>;

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { HttpUrl, LoginOrTeam, Name, SlackChannel } from "./names.ts";
+
+export const Kind = z.enum(["quiz", "approval", "selection"]);
+export type Kind = z.infer<typeof Kind>;
+
+const OneLine = z
+  .string()
+  .trim()
+  .min(1)
+  .max(300)
+  .regex(/^[^\r\n]*$/, "expected one line");
+
+export const Policy = z.strictObject({
+  approvers: z.array(LoginOrTeam).min(1).max(50).optional().describe("Only these logins or teams may answer."),
+  exclude: z.array(LoginOrTeam).max(50).optional().describe("These logins or teams may not answer."),
+  excludeAuthor: z.boolean().optional().describe("The item's author may not answer."),
+  quorum: z.int().min(1).max(50).optional().describe("Distinct accounts needed. Default 1."),
+  expiresInSeconds: z.int().min(1).max(31_622_400).optional().describe("Then the round is expired."),
+  followHead: z.boolean().optional().describe("Pull requests: ask about the head commit, and again after a push."),
+});
+export type Policy = z.infer<typeof Policy>;
+
+const Option = z.strictObject({ id: Name, label: OneLine, checked: z.boolean().default(false) });
+
+const question = {
+  digest: z
+    .string()
+    .regex(/^[A-Za-z0-9._:-]{1,128}$/, "expected up to 128 of A-Z, a-z, 0-9 and ._:-")
+    .optional()
+    .describe("A hash of what is attested, or a CI run's id."),
+  prompt: z.string().max(8000).optional().describe("Markdown."),
+  link: HttpUrl.optional(),
+  statement: OneLine.optional().describe("Quiz: the line to tick. Optional for spec-quiz and code-quiz."),
+  options: z
+    .array(Option)
+    .min(1)
+    .max(50)
+    .refine((options) => new Set(options.map(({ id }) => id)).size === options.length, "two options share an id")
+    .optional()
+    .describe("Selection only."),
+  slackChannel: SlackChannel.optional().describe("Announce the round there."),
+  ...Policy.shape,
+};
+
+/** The body of a PUT that opens a gate. */
+export const GateRequest = z
+  .strictObject({
+    kind: Kind.optional().describe("Optional for spec-quiz and code-quiz."),
+    ...question,
+    round: z.int().optional().describe("The current round + 1 asks the same question again."),
+  })
+  .meta({ id: "GateRequest" });
+export type GateRequest = z.output<typeof GateRequest>;
+export type GateRequestInput = z.input<typeof GateRequest>;
+
+/** What a round asks: the request with defaults and the configured policy filled in. */
+export const Question = z
+  .object({ kind: Kind, ...question, quorum: z.int(), excludeAuthor: z.boolean(), followHead: z.boolean() })
+  .meta({ id: "Question" });
+export type Question = z.infer<typeof Question>;

@@ -1,0 +1,57 @@
+type Row = Record<string, SqlStorageValue>;
+export type Storage = Pick<DurableObjectStorage, "sql" | "transactionSync">;
+
+/**
+ * An object's SQLite database. It comes into being with the first write, so that reading an unknown name stores nothing.
+ * Migration n is `migrations[n - 1]`: add to the list, and never change an entry.
+ */
+export class Database {
+  readonly #storage: Storage;
+  readonly #migrations: string[];
+  #exists: boolean;
+
+  constructor(storage: Storage, migrations: string[]) {
+    this.#storage = storage;
+    this.#migrations = migrations;
+    this.#exists = storage.sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'migrations'").toArray().length > 0;
+    if (this.#exists) this.#migrate();
+  }
+
+  all<T extends Row>(query: string, ...values: SqlStorageValue[]): T[] {
+    return this.#exists ? this.#storage.sql.exec<T>(query, ...values).toArray() : [];
+  }
+
+  first<T extends Row>(query: string, ...values: SqlStorageValue[]): T | undefined {
+    return this.all<T>(query, ...values)[0];
+  }
+
+  /** The JSON in the `data` column of each row. */
+  documents<T>(query: string, ...values: SqlStorageValue[]): T[] {
+    return this.all<{ data: string }>(query, ...values).map(({ data }) => JSON.parse(data));
+  }
+
+  run(query: string, ...values: SqlStorageValue[]): void {
+    if (!this.#exists) this.#migrate();
+    this.#storage.sql.exec(query, ...values);
+  }
+
+  transaction<T>(work: () => T): T {
+    if (!this.#exists) this.#migrate();
+    return this.#storage.transactionSync(work);
+  }
+
+  #migrate(): void {
+    const { sql } = this.#storage;
+    this.#storage.transactionSync(() => {
+      sql.exec("CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY)");
+      const { applied } = sql.exec<{ applied: number }>("SELECT count(*) AS applied FROM migrations").one();
+      if (applied > this.#migrations.length)
+        throw new Error("This storage was written by a later release of tickmark.");
+      for (const [at, migration] of this.#migrations.slice(applied).entries()) {
+        sql.exec(migration);
+        sql.exec("INSERT INTO migrations VALUES (?)", applied + at + 1);
+      }
+    });
+    this.#exists = true;
+  }
+}

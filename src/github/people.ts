@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { Permission, Person } from "../rules/identity.ts";
+import { type GitHub, unlessMissing } from "./client.ts";
+
+export const ACTOR_FIELDS = "__typename login ... on User { databaseId } ... on Bot { databaseId }";
+
+/** Bots, mannequins and organizations can all be authors. Only a User with an id is a person. */
+export const Actor = z
+  .object({ __typename: z.string(), login: z.string(), databaseId: z.number().nullish() })
+  .transform(
+    ({ __typename, login, databaseId }): Person => ({
+      login,
+      id: databaseId ?? 0,
+      bot: __typename !== "User" || !databaseId,
+    }),
+  )
+  .nullable();
+
+export async function findUser(github: GitHub, login: string): Promise<Person | null> {
+  const query = "query User($login: String!) { user(login: $login) { __typename login databaseId } }";
+  return (await github.graphql(z.object({ user: Actor }), query, { login })).user;
+}
+
+const Collaborator = z.object({
+  permission: z.string(),
+  role_name: z.string().nullish(),
+  user: z.object({ permissions: z.object({ maintain: z.boolean().optional() }).optional() }).nullish(),
+});
+
+/** Whether a login holds at least this permission now. A 404 is a no; any other failure throws. */
+export async function hasPermission(github: GitHub, login: string, wanted: Permission): Promise<boolean> {
+  const route = "GET /repos/{owner}/{repo}/collaborators/{login}/permission";
+  const found = await unlessMissing(github.rest(Collaborator, route, { ...github.coordinates, login }));
+  if (found?.permission === "admin") return true;
+  if (found?.permission !== "write" && found?.permission !== "maintain") return false;
+  // `permission` shows maintain as write.
+  const maintains = found.role_name === "maintain" || found.user?.permissions?.maintain === true;
+  return wanted === "write" || (wanted === "maintain" && maintains);
+}
+
+/** Null is GitHub's 404, which it also gives for a team that it will not show. */
+export async function isTeamMember(github: GitHub, team: string, login: string): Promise<boolean | null> {
+  const [org, slug] = team.split("/");
+  const route = "GET /orgs/{org}/teams/{slug}/memberships/{login}";
+  const found = await unlessMissing(github.rest(z.object({ state: z.string() }), route, { org, slug, login }));
+  return found && found.state === "active";
+}
+
+export async function isTeamVisible(github: GitHub, team: string): Promise<boolean> {
+  const [org, slug] = team.split("/");
+  return (await unlessMissing(github.rest(z.object({}), "GET /orgs/{org}/teams/{slug}", { org, slug }))) !== null;
+}

@@ -1,0 +1,38 @@
+import type { Directory } from "./directory/directory.ts";
+import type { Env } from "./env.ts";
+import { Problem } from "./problem.ts";
+import { canonical } from "./rules/identity.ts";
+import type { WorkItem } from "./work-item/work-item.ts";
+
+/** By id, so that renaming the repository loses nothing. */
+export const itemKey = (repositoryId: number, number: number): string => `${repositoryId}#${number}`;
+
+/** Runs a call on an object. Every method is safe to repeat, so one that a restart broke is tried on a new stub. */
+export type Caller<T extends Rpc.DurableObjectBranded> = <R>(
+  call: (stub: DurableObjectStub<T>) => Promise<R>,
+) => Promise<R>;
+
+function caller<T extends Rpc.DurableObjectBranded>(namespace: DurableObjectNamespace<T>, name: string): Caller<T> {
+  return async (call) => {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await call(namespace.getByName(name));
+      } catch (error) {
+        const { retryable, overloaded } = error as { retryable?: boolean; overloaded?: boolean };
+        if (!retryable && !overloaded) throw error;
+        if (overloaded || tries === 3) throw new Problem("unavailable", "Storage is busy or restarting. Try again.");
+      }
+    }
+  };
+}
+
+export const workItem = (env: Env, key: string): Caller<WorkItem> => caller(env.WORK_ITEM, key);
+
+export const nameDirectory = (env: Env, repository: string): Caller<Directory> =>
+  caller(env.DIRECTORY, `name:${canonical(repository)}`);
+
+export const repositoryDirectory = (env: Env, repositoryId: number): Caller<Directory> =>
+  caller(env.DIRECTORY, `repository:${repositoryId}`);
+
+export const channelDirectory = (env: Env, channel: string): Caller<Directory> =>
+  caller(env.DIRECTORY, `channel:${channel}`);

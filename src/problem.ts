@@ -1,0 +1,59 @@
+import type { z } from "zod";
+
+const STATUSES = {
+  "malformed-request": 400,
+  "bad-token": 401,
+  "bad-signature": 401,
+  "read-only-token": 403,
+  "repository-not-configured": 403,
+  "not-found": 404,
+  "gates-disabled": 409,
+  "slack-disabled": 409,
+  "round-conflict": 409,
+  "thread-taken": 409,
+  "too-many-gates": 409,
+  "too-large": 413,
+  "invalid-request": 422,
+  "policy-conflict": 422,
+  "quorum-unreachable": 422,
+  internal: 500,
+  "upstream-failed": 502,
+  misconfigured: 503,
+  unavailable: 503,
+} as const;
+
+export type ProblemCode = keyof typeof STATUSES;
+
+/** A refusal meant for the caller: the message becomes the `detail` of a problem document. */
+export class Problem extends Error {
+  readonly code: ProblemCode;
+  readonly status: (typeof STATUSES)[ProblemCode];
+
+  constructor(code: ProblemCode, detail: string) {
+    super(detail);
+    this.code = code;
+    this.status = STATUSES[code];
+  }
+}
+
+/** A thrown error loses its class on the way out of a Durable Object, so problems cross as values. */
+export type Outcome<T> = { value: T } | { code: ProblemCode; detail: string };
+
+export async function outcomeOf<T>(work: () => T | Promise<T>): Promise<Outcome<T>> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    if (error instanceof Problem) return { code: error.code, detail: error.message };
+    throw error;
+  }
+}
+
+export function unwrap<T>(outcome: Outcome<T>): T {
+  if ("code" in outcome) throw new Problem(outcome.code, outcome.detail);
+  return outcome.value;
+}
+
+/** Names each faulty field. Zod's messages never repeat the value. */
+export function describeIssues(error: z.ZodError): string {
+  return error.issues.map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message)).join("; ");
+}

@@ -1,0 +1,85 @@
+/** An account as GitHub reported it. */
+export interface Person {
+  login: string;
+  id: number;
+  bot: boolean;
+}
+
+export type Permission = "write" | "maintain" | "admin";
+export type Account = { github: string; githubId?: number; slack?: string };
+/** Something that GitHub must be asked about: `org/team`, or a permission on the repository. */
+export type Group = { team: string } | { permission: Permission };
+export type Grantee = Account | Group;
+
+/** What a gate takes away from the authorized users. */
+export interface Narrowing {
+  approvers?: string[];
+  exclude?: string[];
+  excludedId?: number | null;
+}
+
+/** What GitHub has said of one person and a group; undefined if it has not been asked. */
+export type Membership = (group: Group) => boolean | "failed" | undefined;
+
+export type Standing = "eligible" | "not-eligible" | "unauthorized-actor" | "unknown-actor" | "lookup-failed";
+
+export const canonical = (name: string): string => name.trim().replace(/^@/, "").toLowerCase();
+
+export const isAccount = (grantee: Grantee): grantee is Account => "github" in grantee;
+
+/** Whether a person may answer, or the group to ask GitHub about before that can be said. */
+export function standingOf(
+  person: Person | null,
+  authorized: Grantee[],
+  { approvers, exclude = [], excludedId }: Narrowing,
+  membership: Membership,
+): Standing | { ask: Group } {
+  // GitHub shows every deleted account as "ghost".
+  if (!person || canonical(person.login) === "ghost") return "unknown-actor";
+  if (person.bot) return "unauthorized-actor";
+  const among = (grantees: Grantee[]) => isAmong(person, grantees, membership);
+  const pinned = (names: string[]) => names.map((name) => granteeNamed(name, authorized));
+
+  const isAuthorized = among(authorized);
+  if (isAuthorized !== true) return isAuthorized || "unauthorized-actor";
+  if (person.id === excludedId) return "not-eligible";
+  const isApprover = approvers ? among(pinned(approvers)) : true;
+  if (isApprover !== true) return isApprover || "not-eligible";
+  // An excluded login rules out the account pinned to it and whoever holds the login today.
+  const isExcluded = among([...pinned(exclude), ...exclude.map((name) => granteeNamed(name, []))]);
+  return isExcluded === true ? "not-eligible" : isExcluded || "eligible";
+}
+
+function isAmong(
+  person: Person,
+  grantees: Grantee[],
+  membership: Membership,
+): boolean | "lookup-failed" | { ask: Group } {
+  const groups = grantees.filter((grantee): grantee is Group => !isAccount(grantee));
+  const listed = grantees.filter(isAccount).some((account) => holds(person, account));
+  if (listed || groups.some((group) => membership(group) === true)) return true;
+  const ask = groups.find((group) => membership(group) === undefined);
+  if (ask) return { ask };
+  return groups.some((group) => membership(group) === "failed") && "lookup-failed";
+}
+
+export function holds(person: Person, { github, githubId }: Account): boolean {
+  return githubId === undefined ? canonical(github) === canonical(person.login) : githubId === person.id;
+}
+
+function granteeNamed(name: string, authorized: Grantee[]): Grantee {
+  const login = canonical(name);
+  if (login.includes("/")) return { team: login };
+  return authorized.filter(isAccount).find(({ github }) => canonical(github) === login) ?? { github: login };
+}
+
+/** How many people could answer at most; infinite where a team or a permission leaves that open. */
+export function reachOf(authorized: Grantee[] | null, approvers: string[] | undefined, excluded: string[]): number {
+  const lists = [authorized, approvers?.map((name) => granteeNamed(name, []))];
+  const [first, second = first] = lists.flatMap((list) =>
+    list?.every(isAccount) ? [new Set(list.map(({ github }) => canonical(github)))] : [],
+  );
+  if (!first) return Number.POSITIVE_INFINITY;
+  const ruledOut = new Set(excluded.map(canonical));
+  return [...first].filter((login) => second?.has(login) && !ruledOut.has(login)).length;
+}

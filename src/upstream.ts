@@ -1,0 +1,56 @@
+import { Problem } from "./problem.ts";
+import { HOUR, MINUTE, SECOND } from "./time.ts";
+
+export const CALL_TIMEOUT = 10 * SECOND;
+
+export type Service = "github" | "slack" | "callback" | "directory";
+
+interface Cause {
+  status?: number;
+  /** The service understood and said no, so asking again soon will not help. */
+  refused?: boolean;
+  /** Set by a rate limit: no call may be made before then. */
+  quietUntil?: number;
+}
+
+/** An outside call that failed. The message is safe to log and to show. */
+export class UpstreamError extends Problem {
+  readonly service: Service;
+  override readonly cause: Cause;
+
+  constructor(service: Service, detail: string, cause: Cause = {}) {
+    super("upstream-failed", detail);
+    this.service = service;
+    this.cause = cause;
+  }
+
+  /** A write that failed this way may have taken effect all the same. */
+  get mayHaveLanded(): boolean {
+    return !this.cause.refused && this.cause.quietUntil === undefined;
+  }
+}
+
+/** When to try again after the nth failure in a row. One refusal may be a blip; two are lasting. */
+export function retryTime(failures: number, { cause }: UpstreamError, refusedBefore: boolean): number {
+  const backoff = Math.min(0.5 * SECOND * 2 ** (failures - 1), failures > 20 ? HOUR : 5 * MINUTE);
+  return Math.max(Date.now() + (cause.refused && refusedBefore ? HOUR : backoff), cause.quietUntil ?? 0);
+}
+
+/** The time that a `Retry-After` header in seconds asks for. */
+export function retryAfter(header: string | number | null | undefined): number | undefined {
+  return Number(header) > 0 ? Date.now() + Number(header) * SECOND : undefined;
+}
+
+/** Counts the outside calls of one invocation. The free plan allows 50, so work stops at 40 and goes on by alarm. */
+export class Budget {
+  #left = 40;
+
+  spend(): void {
+    this.#left--;
+  }
+
+  /** Leaves room for the step about to start: two calls, and two to authenticate. */
+  get spent(): boolean {
+    return this.#left < 4;
+  }
+}
