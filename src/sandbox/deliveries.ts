@@ -1,0 +1,48 @@
+/** A webhook request for the Worker, to be POSTed to `path`. */
+export interface Delivery {
+  path: string;
+  body: string;
+  /** A function, because Slack signs the time at which it sends. */
+  headers(): Record<string, string>;
+}
+
+export type Send = (delivery: Delivery) => void;
+
+/** What every stand-in is given in place of a clock and a network. */
+export interface Surroundings {
+  now(): number;
+  send: Send;
+}
+
+/** Carries a stand-in's deliveries, as well or as badly as `mode` says. */
+export class Deliveries {
+  mode: "deliver" | "lose" | "hold" | "repeat" = "deliver";
+  /** Kept back in `hold` mode. Reorder or prune it before `release()`. */
+  readonly held: Delivery[] = [];
+  /** The newest delivery, whatever became of it. */
+  last: Delivery | undefined;
+  readonly send: Send;
+
+  constructor(send: Send) {
+    this.send = send;
+  }
+
+  dispatch(delivery: Delivery): void {
+    this.last = delivery;
+    if (this.mode === "hold") this.held.push(delivery);
+    if (this.mode === "deliver" || this.mode === "repeat") this.send(delivery);
+    if (this.mode === "repeat") this.send(delivery);
+  }
+
+  /** Sends what was held, and goes back to delivering. */
+  release(): void {
+    this.mode = "deliver";
+    for (const delivery of this.held.splice(0)) this.send(delivery);
+  }
+
+  reset(): void {
+    this.held.length = 0;
+    this.last = undefined;
+    this.mode = "deliver";
+  }
+}

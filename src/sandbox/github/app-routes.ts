@@ -1,0 +1,104 @@
+// What an App does as itself, and the manifest flow that creates one.
+import { randomBytes } from "node:crypto";
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { type App, generatePrivateKey } from "./credentials.ts";
+import type { GitHub } from "./github.ts";
+import { appOf, notFound, type Routes, refuse } from "./http.ts";
+import { timestamp } from "./payloads.ts";
+
+const CODE_LIFETIME_MS = 3_600_000;
+
+const Manifest = z.object({
+  name: z.string().min(1).max(34).default("Unnamed App"),
+  url: z.url(),
+  redirect_url: z.url(),
+  hook_attributes: z.object({ url: z.url() }).optional(),
+  default_permissions: z.record(z.string(), z.enum(["read", "write"])).default({}),
+  default_events: z.array(z.string()).default([]),
+});
+
+export const appRoutes = new Hono<Routes>()
+  .get("/app", (c) => c.json(appPayload(appOf(c.env), c.req.url)))
+  .get("/app/hook/config", (c) =>
+    c.json({ url: appOf(c.env).webhookUrl, content_type: "json", secret: "********", insecure_ssl: "0" }),
+  )
+  .get("/app/installations", (c) => {
+    const { github } = c.env;
+    const app = appOf(c.env);
+    const installed = [...github.repositories.values()].filter((repository) => repository.installed);
+    return c.json([...new Set(installed.map(({ owner }) => owner))].map((owner) => installation(github, app, owner)));
+  })
+  .get("/repos/:owner/:name/installation", (c) => {
+    const app = appOf(c.env);
+    const repository = c.env.github.repository(`${c.req.param("owner")}/${c.req.param("name")}`);
+    return repository?.installed ? c.json(installation(c.env.github, app, repository.owner)) : notFound();
+  })
+  .post("/app/installations/:id/access_tokens", (c) => {
+    const { github } = c.env;
+    const app = appOf(c.env);
+    const owner = github.installationOwner(Number(c.req.param("id"))) ?? notFound();
+    const { token, expiresAt } = github.credentials.installationToken(app, owner);
+    const { permissions } = app;
+    return c.json({ token, expires_at: timestamp(expiresAt), permissions, repository_selection: "all" }, 201);
+  })
+  .post("/settings/apps/new", createFromManifest)
+  .post("/organizations/:org/settings/apps/new", createFromManifest)
+  .post("/app-manifests/:code/conversions", (c) => {
+    const { github } = c.env;
+    const created = github.manifestCodes.get(c.req.param("code"));
+    github.manifestCodes.delete(c.req.param("code"));
+    if (!created || github.now() > created.at + CODE_LIFETIME_MS) return notFound();
+    const { app } = created;
+    return c.json({ ...appPayload(app, c.req.url), pem: app.privateKey, webhook_secret: app.webhookSecret }, 201);
+  });
+
+/** Stands for the page on which a person confirms the new App. */
+async function createFromManifest(c: Context<Routes>): Promise<Response> {
+  const { github } = c.env;
+  const form = await c.req.parseBody();
+  const manifest = parseManifest(String(form.manifest));
+  const app = github.credentials.addApp({
+    name: manifest.name,
+    privateKey: generatePrivateKey(),
+    webhookSecret: randomBytes(20).toString("hex"),
+    webhookUrl: manifest.hook_attributes?.url,
+    permissions: { metadata: "read", ...manifest.default_permissions },
+    events: manifest.default_events,
+  });
+  const code = randomBytes(20).toString("hex");
+  github.manifestCodes.set(code, { app, at: github.now() });
+  const destination = new URL(manifest.redirect_url);
+  destination.searchParams.set("code", code);
+  const state = c.req.query("state") ?? form.state;
+  if (typeof state === "string") destination.searchParams.set("state", state);
+  return c.redirect(destination.href);
+}
+
+function parseManifest(text: string): z.infer<typeof Manifest> {
+  try {
+    return Manifest.parse(JSON.parse(text));
+  } catch (error) {
+    return refuse(
+      422,
+      `Invalid GitHub App configuration: ${error instanceof z.ZodError ? z.prettifyError(error) : error}`,
+    );
+  }
+}
+
+function appPayload({ id, slug, name, permissions, events }: App, requestUrl: string): object {
+  return { id, slug, name, permissions, events, html_url: new URL(`/apps/${slug}`, requestUrl).href };
+}
+
+function installation(github: GitHub, { id, slug, permissions, events }: App, owner: string): object {
+  return {
+    id: github.installationId(owner),
+    app_id: id,
+    app_slug: slug,
+    account: { login: owner, type: "Organization" },
+    repository_selection: "all",
+    suspended_at: null,
+    permissions,
+    events,
+  };
+}

@@ -1,0 +1,53 @@
+import { Kind, valueFromASTUntyped } from "graphql";
+import type { GitHub } from "./github.ts";
+import type { GraphqlRequest } from "./graphql.ts";
+import type { Repository } from "./repository.ts";
+
+export type CallKind = "auth" | "read" | "post" | "rewrite" | "permission" | "team" | "status";
+
+export interface GitHubCall {
+  kind: CallKind;
+  method: string;
+  path: string;
+  at: number;
+  /** Absent when the call names none, as with teams and tokens. */
+  repositoryId?: number;
+  /** A GraphQL call's variables. */
+  variables?: Record<string, unknown>;
+}
+
+const REST_KINDS: [RegExp, CallKind][] = [
+  [/^\/app\b|\/installation$|\/settings\/apps\//, "auth"],
+  [/\/collaborators\/[^/]+\/permission$/, "permission"],
+  [/^\/orgs\/[^/]+\/teams\//, "team"],
+  [/\/statuses\/[^/]+$/, "status"],
+];
+const MUTATION_KINDS: Record<string, CallKind> = { addComment: "post", updateIssueComment: "rewrite" };
+
+interface Description {
+  kind: CallKind;
+  repository: Repository | undefined;
+}
+
+export function describeRest(github: GitHub, path: string): Description {
+  const [, name, id] = /^\/(?:repos\/([^/]+\/[^/]+)|repositories\/(\d+))/.exec(path) ?? [];
+  return {
+    kind: REST_KINDS.find(([pattern]) => pattern.test(path))?.[1] ?? "read",
+    repository: name ? github.repository(name) : github.repositories.get(Number(id)),
+  };
+}
+
+export function describeGraphql(github: GitHub, { operation, query, variables }: GraphqlRequest): Description {
+  const [, id] = /"(?:R|I|PR|IC)_r(\d+)_/.exec(JSON.stringify(variables) + query) ?? [];
+  const description: Description = { kind: "read", repository: github.repositories.get(Number(id)) };
+  for (const field of operation?.selectionSet.selections ?? []) {
+    if (field.kind !== Kind.FIELD) continue;
+    description.kind = MUTATION_KINDS[field.name.value] ?? description.kind;
+    if (field.name.value !== "repository") continue;
+    const { owner, name } = Object.fromEntries(
+      (field.arguments ?? []).map((argument) => [argument.name.value, valueFromASTUntyped(argument.value, variables)]),
+    );
+    description.repository ??= github.repository(`${owner}/${name}`);
+  }
+  return description;
+}

@@ -1,0 +1,112 @@
+import { createHmac } from "node:crypto";
+import type { GraphQLSchema } from "graphql";
+import { Deliveries, type Surroundings } from "../deliveries.ts";
+import { Traffic } from "../traffic.ts";
+import { Accounts } from "./accounts.ts";
+import { describeGraphql, describeRest, type GitHubCall } from "./calls.ts";
+import type { Comment } from "./comment.ts";
+import { type App, type AppFields, Credentials } from "./credentials.ts";
+import { type GraphqlRequest, prepare } from "./graphql.ts";
+import type { Issue } from "./issue.ts";
+import { Repository } from "./repository.ts";
+import { routes } from "./routes.ts";
+
+export interface GitHubOptions extends Surroundings {
+  schema: GraphQLSchema;
+  /** The App that is installed everywhere, and whose secret signs the deliveries. */
+  app: AppFields;
+  /** Where the addresses of issues and comments point. Nothing fetches them. */
+  webUrl?: string;
+}
+
+const FIRST_INSTALLATION_ID = 4001;
+
+/** A local GitHub. People act on it through its repositories, issues and comments; the service through `fetch`. */
+export class GitHub {
+  readonly now: () => number;
+  readonly schema: GraphQLSchema;
+  readonly webUrl: string;
+  readonly app: App;
+  readonly credentials: Credentials;
+  readonly deliveries: Deliveries;
+  readonly accounts = new Accounts();
+  readonly traffic = new Traffic<GitHubCall>();
+  readonly repositories = new Map<number, Repository>();
+  /** Present and former names, in lower case. */
+  readonly names = new Map<string, Repository>();
+  readonly nodes = new Map<string, Repository | Issue | Comment>();
+  readonly manifestCodes = new Map<string, { app: App; at: number }>();
+  /** Repository hooks send forms unless told otherwise; Apps send JSON. */
+  deliveryEncoding: "json" | "form" = "json";
+  readonly #owners: string[] = [];
+  #lastId = 2 ** 32;
+  #deliveryCount = 0;
+
+  constructor(options: GitHubOptions) {
+    this.now = options.now;
+    this.schema = options.schema;
+    this.webUrl = options.webUrl ?? "https://github.example";
+    this.deliveries = new Deliveries(options.send);
+    this.credentials = new Credentials(this.accounts, options.now);
+    this.app = this.credentials.addApp(options.app);
+  }
+
+  readonly fetch = async (request: Request): Promise<Response> => {
+    const { method } = request;
+    const path = new URL(request.url).pathname;
+    const graphql = method === "POST" && path === "/graphql" ? await this.#readGraphql(request) : undefined;
+    const { kind, repository } = graphql ? describeGraphql(this, graphql) : describeRest(this, path);
+    const call = { kind, method, path, at: this.now(), repositoryId: repository?.id, variables: graphql?.variables };
+    repository?.calls.push(call);
+    const token = request.headers.get("authorization")?.replace(/^(?:bearer|token) /i, "") ?? "";
+    return this.traffic.pass(call, () => routes.fetch(request, { github: this, token, graphql }));
+  };
+
+  /** Takes over the name if a renamed repository once had it. */
+  addRepository(fullName: string): Repository {
+    const repository = new Repository(this, 800_001 + this.repositories.size, fullName);
+    this.repositories.set(repository.id, repository);
+    this.names.set(fullName.toLowerCase(), repository);
+    this.nodes.set(repository.nodeId, repository);
+    return repository;
+  }
+
+  repository(fullName: string): Repository | undefined {
+    return this.names.get(fullName.toLowerCase());
+  }
+
+  /** Ids start past 2^32, as GitHub's comment ids now are. */
+  nextId(): number {
+    return ++this.#lastId;
+  }
+
+  installationId(owner: string): number {
+    const login = owner.toLowerCase();
+    if (!this.#owners.includes(login)) this.#owners.push(login);
+    return FIRST_INSTALLATION_ID + this.#owners.indexOf(login);
+  }
+
+  installationOwner(id: number): string | undefined {
+    return this.#owners[id - FIRST_INSTALLATION_ID];
+  }
+
+  /** Signs and sends any event. */
+  deliver(event: string, payload: object): void {
+    const json = JSON.stringify(payload);
+    const asForm = this.deliveryEncoding === "form";
+    const body = asForm ? new URLSearchParams({ payload: json }).toString() : json;
+    const headers = {
+      "content-type": asForm ? "application/x-www-form-urlencoded" : "application/json",
+      "user-agent": "GitHub-Hookshot/sandbox",
+      "x-github-event": event,
+      "x-github-delivery": `00000000-0000-4000-8000-${String(++this.#deliveryCount).padStart(12, "0")}`,
+      "x-hub-signature-256": `sha256=${createHmac("sha256", this.app.webhookSecret).update(body).digest("hex")}`,
+    };
+    this.deliveries.dispatch({ path: "/webhooks/github", body, headers: () => headers });
+  }
+
+  async #readGraphql(request: Request): Promise<GraphqlRequest | undefined> {
+    const body = await request.json<{ query?: unknown; variables?: Record<string, unknown> }>().catch(() => undefined);
+    return typeof body?.query === "string" ? prepare(this.schema, body.query, body.variables ?? {}) : undefined;
+  }
+}

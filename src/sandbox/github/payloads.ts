@@ -1,0 +1,75 @@
+import { type Account, restLogin } from "./accounts.ts";
+import type { Comment } from "./comment.ts";
+import type { Issue } from "./issue.ts";
+import type { Repository } from "./repository.ts";
+
+const GHOST: Account = { id: 10137, login: "ghost", type: "User" };
+
+/** GitHub's times have whole seconds. */
+export function timestamp(ms: number | null): string | null {
+  return ms === null ? null : `${new Date(ms).toISOString().slice(0, 19)}Z`;
+}
+
+/** REST and deliveries show a deleted account as `ghost`, where GraphQL shows null. */
+export function accountPayload(account: Account | null): object {
+  const shown = account && !account.deleted ? account : GHOST;
+  return { login: restLogin(shown), id: shown.id, node_id: `U_${shown.id}`, type: shown.type };
+}
+
+export function repositoryPayload(repository: Repository): object {
+  return {
+    id: repository.id,
+    node_id: repository.nodeId,
+    name: repository.name,
+    full_name: repository.fullName,
+    owner: { login: repository.owner, type: "Organization" },
+    private: repository.private,
+    html_url: repository.url,
+  };
+}
+
+function itemPayload(issue: Issue): object {
+  return {
+    id: issue.id,
+    node_id: issue.nodeId,
+    number: issue.number,
+    title: issue.title,
+    body: issue.body,
+    user: accountPayload(issue.author),
+    state: issue.closedAt === null ? "open" : "closed",
+    locked: issue.locked,
+    html_url: issue.url,
+    created_at: timestamp(issue.createdAt),
+    updated_at: timestamp(issue.updatedAt),
+    closed_at: timestamp(issue.closedAt),
+  };
+}
+
+export function issuePayload(issue: Issue): object {
+  return { ...itemPayload(issue), ...(issue.head && { pull_request: { html_url: issue.url } }) };
+}
+
+export function pullRequestPayload(issue: Issue): object {
+  return { ...itemPayload(issue), head: { sha: issue.head, ref: "topic" }, merged: false };
+}
+
+export function commentPayload(comment: Comment): object {
+  return {
+    issue: issuePayload(comment.issue),
+    comment: {
+      id: comment.id,
+      node_id: comment.nodeId,
+      html_url: comment.url,
+      body: comment.body,
+      user: accountPayload(comment.author),
+      author_association: association(comment),
+      created_at: timestamp(comment.original.at),
+      updated_at: timestamp(comment.latest.at),
+    },
+  };
+}
+
+/** Misleading on purpose: a maintainer whose membership is private looks like any past contributor. */
+export function association({ author }: Comment): string {
+  return author?.type === "User" ? "CONTRIBUTOR" : "NONE";
+}

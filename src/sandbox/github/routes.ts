@@ -1,0 +1,96 @@
+import { type Context, Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { z } from "zod";
+import { canSee, isGranted, NOT_ACCESSIBLE } from "./access.ts";
+import type { Membership } from "./accounts.ts";
+import { appRoutes } from "./app-routes.ts";
+import { run } from "./graphql.ts";
+import { notFound, type Routes, refuse, viewerOf } from "./http.ts";
+import { accountPayload, repositoryPayload } from "./payloads.ts";
+import type { BaseRole, Repository } from "./repository.ts";
+import { rootResolvers } from "./resolvers.ts";
+
+const RANKS: BaseRole[] = ["none", "read", "triage", "write", "maintain", "admin"];
+/** The `permission` field predates two of the roles, and rounds them down. */
+const LEGACY_PERMISSIONS: Partial<Record<BaseRole, BaseRole>> = { maintain: "write", triage: "read" };
+
+const Status = z.object({
+  state: z.enum(["error", "failure", "pending", "success"]),
+  context: z.string().default("default"),
+  description: z.string().max(140).optional(),
+  target_url: z.url().optional(),
+});
+
+const repositoryRoutes = new Hono<Routes>()
+  .get("/", (c) => c.json(repositoryPayload(repositoryOf(c))))
+  .get("/collaborators/:login/permission", (c) => {
+    const repository = repositoryOf(c);
+    const login = c.req.param("login");
+    const account = c.env.github.accounts.find(login) ?? refuse(404, `${login} is not a user`);
+    const { base, name } = repository.roleOf(account);
+    const has = (role: BaseRole): boolean => RANKS.indexOf(base) >= RANKS.indexOf(role);
+    const permissions = {
+      admin: has("admin"),
+      maintain: has("maintain"),
+      push: has("write"),
+      triage: has("triage"),
+      pull: has("read"),
+    };
+    const user = { ...accountPayload(account), permissions, role_name: name };
+    return c.json({ permission: LEGACY_PERMISSIONS[base] ?? base, role_name: name, user });
+  })
+  .post("/statuses/:sha", async (c) => {
+    const repository = repositoryOf(c);
+    const viewer = viewerOf(c.env);
+    const allowed = viewer.installation ? isGranted(viewer, "statuses", "write") : repository.canWrite(viewer.account);
+    if (!allowed) refuse(403, NOT_ACCESSIBLE);
+    const status = Status.safeParse(await c.req.json());
+    if (!status.success) refuse(422, `Validation Failed: ${z.prettifyError(status.error)}`);
+    repository.statuses.push({ sha: c.req.param("sha"), ...status.data });
+    return c.json(status.data, 201);
+  });
+
+export const routes = new Hono<Routes>()
+  .use(async (c, next) => {
+    if (!c.req.header("user-agent")) return c.text("Request forbidden: please send a User-Agent header.", 403);
+    return next();
+  })
+  .post("/graphql", async (c) => {
+    const { github, graphql } = c.env;
+    const resolvers = rootResolvers(github, viewerOf(c.env));
+    return c.json(await run(github.schema, graphql ?? refuse(400, "Problems parsing JSON"), resolvers));
+  })
+  .get("/user", (c) => {
+    const { account, installation } = viewerOf(c.env);
+    return installation ? refuse(403, NOT_ACCESSIBLE) : c.json(accountPayload(account));
+  })
+  .get("/orgs/:org/teams/:slug", (c) => c.json({ slug: c.req.param("slug"), members_count: teamOf(c).size }))
+  .get("/orgs/:org/teams/:slug/memberships/:login", (c) => {
+    const team = teamOf(c);
+    const account = c.env.github.accounts.find(c.req.param("login")) ?? notFound();
+    return c.json({ state: team.get(account.id) ?? notFound(), role: "member" });
+  })
+  .route("/", appRoutes)
+  .route("/repos/:owner/:name", repositoryRoutes)
+  .route("/repositories/:id", repositoryRoutes)
+  // Not a 404, which a caller would take for GitHub's own "no".
+  .notFound((c) => c.json({ message: `The sandbox does not serve ${c.req.method} ${c.req.path}.` }, 501));
+
+/** A former name redirects to the repository's id. */
+function repositoryOf(c: Context<Routes>): Repository {
+  const { github } = c.env;
+  const viewer = viewerOf(c.env);
+  const { id, owner, name } = c.req.param();
+  const asked = `${owner}/${name}`;
+  const repository = id ? github.repositories.get(Number(id)) : github.repository(asked);
+  if (!repository || !canSee(viewer, repository)) return notFound();
+  if (id || asked.toLowerCase() === repository.fullName.toLowerCase()) return repository;
+  const status = c.req.method === "GET" ? 301 : 307;
+  const location = c.req.url.replace(/\/repos\/[^/]+\/[^/?]+/, `/repositories/${repository.id}`);
+  throw new HTTPException(status, { res: Response.json({ message: "Moved" }, { status, headers: { location } }) });
+}
+
+function teamOf(c: Context<Routes>): ReadonlyMap<number, Membership> {
+  if (!isGranted(viewerOf(c.env), "members", "read")) refuse(403, NOT_ACCESSIBLE);
+  return c.env.github.accounts.team(`${c.req.param("org")}/${c.req.param("slug")}`) ?? notFound();
+}

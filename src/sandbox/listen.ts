@@ -1,0 +1,37 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+
+export interface Listener {
+  url: string;
+  close(): Promise<void>;
+}
+
+/** Serves a web-standard handler on loopback. A handler that throws breaks the connection, as a network would. */
+export async function listen(handler: (request: Request) => Promise<Response> | Response, port = 0): Promise<Listener> {
+  const server = createServer(
+    getRequestListener(
+      async (request, { outgoing }) => {
+        try {
+          return await handler(request);
+        } catch {
+          outgoing.destroy();
+          return new Response(null, { status: 500 });
+        }
+      },
+      { overrideGlobalObjects: false },
+    ),
+  );
+  // Closing an idle connection just as workerd reuses it would show as a failure that nobody asked for.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const closed = once(server.close(), "close");
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import { z } from "zod";
+
+const text = (longest: number) => z.looseObject({ type: z.string(), text: z.string().min(1).max(longest) });
+
+const Button = z.looseObject({
+  type: z.literal("button"),
+  text: text(75),
+  action_id: z.string().max(255).optional(),
+  value: z.string().max(2000).optional(),
+  style: z.enum(["primary", "danger"]).optional(),
+  url: z.string().max(3000).optional(),
+});
+
+const block = z.looseObject({ block_id: z.string().max(255).optional() });
+
+/** The kinds of block that the sandbox knows, with Slack's limits. */
+export const Blocks = z
+  .array(
+    z.discriminatedUnion("type", [
+      block.extend({ type: z.literal("section"), text: text(3000), accessory: Button.optional() }),
+      block.extend({ type: z.literal("header"), text: text(150) }),
+      block.extend({ type: z.literal("context"), elements: z.array(text(3000)).min(1).max(10) }),
+      block.extend({ type: z.literal("divider") }),
+      block.extend({
+        type: z.literal("actions"),
+        elements: z
+          .array(Button)
+          .min(1)
+          .max(25)
+          .refine((buttons) => {
+            const ids = buttons.flatMap(({ action_id }) => action_id ?? []);
+            return new Set(ids).size === ids.length;
+          }, "action_id must be unique within a block"),
+      }),
+    ]),
+  )
+  .max(50);
+
+export type Block = z.infer<typeof Blocks>[number];
+export type Button = z.infer<typeof Button> & { block_id: string };
+
+export interface Message {
+  type: "message";
+  channel: string;
+  ts: string;
+  user: string;
+  /** As Slack carries it, with `&`, `<` and `>` escaped unless they are markup. */
+  text: string;
+  thread_ts?: string;
+  subtype?: string;
+  bot_id?: string;
+  blocks?: Block[];
+  metadata?: unknown;
+}
+
+export function buttonsOf({ blocks = [] }: Message): Button[] {
+  return blocks.flatMap((each, index) => {
+    const buttons = each.type === "actions" ? each.elements : each.type === "section" ? [each.accessory] : [];
+    return buttons.flatMap((button) => (button ? [{ ...button, block_id: each.block_id ?? `block${index}` }] : []));
+  });
+}
+
+/** What Slack does to the words that a person types. */
+export function escapeText(typed: string): string {
+  return typed.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}

@@ -1,0 +1,154 @@
+import { createHmac } from "node:crypto";
+import { Hono } from "hono";
+import { Deliveries, type Surroundings } from "../deliveries.ts";
+import { Traffic } from "../traffic.ts";
+import { buttonsOf, type Message } from "./messages.ts";
+import { type Arguments, callMethod } from "./methods.ts";
+
+export interface SlackOptions extends Surroundings {
+  signingSecret: string;
+  botToken: string;
+}
+
+export interface SlackCall {
+  /** The method, such as `chat.postMessage`. */
+  kind: string;
+  args: Arguments;
+  at: number;
+}
+
+// The method is the last segment, so that the base address may end in `/` or in `/api/`.
+const routes = new Hono<{ Bindings: { slack: Slack } }>()
+  .all("/*", async (c) => {
+    const { slack } = c.env;
+    const kind = c.req.path.slice(c.req.path.lastIndexOf("/") + 1);
+    const isJson = c.req.header("content-type")?.includes("json");
+    const args: Arguments = { ...c.req.query(), ...(await (isJson ? c.req.json() : c.req.parseBody())) };
+    const token = c.req.header("authorization")?.replace(/^Bearer /, "") ?? args.token;
+    const headers = { "x-oauth-scopes": slack.scopes.join(",") };
+    return slack.traffic.pass({ kind, args, at: slack.now() }, () =>
+      Response.json(callMethod(slack, kind, token, args), { headers }),
+    );
+  })
+  .onError((error, c) => {
+    if (error instanceof SyntaxError) return c.json({ ok: false, error: "invalid_json" });
+    throw error;
+  });
+
+/** A local Slack workspace. Members act on it through `post` and `press`; the service through `fetch`. */
+export class Slack {
+  readonly now: () => number;
+  readonly signingSecret: string;
+  readonly botToken: string;
+  readonly deliveries: Deliveries;
+  readonly traffic = new Traffic<SlackCall>();
+  readonly teamId = "T0SANDBOX";
+  readonly bot = { user: "U0TICKMARK", bot_id: "B0TICKMARK" };
+  readonly channelsWithoutBot = new Set<string>();
+  /** Every message by its `ts`, oldest first. */
+  readonly messages = new Map<string, Message>();
+  scopes = ["chat:write", "channels:history", "groups:history"];
+  #lastMicros = 0;
+  #eventCount = 0;
+
+  constructor(options: SlackOptions) {
+    this.now = options.now;
+    this.signingSecret = options.signingSecret;
+    this.botToken = options.botToken;
+    this.deliveries = new Deliveries(options.send);
+  }
+
+  readonly fetch = async (request: Request): Promise<Response> => routes.fetch(request, { slack: this });
+
+  find(channel: string, ts: string): Message | undefined {
+    const message = this.messages.get(ts);
+    return message?.channel === channel ? message : undefined;
+  }
+
+  messagesIn(channel: string): Message[] {
+    return [...this.messages.values()].filter((message) => message.channel === channel);
+  }
+
+  /** The thread's first message and its replies. */
+  thread(channel: string, ts: string): Message[] {
+    return this.messagesIn(channel).filter((message) => message.ts === ts || message.thread_ts === ts);
+  }
+
+  /** Adds a message and sends its event: two events, if it mentions the bot. */
+  post(fields: Omit<Message, "type" | "ts">): Message {
+    const message: Message = { type: "message", ...fields, ts: this.#nextTs() };
+    this.messages.set(message.ts, message);
+    const event = { ...message, event_ts: message.ts, channel_type: "channel" };
+    this.sendEvent(event);
+    if (message.text.includes(`<@${this.bot.user}>`)) this.sendEvent({ ...event, type: "app_mention" });
+    return message;
+  }
+
+  /** Posts in the thread that `to` starts or is part of. */
+  reply(user: string, to: Message, text: string, extra: Partial<Message> = {}): Message {
+    return this.post({ user, text, channel: to.channel, thread_ts: to.thread_ts ?? to.ts, ...extra });
+  }
+
+  edit(message: Message, changes: Partial<Message>): void {
+    const previous_message = { ...message };
+    Object.assign(message, changes);
+    const { channel } = message;
+    this.sendEvent({
+      type: "message",
+      subtype: "message_changed",
+      channel,
+      ts: this.#nextTs(),
+      message,
+      previous_message,
+    });
+  }
+
+  /** `button` is its position, or words from its label. Press a copy of a message to use buttons that have since gone. */
+  press(user: string, message: Message, button: number | string = 0): void {
+    const buttons = buttonsOf(message);
+    const pressed =
+      typeof button === "number" ? buttons[button] : buttons.find(({ text }) => text.text.includes(button));
+    if (!pressed) throw new RangeError(`The message has no button ${JSON.stringify(button)}: ${message.text}`);
+    const { channel, ts, thread_ts } = message;
+    const payload = JSON.stringify({
+      type: "block_actions",
+      team: { id: this.teamId },
+      user: { id: user, team_id: this.teamId },
+      channel: { id: channel },
+      container: { type: "message", channel_id: channel, message_ts: ts, thread_ts },
+      trigger_id: `trigger${++this.#eventCount}`,
+      message,
+      actions: [{ ...pressed, action_ts: this.#nextTs() }],
+    });
+    this.#deliver("application/x-www-form-urlencoded", new URLSearchParams({ payload }).toString());
+  }
+
+  sendEvent(event: object): void {
+    const envelope = {
+      type: "event_callback",
+      team_id: this.teamId,
+      event_id: `Ev${++this.#eventCount}`,
+      event_time: Math.floor(this.now() / 1000),
+      event,
+    };
+    this.#deliver("application/json", JSON.stringify(envelope));
+  }
+
+  /** The headers that prove a body came from Slack at the time `at`. */
+  sign(body: string, at: number = this.now()): Record<string, string> {
+    const seconds = String(Math.floor(at / 1000));
+    const digest = createHmac("sha256", this.signingSecret).update(`v0:${seconds}:${body}`).digest("hex");
+    return { "x-slack-request-timestamp": seconds, "x-slack-signature": `v0=${digest}` };
+  }
+
+  #deliver(contentType: string, body: string): void {
+    const headers = (): Record<string, string> => ({ "content-type": contentType, ...this.sign(body) });
+    this.deliveries.dispatch({ path: "/webhooks/slack", body, headers });
+  }
+
+  /** The clock in microseconds, nudged so that no two messages share a `ts`. */
+  #nextTs(): string {
+    this.#lastMicros = Math.max(this.#lastMicros, this.now() * 1000) + 1;
+    return String(this.#lastMicros).replace(/\d{6}$/, ".$&");
+  }
+}
