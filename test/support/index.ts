@@ -1,0 +1,6 @@
+export { buttonsOf, escapeText } from "../../src/sandbox/slack/messages.ts";
+export { faults } from "../../src/sandbox/traffic.ts";
+export { DAY, HOUR, MINUTE, SECOND } from "../../src/time.ts";
+export { alice, bob, bot, carol, channels, dave, defaultConfig, sam, TEAM, walter } from "./cast.ts";
+export { scene } from "./scene.ts";
+export { secrets } from "./services.ts";

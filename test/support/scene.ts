@@ -1,0 +1,42 @@
+import { afterAll } from "vitest";
+import { addRepository, walter } from "./cast.ts";
+import { itemOn } from "./item.ts";
+import { Stage } from "./stage.ts";
+
+const stage = new Stage();
+let scenes = 0;
+
+afterAll(() => stage.stop());
+
+/** A running Worker, and a fresh repository with one issue. See README.md for the settings. */
+export async function scene({ pullRequest = false, body = "", ...settings } = {}) {
+  await stage.prepare(settings);
+  const { github, slack, callbacks, urls } = stage.services;
+  const repo = addRepository(github, `acme/widgets-${++scenes}`);
+  const issue = repo.addIssue({ author: walter, body, pullRequest });
+  return {
+    ...itemOn(stage, issue),
+    github,
+    slack,
+    callbacks,
+    repo,
+    urls,
+    get url() {
+      return stage.worker.url;
+    },
+    receipts: stage.receipts,
+    /** The same helpers for another issue; by default a new one in this repository. */
+    item: (other = repo.addIssue({ author: walter })) => itemOn(stage, other),
+    addRepository: (fullName) => addRepository(github, fullName),
+    /** What the service has posted to Slack, oldest first. */
+    slackPosts: () => [...slack.messages.values()].filter((message) => message.bot_id === slack.bot.bot_id),
+    now: stage.now,
+    deliver: () => stage.deliver(),
+    settle: async () => void (await stage.settle()),
+    advance: (ms) => stage.advance(ms),
+    jump: (ms) => stage.jump(ms),
+    restart: (changes) => stage.restart(changes),
+    logs: () => stage.logs(),
+    runtimeOutput: () => stage.worker.output,
+  };
+}

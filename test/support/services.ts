@@ -1,0 +1,78 @@
+import { inject } from "vitest";
+import { GitHub } from "../../src/sandbox/github/github.ts";
+import { loadGitHubSchema } from "../../src/sandbox/github-schema.ts";
+import { listen } from "../../src/sandbox/listen.ts";
+import { Slack } from "../../src/sandbox/slack/slack.ts";
+import { Traffic } from "../../src/sandbox/traffic.ts";
+import { alice, defaultConfig, resetCast } from "./cast.ts";
+
+export const secrets = {
+  API_TOKEN: "test-api-token",
+  API_READ_TOKEN: "test-read-token",
+  GITHUB_WEBHOOK_SECRET: "test-webhook-secret",
+  SLACK_SIGNING_SECRET: "test-signing-secret",
+  SLACK_BOT_TOKEN: "xoxb-test",
+  CALLBACK_SECRET: `whsec_${btoa("test-callback-secret-32-bytes-ok")}`,
+};
+
+/** Everything outside the Worker, on loopback: GitHub, Slack and a receiver of callbacks. */
+export async function startServices(surroundings) {
+  const github = new GitHub({
+    ...surroundings,
+    schema: loadGitHubSchema(),
+    app: { name: "tickmark", privateKey: inject("harness").privateKey, webhookSecret: secrets.GITHUB_WEBHOOK_SECRET },
+  });
+  const slack = new Slack({
+    ...surroundings,
+    signingSecret: secrets.SLACK_SIGNING_SECRET,
+    botToken: secrets.SLACK_BOT_TOKEN,
+  });
+  const callbacks = new Traffic();
+  const receive = async (request) => {
+    const call = { kind: "callback", at: surroundings.now(), headers: Object.fromEntries(request.headers) };
+    return callbacks.pass({ ...call, body: await request.text() }, () => new Response(null, { status: 204 }));
+  };
+  const listeners = await Promise.all([github.fetch, slack.fetch, receive].map((handler) => listen(handler)));
+  const urls = { github: listeners[0].url, slack: `${listeners[1].url}/api/`, callback: `${listeners[2].url}/hook` };
+  const { permissions, events } = structuredClone({ permissions: github.app.permissions, events: github.app.events });
+  const scopes = [...slack.scopes];
+
+  return {
+    github,
+    slack,
+    callbacks,
+    urls,
+
+    /** The Worker's variables and secrets for a test's settings. */
+    bindings({ mode = "app", slack: withSlack = true, callback = false, config = {}, vars = {} }) {
+      const { SLACK_SIGNING_SECRET, SLACK_BOT_TOKEN, CALLBACK_SECRET, ...always } = secrets;
+      const all = {
+        ...always,
+        ...(mode === "app"
+          ? { GITHUB_APP_ID: String(github.app.id), GITHUB_APP_PRIVATE_KEY: github.app.privateKey }
+          : { GITHUB_TOKEN: github.credentials.personalToken(alice) }),
+        ...(withSlack && { SLACK_SIGNING_SECRET, SLACK_BOT_TOKEN }),
+        ...(callback && { CALLBACK_SECRET }),
+        CONFIG: { ...defaultConfig, ...(callback && { callbackUrl: urls.callback }), ...config },
+        ...vars,
+      };
+      // Left out, these two would default to the real services.
+      all.GITHUB_API_URL ||= urls.github;
+      all.SLACK_API_URL ||= urls.slack;
+      return JSON.parse(JSON.stringify(all));
+    },
+
+    /** Undoes what a test did to the things that tests share. */
+    reset() {
+      for (const part of [github.traffic, github.deliveries, slack.traffic, slack.deliveries, callbacks]) part.reset();
+      resetCast(github);
+      github.deliveryEncoding = "json";
+      Object.assign(github.app, structuredClone({ permissions, events }), { webhookUrl: "" });
+      slack.messages.clear();
+      slack.channelsWithoutBot.clear();
+      slack.scopes = [...scopes];
+    },
+
+    stop: () => Promise.all(listeners.map((listener) => listener.close())),
+  };
+}

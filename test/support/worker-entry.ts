@@ -1,0 +1,91 @@
+// The real Worker, with the clock and the alarms in the test's hands. Runs in workerd, where the Worker and its
+// objects share one isolate and so share this module's state.
+import * as product from "../../src/index.ts";
+
+/** Null while time is real. */
+let clock = null;
+/** Recorded instead of armed, by object id. */
+const alarms = new Map();
+const running = new Map();
+const logs = [];
+
+const realNow = Date.now;
+Date.now = () => clock ?? realNow();
+
+for (const level of ["debug", "log", "info", "warn", "error"]) {
+  console[level] = (...parts) => logs.push(parts.map((part) => part?.stack ?? String(part)).join(" "));
+}
+
+function recordAlarms(ctx, binding) {
+  const id = ctx.id.toString();
+  Object.assign(ctx.storage, {
+    setAlarm: async (at) => void alarms.set(id, { binding, id, at: Number(at) }),
+    deleteAlarm: async () => void alarms.delete(id),
+    getAlarm: async () => alarms.get(id)?.at ?? null,
+  });
+}
+
+function controlled(Base, binding) {
+  return class extends Base {
+    constructor(ctx, env) {
+      if (clock !== null) recordAlarms(ctx, binding);
+      super(ctx, env);
+    }
+    async harnessFire() {
+      await this.alarm({ retryCount: 0, isRetry: false });
+    }
+    harnessAlarm() {
+      return this.ctx.storage.getAlarm();
+    }
+    harnessSql(query, values) {
+      return this.ctx.storage.sql.exec(query, ...values).toArray();
+    }
+  };
+}
+
+export class WorkItem extends controlled(product.WorkItem, "WORK_ITEM") {}
+export class Directory extends controlled(product.Directory, "DIRECTORY") {}
+
+const commands = {
+  reset(_env, state) {
+    clock = state.now;
+    alarms.clear();
+    for (const alarm of state.alarms) alarms.set(alarm.id, alarm);
+  },
+  /** Runs the earliest due alarm. If none is due, says when the next one is. */
+  async step(env, { now }) {
+    clock = now;
+    const [next] = [...alarms.values()].filter(({ id }) => !running.has(id)).sort((a, b) => a.at - b.at);
+    if (!next || next.at > clock) return { fired: false, nextAt: next?.at ?? null };
+    const namespace = env[next.binding];
+    alarms.delete(next.id);
+    running.set(next.id, next);
+    try {
+      // By id, so that an object woken by its alarm does not know its name, as in the real runtime.
+      await namespace.get(namespace.idFromString(next.id)).harnessFire();
+    } finally {
+      running.delete(next.id);
+    }
+    return { fired: true };
+  },
+  setClock(_env, { now }) {
+    clock = now;
+  },
+  /** An alarm that a restart cuts short runs again. */
+  owedAlarms: () => [...new Map([...running, ...alarms]).values()],
+  takeLogs: () => logs.splice(0),
+  alarmAt: (env, { name }) => env.WORK_ITEM.getByName(name).harnessAlarm(),
+  sql: (env, { name, query, values }) => env.WORK_ITEM.getByName(name).harnessSql(query, values),
+};
+
+export default {
+  async fetch(request, env, ctx) {
+    const [, command] = /^\/__harness\/(\w+)$/.exec(new URL(request.url).pathname) ?? [];
+    if (!command) return product.default.fetch(request, env, ctx);
+    try {
+      return Response.json({ result: await commands[command](env, await request.json()) });
+    } catch (error) {
+      return Response.json({ error: error.stack ?? String(error) });
+    }
+  },
+};

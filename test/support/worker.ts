@@ -1,0 +1,64 @@
+import { mkdtempSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Miniflare } from "miniflare";
+import { inject } from "vitest";
+
+const wranglerToml = readFileSync(new URL("../../wrangler.toml", import.meta.url), "utf8");
+const setting = (name) => JSON.parse(new RegExp(`^${name} = (.*)$`, "m").exec(wranglerToml)[1]);
+
+/** The bundled Worker in workerd, on storage that outlasts its restarts. */
+export class Worker {
+  url;
+  bindings;
+  /** Counts starts, so that a request can tell a restart from a failure. */
+  generation = 0;
+  /** What workerd itself printed, such as uncaught exceptions. */
+  output = "";
+  #miniflare;
+  #storage = mkdtempSync(join(inject("harness").folder, "storage-"));
+
+  /** Kills the process if there is one, as a deploy or a crash would, and starts another. */
+  async start(bindings) {
+    const { folder, script, buildError } = inject("harness");
+    if (buildError) throw new Error(`The Worker does not build. ${buildError}`);
+    const options = {
+      host: "127.0.0.1",
+      cf: false,
+      modulesRoot: folder,
+      modules: [{ type: "ESModule", path: script }],
+      compatibilityDate: setting("compatibility_date"),
+      compatibilityFlags: setting("compatibility_flags"),
+      durableObjects: {
+        WORK_ITEM: { className: "WorkItem", useSQLite: true },
+        DIRECTORY: { className: "Directory", useSQLite: true },
+      },
+      durableObjectsPersist: this.#storage,
+      bindings,
+      handleRuntimeStdio: (...streams) => {
+        for (const stream of streams) {
+          stream.on("data", (chunk) => {
+            this.output += chunk;
+          });
+        }
+      },
+    };
+    this.generation++;
+    this.bindings = undefined;
+    if (this.#miniflare) await this.#miniflare.setOptions(options);
+    else this.#miniflare = new Miniflare(options);
+    this.url = (await this.#miniflare.ready).origin;
+    this.bindings = bindings;
+  }
+
+  /** Runs one of the commands in worker-entry.ts. */
+  async command(name, input = {}) {
+    const response = await fetch(`${this.url}/__harness/${name}`, { method: "POST", body: JSON.stringify(input) });
+    const { result, error } = await response.json();
+    if (error) throw new Error(`In the Worker: ${error}`);
+    return result;
+  }
+
+  async stop() {
+    await this.#miniflare?.dispose();
+  }
+}
