@@ -132,7 +132,8 @@ class Reader {
 
   #endLine(): void {
     const masked = this.#text.trim();
-    const text = masked === MASK ? (this.#spans[0] ?? "").trim() : masked;
+    const loneSpan = this.listed ? undefined : this.#spans[0];
+    const text = masked === MASK ? loneSpan?.trim() : masked;
     if (text) this.lines.push({ text, literal: this.#literal.trim(), listed: this.listed > 0 });
     this.unquoted.push(masked);
     this.#text = "";

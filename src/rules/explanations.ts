@@ -1,0 +1,81 @@
+/** Why an answer was refused. */
+export const REASONS = [
+  "unauthorized-actor",
+  "unknown-actor",
+  "not-eligible",
+  "comment-altered",
+  "history-unreadable",
+  "edited",
+  "changed-after-signing",
+  "stale-round",
+  "ambiguous",
+  "not-decisive",
+  "already-answered",
+  "lookup-failed",
+] as const;
+export type Reason = (typeof REASONS)[number];
+
+/** Why a reply written while a gate was open was not taken as an answer at all. */
+export const IGNORED = ["unauthorized-actor", "minimized", "marked", "command"] as const;
+export type Ignored = (typeof IGNORED)[number];
+
+/** Each follows "did not count: ", on GitHub, in Slack and in the terminal. */
+export const EXPLANATIONS: Record<Reason | Ignored, string> = {
+  "unauthorized-actor": "that account is not among the authorized users",
+  "unknown-actor": "GitHub does not say whose account that is",
+  "not-eligible": "this gate's policy rules that account out",
+  "comment-altered": "the gate's comment had been changed from what was asked",
+  "history-unreadable": "the comment's edit history does not show who ticked",
+  edited: "the reply was edited or removed, and only a new, unedited reply can answer",
+  "changed-after-signing": "someone else changed the checklist as it was signed, or afterwards",
+  "stale-round": "it was meant for a round that had ended or was just being replaced",
+  ambiguous: "it could mean more than one gate or command, so name just one",
+  "not-decisive": "it does not clearly approve or ask for changes, so say just that on the first line",
+  "already-answered": "that account has already answered this round",
+  "lookup-failed": "for ten minutes GitHub could not say whether that account may answer",
+  minimized: "the reply is hidden on GitHub",
+  marked: "the reply carries an agent's marker",
+  command: "it holds a keyword, which makes it a command",
+};
+
+export interface Refusal {
+  actor: string | null;
+  via: "tick" | "reply" | "slack";
+  reason: Reason | Ignored;
+}
+
+export type Cause = "request" | "closed" | "gone" | "disabled";
+
+/** How a round ended: an outcome and whose it was, or the reason why there is none. */
+export type Ending = { outcome: keyof typeof OUTCOMES; by: string[] } | { without: keyof typeof NO_DECISION };
+
+const OUTCOMES = {
+  attested: "Attested",
+  approved: "Approved",
+  "approved-with-comments": "Approved with comments",
+  "changes-requested": "Changes requested",
+  selected: "Signed",
+};
+
+const NO_DECISION = {
+  stale: "Replaced by a newer round",
+  expired: "Expired without a decision",
+  request: "Cancelled through the API",
+  closed: "Cancelled because the item was closed",
+  gone: "Cancelled because the item was transferred or deleted",
+  disabled: "Cancelled because gates were turned off",
+};
+
+/** Sets a login apart in the reader's own markup. */
+type Style = (login: string) => string;
+
+export function describeEnd(ending: Ending, style: Style): string {
+  return "by" in ending
+    ? `${OUTCOMES[ending.outcome]} by ${ending.by.map(style).join(", ")}`
+    : NO_DECISION[ending.without];
+}
+
+export function describeRefusal({ actor, via, reason }: Refusal, style: Style): string {
+  const act = { tick: "A tick", reply: "A reply", slack: "A Slack message" }[via];
+  return `${act}${actor ? ` by ${style(actor)}` : ""} did not count: ${EXPLANATIONS[reason]}.`;
+}
