@@ -3,6 +3,19 @@ import { HOUR, MINUTE, SECOND } from "./time.ts";
 
 export const CALL_TIMEOUT = 10 * SECOND;
 
+/** Not AbortSignal.timeout, whose timer would keep the object awake after the call. */
+export async function withTimeout<T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), CALL_TIMEOUT);
+  // Not every client takes a signal.
+  const aborted = new Promise<never>((_, reject) => timeout.signal.addEventListener("abort", reject));
+  try {
+    return await Promise.race([call(timeout.signal), aborted]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 export type Service = "github" | "slack" | "callback" | "directory";
 
 interface Cause {

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Config } from "../config/config.ts";
 import { canonical } from "../rules/identity.ts";
 import { MINUTE } from "../time.ts";
-import { type Budget, CALL_TIMEOUT, UpstreamError } from "../upstream.ts";
+import { type Budget, UpstreamError, withTimeout } from "../upstream.ts";
 import { failureOf, hasStatus } from "./failure.ts";
 
 type Request = typeof request;
@@ -104,17 +104,10 @@ export class GitHub {
 
   async #call<T>(token: string, shape: z.ZodType<T>, work: (send: Request) => Promise<unknown>): Promise<T> {
     this.#budget?.spend();
-    // A timer left running would keep the object awake, so not AbortSignal.timeout.
-    const timeout = new AbortController();
-    const timer = setTimeout(() => timeout.abort(), CALL_TIMEOUT);
-    const send = request.defaults({
-      baseUrl: this.#settings.apiUrl,
-      headers: { authorization: `bearer ${token}`, "user-agent": "tickmark" },
-      request: { signal: timeout.signal },
-    });
-    const body = await work(send)
-      .catch((error: unknown) => Promise.reject(failureOf(error, token)))
-      .finally(() => clearTimeout(timer));
+    const headers = { authorization: `bearer ${token}`, "user-agent": "tickmark" };
+    const body = await withTimeout((signal) =>
+      work(request.defaults({ baseUrl: this.#settings.apiUrl, headers, request: { signal } })),
+    ).catch((error: unknown) => Promise.reject(failureOf(error, token)));
     const { success, data } = shape.safeParse(body);
     if (!success) throw new UpstreamError("github", "GitHub's answer was not of the expected shape.");
     return data;

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { hashOf } from "../rules/comment.ts";
+
+/** Word that something may have changed. It holds no body and no actor, so it cannot be mistaken for evidence. */
+export interface Doorbell {
+  kind: "written" | "deleted" | "closed" | "gone" | "pushed" | "look";
+  /** 0 if it is about the item itself. */
+  commentId: number;
+  nodeId: string;
+  /** Of the comment's body; or the commit that was pushed. */
+  hash: string;
+  /** GitHub's time for the change. */
+  at: number;
+}
+
+export const itemDoorbell = (kind: Doorbell["kind"], at: number, hash = ""): Doorbell => ({
+  kind,
+  commentId: 0,
+  nodeId: "",
+  hash,
+  at,
+});
+
+export interface Delivery {
+  repository: string;
+  repositoryId: number;
+  number: number;
+  doorbell: Doorbell;
+}
+
+const KINDS: Record<string, Doorbell["kind"]> = {
+  "issue_comment.created": "written",
+  "issue_comment.edited": "written",
+  "issue_comment.deleted": "deleted",
+  "issues.closed": "closed",
+  "issues.transferred": "gone",
+  "issues.deleted": "gone",
+  "issues.unlocked": "look",
+  "pull_request.closed": "closed",
+  "pull_request.synchronize": "pushed",
+  "pull_request.reopened": "pushed",
+  "pull_request.unlocked": "look",
+};
+
+const Time = z.iso.datetime({ offset: true }).transform(Date.parse).nullish();
+const Item = z.object({
+  number: z.number(),
+  updated_at: Time,
+  closed_at: Time,
+  head: z.object({ sha: z.string() }).optional(),
+});
+const Action = z.object({ action: z.string() });
+const Payload = z.object({
+  repository: z.object({ id: z.number(), full_name: z.string() }),
+  issue: Item.optional(),
+  pull_request: Item.optional(),
+  comment: z.object({ id: z.number(), node_id: z.string(), body: z.string().nullish(), updated_at: Time }).optional(),
+});
+
+/** Null for a delivery that is of no concern. Throws a ZodError for one that is, but lacks its parts. */
+export function readDelivery(event: string, payload: unknown): Delivery | null {
+  const kind = KINDS[`${event}.${Action.safeParse(payload).data?.action}`];
+  if (!kind) return null;
+  const { repository, issue, pull_request, comment } = Payload.parse(payload);
+  const item = issue ?? pull_request;
+  if (!item) return null;
+  const at = (comment ? comment.updated_at : kind === "closed" ? item.closed_at : item.updated_at) ?? Date.now();
+  const doorbell = comment
+    ? { kind, commentId: comment.id, nodeId: comment.node_id, hash: hashOf(comment.body ?? ""), at }
+    : itemDoorbell(kind, at, item.head?.sha);
+  return { repository: repository.full_name, repositoryId: repository.id, number: item.number, doorbell };
+}

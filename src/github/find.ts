@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { GitHub } from "./client.ts";
+import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape } from "./fields.ts";
+import { ACTOR_FIELDS, Actor } from "./people.ts";
+
+export interface FoundItem extends ItemState {
+  repository: string;
+  repositoryId: number;
+  repositoryNodeId: string;
+  installationId: number | null;
+  number: number;
+  nodeId: string;
+  url: string;
+  author: { login: string; id: number } | null;
+  /** The newest comment. */
+  cursor: string | null;
+  cursorId: number;
+}
+
+const FIND_ITEM = `query FindItem($owner: String!, $repo: String!, $number: Int!) {
+  repository(owner: $owner, name: $repo) {
+    id databaseId nameWithOwner
+    issueOrPullRequest(number: $number) {
+      ${onItem(`id url ${STATE_FIELDS} author { ${ACTOR_FIELDS} } comments(last: 1) { edges { cursor node { fullDatabaseId } } }`)}
+    }
+  }
+}`;
+
+const FindItem = z.object({
+  repository: z
+    .object({
+      id: z.string(),
+      databaseId: z.number(),
+      nameWithOwner: z.string(),
+      issueOrPullRequest: z
+        .object({
+          ...stateShape,
+          id: z.string(),
+          url: z.string(),
+          author: Actor,
+          comments: z.object({
+            edges: z.array(z.object({ cursor: z.string(), node: z.object({ fullDatabaseId: CommentId }) })),
+          }),
+        })
+        .nullable(),
+    })
+    .nullable(),
+});
+
+export async function findItem(github: GitHub, number: number): Promise<FoundItem | { repositoryId: number | null }> {
+  const { repository } = await github.graphql(FindItem, FIND_ITEM, { ...github.coordinates, number });
+  const item = repository?.issueOrPullRequest;
+  if (!item) return { repositoryId: repository?.databaseId ?? null };
+  const newest = item.comments.edges[0];
+  return {
+    ...stateOf(item),
+    repository: repository.nameWithOwner,
+    repositoryId: repository.databaseId,
+    repositoryNodeId: repository.id,
+    installationId: github.installationId,
+    number,
+    nodeId: item.id,
+    url: item.url,
+    author: item.author,
+    cursor: newest?.cursor ?? null,
+    cursorId: newest?.node.fullDatabaseId ?? 0,
+  };
+}
+
+export async function findRepositoryId(github: GitHub): Promise<number | null> {
+  const query =
+    "query FindRepository($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) { databaseId } }";
+  const shape = z.object({ repository: z.object({ databaseId: z.number() }).nullable() });
+  return (await github.graphql(shape, query, github.coordinates)).repository?.databaseId ?? null;
+}

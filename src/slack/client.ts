@@ -1,0 +1,63 @@
+import { SlackAPIClient, SlackAPIConnectionError, SlackAPIError } from "slack-web-api-client";
+import type { Config } from "../config/config.ts";
+import { MINUTE } from "../time.ts";
+import { type Budget, retryAfter, UpstreamError, withTimeout } from "../upstream.ts";
+import type { Outgoing } from "./messages.ts";
+
+/** Every call to Slack. Whatever goes wrong is an UpstreamError. */
+export class Slack {
+  readonly #api: SlackAPIClient;
+  readonly #budget: Budget;
+
+  constructor({ slackApp }: Config, budget: Budget) {
+    if (!slackApp) throw new UpstreamError("slack", "Slack is not configured.", { refused: true });
+    // The default retry handler would sleep inside the object.
+    this.#api = new SlackAPIClient(slackApp.botToken, { baseUrl: slackApp.apiUrl, retryHandlers: [] });
+    this.#budget = budget;
+  }
+
+  /** Resolves to the new message's `ts`. */
+  async post(channel: string, threadTs: string | undefined, message: Outgoing): Promise<string> {
+    const { ts } = await this.#call(
+      this.#api.chat.postMessage({ channel, thread_ts: threadTs, unfurl_links: false, ...message }),
+    );
+    if (!ts) throw new UpstreamError("slack", "Slack's answer was not of the expected shape.");
+    return ts;
+  }
+
+  async update(channel: string, ts: string, message: Outgoing): Promise<void> {
+    await this.#call(this.#api.chat.update({ channel, ts, ...message }), ["message_not_found", "cant_update_message"]);
+  }
+
+  /** The `ts` of a message of ours at the top of a channel, known by its first block's id. */
+  async find(channel: string, blockId: string, since: number): Promise<string | undefined> {
+    const history = this.#api.conversations.history({ channel, oldest: String((since - MINUTE) / 1000), limit: 200 });
+    const { messages } = await this.#call(history, ["missing_scope"]);
+    return messages?.findLast(({ bot_id, blocks }) => bot_id && blocks?.[0]?.block_id === blockId)?.ts;
+  }
+
+  async #call<T>(call: Promise<T>, harmless: string[] = []): Promise<Partial<T>> {
+    this.#budget.spend();
+    try {
+      return await withTimeout(() => call);
+    } catch (error) {
+      if (error instanceof SlackAPIError && harmless.includes(error.error)) return {};
+      throw failureOf(error);
+    }
+  }
+}
+
+function failureOf(error: unknown): UpstreamError {
+  if (error instanceof SlackAPIError) {
+    return new UpstreamError(
+      "slack",
+      `Slack answered ${/^\w{1,60}$/.test(error.error) ? error.error : "with an error"}.`,
+      { status: 200 },
+    );
+  }
+  if (!(error instanceof SlackAPIConnectionError) || error.status < 0)
+    return new UpstreamError("slack", "Slack did not answer.");
+  const { status, headers } = error;
+  const quietUntil = status === 429 ? (retryAfter(headers?.get("retry-after")) ?? Date.now() + MINUTE) : undefined;
+  return new UpstreamError("slack", `Slack failed with HTTP ${status}.`, { status, quietUntil });
+}

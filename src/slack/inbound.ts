@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { Name, SlackChannel, SlackMember, SlackTs } from "../api/names.ts";
+import { typedText } from "./text.ts";
+
+/** A button's value, which binds a press to one item, gate and round. */
+export const Press = z.object({
+  item: z.string(),
+  name: Name,
+  round: z.int(),
+  outcome: z.enum(["attested", "approved", "changes-requested"]),
+});
+export type Press = z.infer<typeof Press>;
+
+/** A person's message in a thread, or their press of one of our buttons. */
+export interface Heard {
+  user: string;
+  channel: string;
+  threadTs: string;
+  ts: string;
+  text: string;
+  press: Press | null;
+}
+
+export const Challenge = z.object({ type: z.literal("url_verification"), challenge: z.string() });
+
+const Event = z.object({
+  type: z.literal("event_callback"),
+  authorizations: z.array(z.object({ user_id: z.string() })).optional(),
+  event: z.object({
+    type: z.enum(["message", "app_mention"]),
+    subtype: z.enum(["thread_broadcast", "file_share"]).nullish(),
+    // An app that posts with a person's token has both `user` and `bot_id`.
+    bot_id: z.null().optional(),
+    app_id: z.null().optional(),
+    // Editing a message into a mention sends `app_mention` with no subtype.
+    edited: z.null().optional(),
+    user: SlackMember,
+    channel: SlackChannel,
+    ts: SlackTs,
+    thread_ts: SlackTs,
+    text: z.string().default(""),
+  }),
+});
+
+const Action = z.object({
+  type: z.literal("block_actions"),
+  user: z.object({ id: SlackMember }),
+  channel: z.object({ id: SlackChannel }),
+  message: z.object({ ts: SlackTs, thread_ts: SlackTs.optional() }),
+  actions: z.tuple([z.object({ action_ts: SlackTs, value: z.string() })]),
+});
+
+/** Null for everything else: bots, edits, deletions, messages outside a thread, other events. */
+export function readInbound(payload: unknown): Heard | null {
+  const message = Event.safeParse(payload).data;
+  if (message) {
+    const { user, channel, ts, thread_ts, text } = message.event;
+    const greeting = `<@${message.authorizations?.[0]?.user_id}>`;
+    const words = text.startsWith(greeting) ? text.slice(greeting.length).replace(/^[\s:,]+/, "") : text;
+    return { user, channel, threadTs: thread_ts, ts, text: typedText(words), press: null };
+  }
+  const action = Action.safeParse(payload).data;
+  if (!action) return null;
+  const [{ action_ts, value }] = action.actions;
+  const press = Press.safeParse(pressFields(value)).data;
+  const threadTs = action.message.thread_ts ?? action.message.ts;
+  return press ? { user: action.user.id, channel: action.channel.id, threadTs, ts: action_ts, text: "", press } : null;
+}
+
+export const pressValue = ({ item, name, round, outcome }: Press): string => [item, name, round, outcome].join(" ");
+
+function pressFields(value: string): Record<keyof Press, unknown> {
+  const [item, name, round, outcome] = value.split(" ");
+  return { item, name, round: Number(round), outcome };
+}
+
+export const timeOf = (ts: string): number => Math.floor(Number(ts) * 1000);
