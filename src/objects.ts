@@ -9,11 +9,11 @@ export const itemKey = (repositoryId: number, number: number): string => `${repo
 
 /** Runs a call on an object. Every method is safe to repeat, so one that a restart broke is tried on a new stub. */
 export type Caller<T extends Rpc.DurableObjectBranded> = <R>(
-  call: (stub: DurableObjectStub<T>) => Promise<R>,
-) => Promise<R>;
+  call: (stub: DurableObjectStub<T>) => R,
+) => Promise<Awaited<R>>;
 
 function caller<T extends Rpc.DurableObjectBranded>(namespace: DurableObjectNamespace<T>, name: string): Caller<T> {
-  return async (call) => {
+  return async <R>(call: (stub: DurableObjectStub<T>) => R): Promise<Awaited<R>> => {
     for (let tries = 1; ; tries++) {
       try {
         return await call(namespace.getByName(name));

@@ -1,0 +1,111 @@
+import { Problem } from "../problem.ts";
+import { earliest, iso } from "../time.ts";
+import { Budget, type Service } from "../upstream.ts";
+import type { Context } from "./context.ts";
+import { endRound } from "./gates.ts";
+import { send } from "./outbox/send.ts";
+import { runPass } from "./reading/pass.ts";
+import { lapseOf, nextRead, nextSend } from "./schedule.ts";
+import type { Signal } from "./signal.ts";
+
+interface Task {
+  at: number;
+  run(budget: Budget): unknown;
+}
+
+/** Each has its own lane, so that one that hangs holds up no other. */
+const SERVICES: Service[] = ["github", "slack", "callback", "directory"];
+
+/** Does what is due, from the object's one alarm. What is due is worked out from storage each time, never remembered. */
+export class Driver {
+  readonly #context: Context;
+  readonly #changed: Signal;
+  /** Reads and writes take turns, so that a pass never meets a post in flight. */
+  #githubTurn: Promise<unknown> = Promise.resolve();
+
+  constructor(context: Context, changed: Signal) {
+    this.#context = context;
+    this.#changed = changed;
+  }
+
+  nextDue(services: Service[] = SERVICES): number | null {
+    return earliest(this.#tasks(services).map(({ at }) => at));
+  }
+
+  /** Returns once nothing is due, or the invocation's calls are spent. */
+  async run(): Promise<void> {
+    const budget = new Budget();
+    const busy = new Map<Service, Promise<unknown>>();
+    const idle = () => (budget.spent ? [] : SERVICES.filter((service) => !busy.has(service)));
+    try {
+      for (;;) {
+        for (const service of idle()) {
+          if (this.#firstDue(service))
+            busy.set(
+              service,
+              this.#step(service, budget).then(() => busy.delete(service)),
+            );
+        }
+        if (!busy.size) return;
+        const wake = this.#changed.wait((this.nextDue(idle()) ?? Infinity) - Date.now());
+        await Promise.race([wake.done, ...busy.values()]).finally(wake.cancel);
+      }
+    } finally {
+      await Promise.allSettled(busy.values());
+    }
+  }
+
+  /** Reads to the end of the thread now, if `wanted` still holds when its turn comes. */
+  readNow(wanted: () => boolean = () => true): Promise<void> {
+    const { store } = this.#context;
+    const budget = new Budget();
+    return this.#inTurn(async () => {
+      for (let more = wanted(); more; more = store.item.get().hasMore) {
+        const { quietUntil } = store.item.get();
+        if (quietUntil > Date.now())
+          throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(quietUntil)}.`);
+        if (budget.spent) throw new Problem("unavailable", "The thread is long, and is still being read. Ask again.");
+        const failure = await runPass(this.#context, budget);
+        if (failure) throw failure;
+      }
+    });
+  }
+
+  #step(service: Service, budget: Budget): Promise<unknown> {
+    const step = async () => this.#firstDue(service)?.run(budget);
+    return service === "github" ? this.#inTurn(step) : step();
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#githubTurn.then(work);
+    this.#githubTurn = result.catch(() => {});
+    return result;
+  }
+
+  #firstDue(service: Service): Task | undefined {
+    return this.#tasks([service]).find(({ at }) => at <= Date.now());
+  }
+
+  /** In order of priority. The read comes first, so that no round lapses and no rewrite lands over an unread answer. */
+  #tasks(services: Service[]): Task[] {
+    const context = this.#context;
+    const { store } = context;
+    const item = store.item.find();
+    if (!item || !services.length) return [];
+    const tasks: { at: number | null; run: Task["run"] }[] = [];
+    if (services.includes("github")) {
+      const [doorbells, open] = [store.doorbells.all(), store.rounds.open()];
+      tasks.push({ at: nextRead(context, item, doorbells, open), run: (budget) => runPass(context, budget) });
+      for (const round of open) {
+        const lapse = lapseOf(round, doorbells);
+        if (lapse)
+          tasks.push({ at: lapse.at, run: () => store.transaction(() => endRound(context, round, lapse.end)) });
+      }
+    }
+    for (const owed of store.outbox.heads()) {
+      if (services.includes(owed.service))
+        tasks.push({ at: nextSend(owed, item), run: (budget) => send(context, owed, budget) });
+    }
+    return tasks.filter((task): task is Task => task.at !== null);
+  }
+}

@@ -1,0 +1,40 @@
+import { log } from "../log.ts";
+import { iso } from "../time.ts";
+import { retryTime, type Service, UpstreamError } from "../upstream.ts";
+import type { Failure } from "./store/item.ts";
+import type { Store } from "./store/store.ts";
+
+/** A fault of our own is retried like any other, so that it cannot stop the alarm for good. */
+export function asUpstream(service: Service, error: unknown): UpstreamError {
+  if (error instanceof UpstreamError) return error;
+  log("internal.error", { stack: error instanceof Error ? error.stack : String(error) });
+  return new UpstreamError(service, "The service failed; its log has the cause.");
+}
+
+/** Logs a failed call, heeds its rate limit, and returns the streak that it makes. */
+export function noteFailure(store: Store, operation: string, error: UpstreamError, streak: Failure | null): Failure {
+  const { service, message: detail } = error;
+  const { status = null, refused = false, quietUntil } = error.cause;
+  const count = (streak?.count ?? 0) + 1;
+  const retryAt = retryTime(count, error, streak?.refused ?? false);
+  log("upstream.failed", {
+    workItem: store.workItem,
+    service,
+    operation,
+    status,
+    detail,
+    count,
+    retryAt: iso(retryAt),
+  });
+  if (!streak) store.addEvent({ type: "upstream.failed", service, operation, status });
+  if (quietUntil && service === "github") store.item.update({ quietUntil });
+  return { count, detail, refused, retryAt };
+}
+
+/** Somebody has reason to think that GitHub no longer refuses, so what waits for the hourly probe is tried now. */
+export function retryRefused(store: Store): void {
+  for (const { key, service, failure } of store.outbox.heads()) {
+    if (service === "github" && failure?.refused)
+      store.outbox.update(key, { failure: { ...failure, retryAt: Date.now() } });
+  }
+}

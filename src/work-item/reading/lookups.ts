@@ -1,0 +1,91 @@
+import type { GitHub } from "../../github/client.ts";
+import { findUser, hasPermission, isTeamMember, isTeamVisible } from "../../github/people.ts";
+import { type Group, type Narrowing, type Person, type Standing, standingOf } from "../../rules/identity.ts";
+import { MINUTE } from "../../time.ts";
+import { type Budget, UpstreamError } from "../../upstream.ts";
+import type { Context } from "../context.ts";
+import { asUpstream } from "../failures.ts";
+import type { Round } from "../store/rounds.ts";
+
+const REMEMBER_NO = 5 * MINUTE;
+const MAX_FAILURES = 3;
+
+const questionAbout = ({ id }: Person, group: Group): string =>
+  `${id} ${"team" in group ? group.team : group.permission}`;
+
+/** What one pass asks GitHub about people. Nothing but a stranger's "no" outlives the pass. */
+export class Lookups {
+  readonly failures: UpstreamError[] = [];
+  readonly #context: Context;
+  readonly #github: GitHub;
+  readonly #budget: Budget;
+  readonly #memberships = new Map<string, boolean | "failed">();
+  readonly #users = new Map<string, Person | null | "failed">();
+
+  constructor(context: Context, github: GitHub, budget: Budget) {
+    this.#context = context;
+    this.#github = github;
+    this.#budget = budget;
+  }
+
+  /** Whether a person is authorized at all. */
+  authorization(person: Person | null): Promise<Standing> {
+    return this.#standing(person, null);
+  }
+
+  /** Whether a person may answer this round. */
+  async eligibility(person: Person | null, { question }: Round): Promise<Standing> {
+    const authorization = await this.authorization(person);
+    if (authorization !== "eligible") return authorization;
+    const excludedId = question.excludeAuthor ? this.#context.store.item.get().author?.id : null;
+    return this.#standing(person, { ...question, excludedId });
+  }
+
+  async user(login: string): Promise<Person | null | "failed"> {
+    if (!this.#users.has(login)) this.#users.set(login, await this.#ask(() => findUser(this.#github, login)));
+    return this.#users.get(login) ?? null;
+  }
+
+  /** A remembered "no" is not used for narrowing: for an excluded team it would let someone in. */
+  async #standing(person: Person | null, narrowing: Narrowing | null): Promise<Standing> {
+    if (!person) return "unknown-actor";
+    const { store, config } = this.#context;
+    const membership = (group: Group) => {
+      const question = questionAbout(person, group);
+      return this.#memberships.get(question) ?? (!narrowing && store.remembers(question) ? false : undefined);
+    };
+    for (;;) {
+      const standing = standingOf(person, config.authorizedUsers, narrowing ?? {}, membership);
+      if (typeof standing === "string") return standing;
+      const question = questionAbout(person, standing.ask);
+      const answer = await this.#ask(() => this.#belongs(person, standing.ask));
+      this.#memberships.set(question, answer);
+      if (answer === false && !narrowing) store.remember(question, Date.now() + REMEMBER_NO);
+    }
+  }
+
+  async #belongs({ login }: Person, group: Group): Promise<boolean> {
+    if ("permission" in group) return hasPermission(this.#github, login, group.permission);
+    const { store } = this.#context;
+    const member = await isTeamMember(this.#github, group.team, login);
+    if (member !== null || store.remembers(group.team)) return member === true;
+    // A misspelt or hidden team gives the same 404 as a non-member, and must not pass for an empty one.
+    if (!(await isTeamVisible(this.#github, group.team))) {
+      throw new UpstreamError("github", `GitHub does not show the team ${group.team}.`, { status: 404 });
+    }
+    store.remember(group.team, Date.now() + REMEMBER_NO);
+    return false;
+  }
+
+  /** What cannot be asked now counts as failed, and so waits for a later pass. */
+  async #ask<T>(call: () => Promise<T>): Promise<T | "failed"> {
+    const limited = this.failures.some(({ cause }) => cause.quietUntil);
+    if (limited || this.#budget.spent || this.failures.length >= MAX_FAILURES) return "failed";
+    try {
+      return await call();
+    } catch (error) {
+      this.failures.push(asUpstream("github", error));
+      return "failed";
+    }
+  }
+}

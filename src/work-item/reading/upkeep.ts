@@ -1,0 +1,100 @@
+import type { Reply, Thread } from "../../github/thread.ts";
+import { wordingOf } from "../../rules/comment.ts";
+import { deadlineOf } from "../../rules/judge.ts";
+import { timeOf } from "../../slack/inbound.ts";
+import type { Context } from "../context.ts";
+import { endRound, openRound } from "../gates.ts";
+import { adopt, attach } from "../own-comments.ts";
+import { refuse } from "../refusals.ts";
+import { EXPIRY_GRACE, endAtDeadline, MISSING_FOR } from "../schedule.ts";
+import type { Rung } from "../store/doorbells.ts";
+import { roundOf } from "../store/outbox.ts";
+import { followsHead, idOf, type Round } from "../store/rounds.ts";
+
+/** Finds our posts whose replies were lost. True if it found one, whose history the next read must then fetch. */
+export function findLostPosts(context: Context, replies: Reply[]): boolean {
+  const { store } = context;
+  const unplaced = new Map(store.writes.unplaced().map((write) => [write.wording, write]));
+  let found = false;
+  for (const { id, nodeId, url, createdAt, body, firstBody, viewerDidAuthor } of replies) {
+    if (!viewerDidAuthor) continue;
+    const write = unplaced.get(wordingOf(firstBody)) ?? unplaced.get(wordingOf(body));
+    if (write) {
+      unplaced.delete(write.wording);
+      adopt(context, write, { id, nodeId, url, createdAt });
+      store.outbox.settle(write.subject, 0);
+      found = true;
+    }
+    // Given up for deleted, and only lagging after all.
+    const round = !write && roundOf(store.writes.subjectOf(id));
+    if (round && store.rounds.get(round).comment?.id !== id && body.includes("tickmark:gate")) {
+      attach(context, round, { id, nodeId, url, createdAt });
+      store.doorbells.add({ kind: "look", commentId: id, nodeId, hash: "", at: 0 });
+    }
+  }
+  return found;
+}
+
+/** Applies a push or a closing before any answer is judged. `live` is from before the read, which knows no later round. */
+export function followItem(context: Context, thread: Thread, live: Round[]): void {
+  const { store, config } = context;
+  for (const round of live.map((before) => store.rounds.get(before))) {
+    if (!round.current || thread.updatedAt < round.openedOn.updatedAt) continue;
+    const closedAt = thread.closedAt === round.openedOn.closedAt ? null : thread.closedAt;
+    if (round.state === "open" && closedAt !== null && round.closedAt === null)
+      store.rounds.update(round, { closedAt });
+    if (!followsHead(round) || !thread.head || thread.head === round.question.digest) continue;
+    if (closedAt === null && config.gates.enabled)
+      openRound(context, round.name, { ...round.question, digest: thread.head }, thread);
+    else endRound(context, round, { state: "stale" });
+  }
+}
+
+/** Posts an open round's comment again once it is clear that it was deleted. */
+export function noticeDeletions({ store }: Context, thread: Thread, read: Round[], doorbells: Rung[]): void {
+  for (const round of read.map((before) => store.rounds.get(before))) {
+    if (round.state !== "open" || !round.comment) continue;
+    const commentId = round.comment.id;
+    const rung = (kind: Rung["kind"]) =>
+      doorbells.some((doorbell) => doorbell.kind === kind && doorbell.commentId === commentId);
+    const missingSince = thread.gates.some(({ id }) => id === commentId) ? null : (round.missingSince ?? Date.now());
+    if (missingSince !== null && (rung("deleted") || (Date.now() - missingSince >= MISSING_FOR && !rung("written")))) {
+      store.rounds.update(round, { comment: null, missingSince: null, deletions: round.deletions + 1 });
+      store.outbox.owe({ type: "comment", ...idOf(round) });
+    } else if (missingSince !== round.missingSince) store.rounds.update(round, { missingSince });
+  }
+}
+
+/** What may be concluded from absence, and so only after the whole thread has been read and judged. */
+export function concludeFromAbsence(context: Context, startedAt: number, heldGates: Set<string>): void {
+  const { store } = context;
+  const doorbells = store.doorbells.all();
+
+  for (const { key, service, doubtUntil } of store.outbox.heads()) {
+    if (service !== "github" || doubtUntil === null || doubtUntil > startedAt) continue;
+    const announced = doorbells.some(({ hash }) => store.writes.find(hash)?.subject === key);
+    if (!announced) store.outbox.update(key, { doubtUntil: null });
+  }
+
+  for (const record of store.records.pending()) {
+    if (record.commentId === null || doorbells.some(({ commentId }) => commentId === record.commentId)) continue;
+    refuse(
+      context,
+      record.press ? [record.press] : [],
+      { actor: record.account.github, via: "slack", heard: record },
+      "edited",
+    );
+    store.records.close(record.key);
+  }
+
+  const records = store.records.pending().filter(({ kind }) => kind !== "work-item.reply");
+  for (const round of store.rounds.open()) {
+    const deadline = deadlineOf(round);
+    const isDue = round.closedAt !== null || startedAt >= deadline + EXPIRY_GRACE;
+    const mayBeAnswered =
+      heldGates.has(round.name) ||
+      records.some(({ ts }) => timeOf(ts) < deadline) ||
+      doorbells.some(({ kind, at }) => kind === "written" && at < deadline);
+    if (isDue && !mayBeAnswered) endRound(context, round, endAtDeadline(round));
+  }
+}

@@ -1,0 +1,77 @@
+import { deadlineOf } from "../rules/judge.ts";
+import { earliest, HOUR, MINUTE, SECOND } from "../time.ts";
+import type { Context } from "./context.ts";
+import type { End } from "./gates.ts";
+import type { Rung } from "./store/doorbells.ts";
+import type { Item } from "./store/item.ts";
+import type { Owed } from "./store/outbox.ts";
+import type { Round } from "./store/rounds.ts";
+
+/** How long a lookup is retried, and how long closing and expiry wait for their last read. */
+export const PATIENCE = 10 * MINUTE;
+/** How long something must stay out of sight before that is taken for deletion, not lag. */
+export const MISSING_FOR = 10 * SECOND;
+/** The read that precedes expiry starts this much late, to see an answer of the last moment. */
+export const EXPIRY_GRACE = SECOND;
+
+/** Doorbells cause this many reads at once, and then one in every PACE. */
+const BURST = 8;
+export const PACE = 5 * SECOND;
+
+export const pacedAt = ({ paceAt }: Item): number => paceAt - (BURST - 1) * PACE;
+
+/** When the thread is next read; null if there is no reason to. */
+export function nextRead({ store, config }: Context, item: Item, doorbells: Rung[], open: Round[]): number | null {
+  const { triedAt, failure } = item;
+  /** At `due`, and after that less and less often. */
+  const from = (due: number) =>
+    due > triedAt ? due : triedAt + Math.min(Math.max(triedAt - due, SECOND / 2), 20 * SECOND);
+  const paced = (at: number) => Math.max(at, pacedAt(item));
+  const reconcile = ({ openedAt }: Round) =>
+    Math.max(openedAt, triedAt) + Math.min(HOUR, Math.max(config.reconcileSeconds * SECOND, (triedAt - openedAt) / 10));
+
+  const planned = earliest([
+    item.hasMore ? triedAt : null,
+    ...doorbells.map(({ rungAt }) => paced(from(rungAt))),
+    ...Object.values(item.waiting).map((since) => paced(from(since))),
+    ...store.outbox
+      .heads()
+      .map(({ service, doubtUntil }) => (service === "github" && doubtUntil ? from(doubtUntil) : null)),
+    ...open.flatMap((round) => [
+      reconcile(round),
+      round.expiresAt && from(round.expiresAt + EXPIRY_GRACE),
+      round.closedAt && from(round.closedAt),
+      round.missingSince && from(round.missingSince + MISSING_FOR),
+    ]),
+  ]);
+  if (planned === null) return null;
+  // A new delivery suggests that GitHub is back, so it does not wait for the backoff.
+  const rung = doorbells.some(({ tried }) => !tried) ? pacedAt(item) : Infinity;
+  return Math.max(item.quietUntil, Math.min(rung, failure?.retryAt ?? planned));
+}
+
+export interface Lapse {
+  at: number;
+  end: End;
+}
+
+/** When and how an open round ends even though the thread could not be read for a last time. */
+export function lapseOf(round: Round, doorbells: Rung[]): Lapse | undefined {
+  const lapses = doorbells.flatMap(({ kind, at, rungAt }): Lapse[] => {
+    const closesIt = kind === "closed" && at !== round.openedOn.closedAt && at >= round.openedOn.updatedAt;
+    return closesIt || kind === "gone" ? [{ at: rungAt + PATIENCE, end: { state: "cancelled", cause: kind } }] : [];
+  });
+  const at = deadlineOf(round) + PATIENCE;
+  if (at < Infinity) lapses.push({ at, end: endAtDeadline(round) });
+  return lapses.sort((a, b) => a.at - b.at)[0];
+}
+
+export function endAtDeadline(round: Round): End {
+  return deadlineOf(round) === round.expiresAt ? { state: "expired" } : { state: "cancelled", cause: "closed" };
+}
+
+/** When a job may be sent; null while only a read of the thread can free it. */
+export function nextSend({ service, failure, doubtUntil }: Owed, item: Item): number | null {
+  if (service !== "github") return failure?.retryAt ?? 0;
+  return doubtUntil ? null : Math.max(failure?.retryAt ?? 0, item.quietUntil);
+}

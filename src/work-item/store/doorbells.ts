@@ -1,0 +1,47 @@
+import type { Database } from "../../database.ts";
+import type { Doorbell } from "../../github/delivery.ts";
+
+export interface Rung extends Doorbell {
+  id: number;
+  rungAt: number;
+  /** A read has looked for it already. */
+  tried: boolean;
+}
+
+export class Doorbells {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add(doorbell: Doorbell): void {
+    this.#db.run(
+      "INSERT INTO doorbells (tried, data) VALUES (0, ?)",
+      JSON.stringify({ ...doorbell, rungAt: Date.now() }),
+    );
+  }
+
+  /** Those not yet tried come first. */
+  all(): Rung[] {
+    return this.#db
+      .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells ORDER BY tried, id")
+      .map(({ id, tried, data }) => ({ ...JSON.parse(data), id, tried: tried === 1 }));
+  }
+
+  markTried(doorbells: Rung[]): void {
+    this.#change(
+      "UPDATE doorbells SET tried = 1",
+      doorbells.filter(({ tried }) => !tried),
+    );
+  }
+
+  remove(doorbells: Rung[]): void {
+    this.#change("DELETE FROM doorbells", doorbells);
+  }
+
+  #change(statement: string, doorbells: Rung[]): void {
+    const ids = doorbells.map(({ id }) => id);
+    if (ids.length) this.#db.run(`${statement} WHERE id IN (SELECT value FROM json_each(?))`, JSON.stringify(ids));
+  }
+}

@@ -1,0 +1,47 @@
+import type { Database } from "../../database.ts";
+import type { GateRead, Grant } from "../../rules/classification.ts";
+import type { Account } from "../../rules/identity.ts";
+import type { Heard } from "../../slack/inbound.ts";
+
+/** A Slack message on its way through the ledger. Its words and its author are taken from here, never from GitHub. */
+export interface SlackRecord extends Heard {
+  key: string;
+  account: Account;
+  kind: Grant;
+  gate: GateRead;
+  commentId: number | null;
+}
+
+export const recordKey = ({ channel, ts }: Heard): string => `record ${channel} ${ts}`;
+
+export class Records {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  has(key: string): boolean {
+    return this.#db.first("SELECT 1 FROM records WHERE key = ?", key) !== undefined;
+  }
+
+  /** Undefined once it is closed. */
+  find(key: string): SlackRecord | undefined {
+    return this.#db.documents<SlackRecord>("SELECT data FROM records WHERE key = ? AND data IS NOT NULL", key)[0];
+  }
+
+  pending(): SlackRecord[] {
+    return this.#db.documents<SlackRecord>(
+      "SELECT data FROM records INDEXED BY pending_records WHERE data IS NOT NULL",
+    );
+  }
+
+  put(record: SlackRecord): void {
+    this.#db.run("INSERT OR REPLACE INTO records VALUES (?, ?)", record.key, JSON.stringify(record));
+  }
+
+  /** Only the key stays, so that a retry from Slack is known. */
+  close(key: string): void {
+    this.#db.run("INSERT OR REPLACE INTO records VALUES (?, NULL)", key);
+  }
+}

@@ -1,0 +1,181 @@
+import { DurableObject } from "cloudflare:workers";
+import type { Events, Messages } from "../api/events.ts";
+import type { Decisions, Gate } from "../api/gate.ts";
+import type { ItemName, SlackThread } from "../api/item.ts";
+import type { Refinements } from "../api/refinements.ts";
+import { configOf } from "../config/config.ts";
+import type { Env } from "../env.ts";
+import type { Doorbell } from "../github/delivery.ts";
+import type { FoundItem } from "../github/find.ts";
+import { log } from "../log.ts";
+import { type Outcome, outcomeOf, Problem } from "../problem.ts";
+import { readRefinements } from "../refinements/read.ts";
+import type { Heard } from "../slack/inbound.ts";
+import { MINUTE, SECOND } from "../time.ts";
+import { Alarm } from "./alarm.ts";
+import type { Context } from "./context.ts";
+import { Driver } from "./driver.ts";
+import { retryRefused } from "./failures.ts";
+import { type Asking, ask, cancelIfDisabled, endRound, track } from "./gates.ts";
+import { hearSlack } from "./hear-slack.ts";
+import { isWorthReading } from "./ring.ts";
+import { pacedAt } from "./schedule.ts";
+import { Signal } from "./signal.ts";
+import type { Page } from "./store/journal.ts";
+import type { Round } from "./store/rounds.ts";
+import { Store } from "./store/store.ts";
+import { decisionsOf, gateOf } from "./views.ts";
+
+/** How long a read of the inbox waits for the reconciling that it starts. */
+const RECONCILE_WAIT = 3 * SECOND;
+
+/** One issue or pull request: its gates, its inbox, and everything owed on its behalf. */
+export class WorkItem extends DurableObject<Env> {
+  readonly #changed = new Signal();
+  readonly #store = new Store(this.ctx.storage, () => this.#changed.notify());
+  readonly #alarm = new Alarm(this.ctx.storage);
+  #started: { context: Context; driver: Driver } | undefined;
+
+  /** Not in the constructor: if that threw on a bad setting, the alarm would soon be dropped. */
+  get #work(): { context: Context; driver: Driver } {
+    if (!this.#started) {
+      const context = { store: this.#store, config: configOf(this.env), env: this.env };
+      this.#started = { context, driver: new Driver(context, this.#changed) };
+      cancelIfDisabled(context);
+    }
+    return this.#started;
+  }
+
+  ring(doorbell: Doorbell): void {
+    const item = this.#store.item.find();
+    if (!item || !isWorthReading(this.#store, doorbell)) return;
+    this.#store.doorbells.add(doorbell);
+    if (doorbell.kind === "look") retryRefused(this.#store);
+    this.#alarm.ringBy(pacedAt(item));
+    this.#changed.notify();
+  }
+
+  hear(heard: Heard): void {
+    if (this.#store.item.find()) this.#change((context) => hearSlack(context, heard));
+  }
+
+  track(item: FoundItem, thread?: SlackThread): void {
+    this.#change((context) => {
+      track(context, item);
+      if (thread)
+        this.#store.item.update({ threads: { ...this.#store.item.get().threads, [thread.channel]: thread.threadTs } });
+    });
+  }
+
+  ask(item: FoundItem, asking: Asking): Promise<Outcome<{ gate: Gate; created: boolean }>> {
+    return outcomeOf(() =>
+      this.#change((context) => {
+        track(context, item);
+        const { round, created } = ask(context, asking, item);
+        return { gate: gateOf(context, round), created };
+      }),
+    );
+  }
+
+  cancel(name: string): Promise<Outcome<Gate>> {
+    return outcomeOf(() => {
+      const round = this.#round(name);
+      return this.#change((context) =>
+        gateOf(context, endRound(context, round, { state: "cancelled", cause: "request" })),
+      );
+    });
+  }
+
+  /** Follows one round, even if it is replaced during the wait. */
+  gate(name: string, { round, wait }: { round?: number; wait: number }): Promise<Outcome<Gate>> {
+    return outcomeOf(async () => {
+      const { context } = this.#work;
+      const asked = this.#round(name, round);
+      await this.#changed.until(() => this.#store.rounds.get(asked).state !== "open", wait * SECOND);
+      return gateOf(context, this.#store.rounds.get(asked));
+    });
+  }
+
+  decisions(askedAs: string): Decisions {
+    return decisionsOf(this.#work.context, askedAs);
+  }
+
+  events(page: Page): Events {
+    return { events: this.#store.events.read(page) };
+  }
+
+  async messages({ wait, ...page }: Page & { wait: number }): Promise<Messages> {
+    const store = this.#store;
+    const end = Date.now() + wait * SECOND;
+    const caughtUp = await this.#reconcileForReader();
+    await this.#changed.until(() => store.messages.read({ ...page, limit: 1 }).length > 0, end - Date.now());
+    const behind = store.item.find()?.failure?.detail ?? (caughtUp() ? undefined : "GitHub is slow to answer.");
+    return { messages: store.messages.read(page), behind };
+  }
+
+  /** Resolves to the number of replies and ticks that must still wait. */
+  sync(): Promise<Outcome<number>> {
+    return outcomeOf(async () => {
+      if (!this.#store.item.find()) return 0;
+      retryRefused(this.#store);
+      await this.#work.driver.readNow().finally(() => this.#schedule());
+      return Object.keys(this.#store.item.get().waiting).length;
+    });
+  }
+
+  /** Here only for the object's CPU allowance. It touches no storage. */
+  refinements(item: ItemName): Promise<Outcome<Refinements>> {
+    return outcomeOf(() => readRefinements(configOf(this.env), item));
+  }
+
+  override async alarm(): Promise<void> {
+    this.#alarm.begin();
+    try {
+      await this.#work.driver.run();
+      this.#alarm.end(this.#work.driver.nextDue());
+    } catch (error) {
+      // The runtime would drop the alarm after six failures, and with it every open gate.
+      log("alarm.failed", { error: error instanceof Error ? error.message : "unknown" });
+      this.#alarm.end(Date.now() + MINUTE);
+    }
+  }
+
+  /** With no open gate nothing else reconciles. Resolves to a way of asking whether that has finished. */
+  async #reconcileForReader(): Promise<() => boolean> {
+    const { context, driver } = this.#work;
+    const isDue = () =>
+      Date.now() - (this.#store.item.find()?.triedAt ?? Infinity) >= context.config.reconcileSeconds * SECOND;
+    let done = !isDue() || this.#store.rounds.open().length > 0;
+    if (!done) {
+      const finish = () => {
+        done = true;
+        this.#schedule();
+      };
+      driver.readNow(isDue).then(finish, finish);
+      await this.#changed.until(() => done, RECONCILE_WAIT);
+    }
+    return () => done;
+  }
+
+  #round(name: string, number?: number): Round {
+    const round = number ? this.#store.rounds.find({ name, round: number }) : this.#store.rounds.current(name);
+    if (!round)
+      throw new Problem(
+        "not-found",
+        number ? `${name} has no round ${number}.` : `No gate named ${name} was opened on this item.`,
+      );
+    return round;
+  }
+
+  #change<T>(work: (context: Context) => T): T {
+    const { context } = this.#work;
+    const result = this.#store.transaction(() => work(context));
+    this.#schedule();
+    return result;
+  }
+
+  #schedule(): void {
+    this.#alarm.ringBy(this.#work.driver.nextDue());
+    this.#changed.notify();
+  }
+}
