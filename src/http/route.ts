@@ -49,3 +49,14 @@ export const secured = { security: [{ bearer: [] }] };
 export const problems = {
   default: { description: "A problem", content: { "application/problem+json": { schema: ProblemDocument } } },
 };
+
+export const jsonBody = <T extends z.ZodType>(schema: T) => ({
+  required: true,
+  content: { "application/json": { schema } },
+});
+
+export const Wait = z.coerce.number().min(0).max(60).default(0).describe("Seconds for which to hold the request.");
+export const PageQuery = z.strictObject({
+  after: z.coerce.number().int().min(0).default(0).describe("The last `seq` or number seen."),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+});

@@ -1,0 +1,3 @@
+export { Directory } from "./directory/directory.ts";
+export { app as default } from "./http/app.ts";
+export { WorkItem } from "./work-item/work-item.ts";
