@@ -129,6 +129,7 @@ export class Slack {
       team_id: this.teamId,
       event_id: `Ev${++this.#eventCount}`,
       event_time: Math.floor(this.now() / 1000),
+      authorizations: [{ team_id: this.teamId, user_id: this.bot.user, is_bot: true }],
       event,
     };
     this.#deliver("application/json", JSON.stringify(envelope));

@@ -1,0 +1,69 @@
+import { html } from "hono/html";
+import type { Issue } from "../github/issue.ts";
+import { approver, PEOPLE, type Person, SAMPLE_GATES } from "../samples.ts";
+import { avatar, type Markup } from "./parts.ts";
+
+/** The parts of the page that never change. The script fills each `data-panel`. */
+export function layout(issue: Issue): Markup {
+  const openButtons = Object.keys(SAMPLE_GATES).map(
+    (kind) => html`<button data-action="open" data-kind="${kind}">Open ${kind}</button>`,
+  );
+  return html`<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>tickmark sandbox</title>
+  <link rel="icon" href="data:,">
+  <link rel="stylesheet" href="/page.css">
+  <script type="module" src="/page.js"></script>
+</head>
+<body>
+  <header class="top">
+    <h1>${avatar("tickmark")} tickmark <span class="quiet">sandbox</span></h1>
+    <div class="people" role="radiogroup" aria-label="Who you are">
+      <span class="quiet">You are</span> ${PEOPLE.map(personChoice)}
+    </div>
+  </header>
+  <p id="notice" role="alert"></p>
+  <main>
+    <section aria-label="GitHub">
+      <h2>GitHub <span class="quiet">${issue.reference} · ${issue.title}</span></h2>
+      <div class="scroll" data-panel="issue"></div>
+      ${replyForm("comment", "Leave a comment. Try “approved”, “not approved” or “tickmark execute”.", "Comment")}
+    </section>
+    <section aria-label="Slack">
+      <h2>Slack <span class="quiet">#review</span></h2>
+      <div class="scroll" data-panel="slack"></div>
+      ${replyForm("say", "Reply in the thread", "Send")}
+    </section>
+    <section aria-label="Agent">
+      <h2>The agent <span class="quiet">what the API returns</span></h2>
+      <div class="scroll">
+        <div class="buttons">${openButtons}</div>
+        <h3>Decisions</h3>
+        <div data-panel="decisions"></div>
+        <h3>Events</h3>
+        <div data-panel="events"></div>
+        <h3>Refinements digest</h3>
+        <div data-panel="digest"></div>
+      </div>
+    </section>
+  </main>
+</body>
+</html>`;
+}
+
+function personChoice(person: Person): Markup {
+  return html`<label>
+    <input type="radio" name="as" value="${person.login}" ${person === approver ? "checked" : ""}>
+    ${avatar(person.login)} <b>${person.login}</b> <span class="quiet">${person.role}</span>
+  </label>`;
+}
+
+function replyForm(action: string, hint: string, label: string): Markup {
+  return html`<form data-submit="${action}">
+    <textarea name="text" rows="2" required placeholder="${hint}" aria-label="${hint}"></textarea>
+    <button class="primary">${label}</button>
+  </form>`;
+}

@@ -1,0 +1,35 @@
+import { raw } from "hono/html";
+import markdownIt from "markdown-it";
+import type { Box } from "../github/comment.ts";
+import type { Markup } from "./parts.ts";
+
+/** Images are off, so that no comment makes the browser fetch anything. */
+const markdown = markdownIt({ html: true, linkify: true, breaks: true }).disable("image");
+const { escapeHtml } = markdown.utils;
+
+/** As on GitHub, HTML comments are hidden and a few bare tags work. Any other HTML is shown as text. */
+function tameHtml(source: string): string {
+  return escapeHtml(source.replace(/<!--[\s\S]*?(?:-->|$)/g, "")).replace(
+    /&lt;(\/?(?:sub|sup|kbd|br|details|summary))&gt;/g,
+    "<$1>",
+  );
+}
+markdown.renderer.rules.html_block = (tokens, at) => tameHtml(tokens[at]?.content ?? "");
+markdown.renderer.rules.html_inline = markdown.renderer.rules.html_block;
+markdown.renderer.rules.box = (tokens, at) => tokens[at]?.content ?? "";
+
+/** Renders a comment. Each of `boxes` that begins a list item becomes the control that `control` makes for it. */
+export function renderMarkdown(source: string, boxes: Box[] = [], control?: (box: Box, at: number) => Markup): Markup {
+  const tokens = markdown.parse(source, {});
+  for (const [at, token] of tokens.entries()) {
+    const item = tokens[at - 2];
+    const first = token.children?.[0];
+    const position = boxes.findIndex(({ line }) => line === token.map?.[0]);
+    const box = boxes[position];
+    if (!box || !control || item?.type !== "list_item_open" || first?.type !== "text") continue;
+    item.attrSet("class", "task");
+    first.type = "box";
+    first.content = control(box, position) + escapeHtml(first.content.replace(/^\[[ xX]\]/, ""));
+  }
+  return raw(markdown.renderer.render(tokens, markdown.options, {}));
+}

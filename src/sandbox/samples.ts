@@ -1,0 +1,75 @@
+// Who is in the sandbox, and what they are talking about.
+import type { Account } from "./github/accounts.ts";
+import type { GitHub } from "./github/github.ts";
+import type { Issue } from "./github/issue.ts";
+
+export interface Person extends Account {
+  slack: string;
+  role: string;
+}
+
+const person = (id: number, login: string, role: string): Person => ({
+  id,
+  login,
+  role,
+  type: "User",
+  slack: `U0${login.toUpperCase()}`,
+});
+
+export const approver = person(101, "alice", "approver");
+export const writer = person(102, "walter", "writer, not an approver");
+export const stranger = person(103, "sam", "stranger");
+export const PEOPLE = [approver, writer, stranger];
+
+export const CHANNEL = "C0REVIEW";
+const REPOSITORY = "acme/widgets";
+
+export const CONFIG = {
+  repositories: [REPOSITORY],
+  authorizedUsers: [{ github: approver.login, githubId: approver.id, slack: approver.slack }],
+  slack: { channels: { [CHANNEL]: { publish: ["work-item.reply", "gate.feedback", "control.command"] } } },
+};
+
+export const SAMPLE_GATES = {
+  quiz: {
+    name: "spec-quiz",
+    request: {
+      kind: "quiz",
+      digest: "9f2c41aa07be",
+      statement: "I have read the spec and taken its quiz.",
+      prompt: "The spec for the cache is ready. Before I build it: **what empties the cache?**",
+    },
+  },
+  approval: {
+    name: "deploy",
+    request: { kind: "approval", prompt: "Deploy the cache to **staging**?", slackChannel: CHANNEL },
+  },
+  selection: {
+    name: "steps",
+    request: {
+      kind: "selection",
+      prompt: "Which steps should I run?",
+      options: [
+        { id: "design", label: "Write a design note", checked: true },
+        { id: "tests", label: "Add load tests" },
+        { id: "docs", label: "Update the manual" },
+      ],
+    },
+  },
+};
+
+export type SampleKind = keyof typeof SAMPLE_GATES;
+
+export function addSampleIssue(github: GitHub): Issue {
+  for (const account of PEOPLE) github.accounts.register(account);
+  const repository = github.addRepository(REPOSITORY);
+  repository.setRole(approver, "maintain");
+  repository.setRole(writer, "write");
+  const issue = repository.addIssue({
+    author: writer,
+    title: "Cache the widget index",
+    body: "Building the index takes four seconds a request. Cache it for an hour.\n\nTarget branch: `main`",
+  });
+  issue.seed(writer, "An hour is too long: empty the cache whenever a widget changes.");
+  return issue;
+}

@@ -1,0 +1,102 @@
+import { randomBytes } from "node:crypto";
+import type { Gate } from "../api/gate.ts";
+import type { Delivery } from "./deliveries.ts";
+import { generatePrivateKey } from "./github/credentials.ts";
+import { GitHub } from "./github/github.ts";
+import type { Issue } from "./github/issue.ts";
+import { loadGitHubSchema } from "./github-schema.ts";
+import { type Listener, listen } from "./listen.ts";
+import { sameOriginOnly } from "./same-origin.ts";
+import { addSampleIssue, CONFIG, SAMPLE_GATES, type SampleKind } from "./samples.ts";
+import { Slack } from "./slack/slack.ts";
+import { type RunningWorker, startWorker } from "./wrangler-dev.ts";
+
+const secret = (): string => randomBytes(16).toString("hex");
+
+/** The real Worker between a local GitHub and a local Slack, with one issue to talk about. */
+export class Sandbox {
+  readonly apiToken = secret();
+  readonly github: GitHub;
+  readonly slack: Slack;
+  readonly issue: Issue;
+  readonly #opened: Record<SampleKind, number> = { quiz: 0, approval: 0, selection: 0 };
+  #listeners: Listener[] = [];
+  #worker: RunningWorker | undefined;
+  #sending = Promise.resolve();
+
+  /** Links to the issue and its comments lead to `webUrl`. */
+  constructor(webUrl?: string) {
+    const surroundings = { now: Date.now, send: (delivery: Delivery) => this.#send(delivery) };
+    const app = { name: "tickmark", privateKey: generatePrivateKey(), webhookSecret: secret() };
+    this.github = new GitHub({ ...surroundings, schema: loadGitHubSchema(), app, webUrl });
+    this.slack = new Slack({ ...surroundings, signingSecret: secret(), botToken: `xoxb-${secret()}` });
+    this.issue = addSampleIssue(this.github);
+  }
+
+  get worker(): RunningWorker {
+    if (!this.#worker) throw new Error("The sandbox has not started.");
+    return this.#worker;
+  }
+
+  get itemPath(): string {
+    return `/v1/repos/${this.issue.repository.fullName}/items/${this.issue.number}`;
+  }
+
+  async start(signal: AbortSignal): Promise<void> {
+    const { github, slack } = this;
+    const githubApi = await listen(sameOriginOnly(github.fetch));
+    const slackApi = await listen(sameOriginOnly(slack.fetch));
+    this.#listeners = [githubApi, slackApi];
+    const vars = {
+      API_TOKEN: this.apiToken,
+      GITHUB_API_URL: githubApi.url,
+      GITHUB_APP_ID: String(github.app.id),
+      GITHUB_APP_PRIVATE_KEY: github.app.privateKey,
+      GITHUB_WEBHOOK_SECRET: github.app.webhookSecret,
+      SLACK_API_URL: `${slackApi.url}/api/`,
+      SLACK_BOT_TOKEN: slack.botToken,
+      SLACK_SIGNING_SECRET: slack.signingSecret,
+      CONFIG,
+    };
+    this.#worker = await startWorker(vars, signal);
+    github.app.webhookUrl = `${this.worker.url}/webhooks/github`;
+  }
+
+  async stop(): Promise<void> {
+    await this.#worker?.stop();
+    await Promise.all(this.#listeners.map((listener) => listener.close()));
+  }
+
+  /** Calls the Worker's API for the issue, as an agent would. */
+  request(path: string, init: { method?: string; body?: string; headers?: object } = {}): Promise<Response> {
+    const headers = { authorization: `Bearer ${this.apiToken}`, "content-type": "application/json", ...init.headers };
+    return fetch(`${this.worker.url}${this.itemPath}/${path}`, { ...init, headers });
+  }
+
+  async api<T>(path: string, init?: { method: string; body: string }): Promise<T> {
+    const response = await this.request(path, init);
+    if (response.ok) return response.json<T>();
+    throw new Error(`The Worker answered ${response.status}: ${await response.text()}`);
+  }
+
+  /** Opens a sample gate, under a new name each time. */
+  open(kind: SampleKind): Promise<Gate> {
+    const { name, request } = SAMPLE_GATES[kind];
+    const count = ++this.#opened[kind];
+    return this.api(`gates/${count === 1 ? name : `${name}-${count}`}`, {
+      method: "PUT",
+      body: JSON.stringify(request),
+    });
+  }
+
+  /** In order, and like GitHub with no second try. */
+  #send({ path, body, headers }: Delivery): void {
+    const post = async (): Promise<void> => {
+      const response = await fetch(this.worker.url + path, { method: "POST", headers: headers(), body });
+      const answer = await response.text();
+      if (!response.ok) console.error(`The Worker refused a delivery to ${path}: ${response.status} ${answer}`);
+    };
+    // A delivery finds no Worker only while the sandbox stops, or after a crash that is reported by itself.
+    this.#sending = this.#sending.then(post).catch(() => {});
+  }
+}
