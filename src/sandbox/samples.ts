@@ -42,7 +42,7 @@ export const SAMPLE_GATES = {
   },
   approval: {
     name: "deploy",
-    request: { kind: "approval", prompt: "Deploy the cache to **staging**?", slackChannel: CHANNEL },
+    request: { kind: "approval", prompt: "Deploy the cache to staging?", slackChannel: CHANNEL },
   },
   selection: {
     name: "steps",

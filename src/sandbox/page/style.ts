@@ -57,13 +57,13 @@ h2 .quiet { margin-left: 6px; }
 .scroll > h3 { margin: 18px 0 6px; color: var(--quiet); font-size: 11px; letter-spacing: .06em; text-transform: uppercase; }
 
 form { display: flex; align-items: end; gap: 8px; padding: 10px 14px; border-top: 1px solid var(--line); }
-textarea, button { padding: 5px 11px; border: 1px solid var(--line); border-radius: 6px; background: var(--shade); color: inherit; font: inherit; }
+textarea, button { padding: 5px 9px; border: 1px solid var(--line); border-radius: 6px; background: var(--shade); color: inherit; font: inherit; }
 textarea { flex: 1; min-width: 0; resize: none; }
 button { font-weight: 600; white-space: nowrap; cursor: pointer; }
 button:hover { filter: brightness(.95); }
 button.primary { border-color: transparent; background: #1a7f40; color: #fff; }
 button.danger { color: var(--bad); }
-.buttons { display: flex; flex-wrap: wrap; gap: 6px; }
+.buttons { display: flex; flex-wrap: wrap; gap: 6px; font-size: 13px; }
 
 .comment { margin-bottom: 12px; border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
 .comment:target { border-color: var(--link); }
