@@ -54,6 +54,20 @@ export function unwrap<T>(outcome: Outcome<T>): T {
 }
 
 /** Names each faulty field. Zod's messages never repeat the value. */
-export function describeIssues(error: z.ZodError): string {
-  return error.issues.map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message)).join("; ");
+export function describeIssues({ issues }: { issues: z.core.$ZodIssue[] }, within: PropertyKey[] = []): string {
+  const describe = (issue: z.core.$ZodIssue): string => {
+    const path = [...within, ...issue.path];
+    const inner = causesOf(issue);
+    if (inner) return describeIssues({ issues: inner }, path);
+    return path.length ? `${path.join(".")}: ${issue.message}` : issue.message;
+  };
+  return issues.map(describe).join("; ");
+}
+
+/** What is wrong with a key, or with the one form of a union that has all the right keys. */
+function causesOf(issue: z.core.$ZodIssue): z.core.$ZodIssue[] | undefined {
+  if (issue.code === "invalid_key") return issue.issues;
+  return issue.code === "invalid_union"
+    ? issue.errors.find((form) => form.every(({ path }) => path.length))
+    : undefined;
 }

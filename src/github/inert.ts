@@ -4,7 +4,7 @@ const BREAK = "\u200B";
 
 const LIVE = [
   /<(?=[a-z/!?])/gi, // tags and markers
-  /\[(?=\s*[xX]?\s*\])/g, // boxes
+  /\[(?=[\sx]\])/gi, // boxes
   /(?<![a-z0-9])@/gi, // mentions
   /&(?=#|commat;|l(?:sqb|brack);)/g, // the same, spelt as entities
   /tickmark(?=:)/gi, // markers, for readers that look no further

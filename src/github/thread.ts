@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { History } from "../rules/comment.ts";
+import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";
 import { ACTOR_FIELDS, Actor } from "./people.ts";
@@ -121,10 +122,13 @@ export interface Thread extends ItemState {
   older: Reply[];
 }
 
-/** Everything that one pass needs, in one query. */
-export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | "no-repository" | "no-item"> {
+/** Everything that one pass needs, in one query. Null if the repository has no such item. */
+export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | null> {
   const { repository, item, gates, older } = await github.graphql(ReadThread, READ_THREAD, { ...query });
-  if (!repository || !item) return repository ? "no-item" : "no-repository";
+  if (!repository) {
+    throw new UpstreamError("github", "GitHub does not show the repository.", { status: 404, refused: true });
+  }
+  if (!item) return null;
   return {
     ...stateOf(item),
     repository: repository.nameWithOwner,

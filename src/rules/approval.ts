@@ -23,8 +23,8 @@ const NAME = /^ ([a-z0-9][a-z0-9-]*)(?![\p{L}\p{N}_])/u;
 const WORD = new RegExp(`[\\p{L}\\p{N}${MASK}]`, "u");
 const SHORTCODE = /:[a-z0-9_+-]{1,40}:/g;
 const STOP = /^ ?(?:$|[\p{P}\p{Extended_Pictographic}\p{Regional_Indicator}✓])/u;
-/** "approve-and-merge", "approved.txt": the phrase is part of a longer word. */
-const JOINED = /^[-_/.'’][\p{L}\p{N}]/u;
+/** "approve-and-merge", "approved.txt", "approved #12": what follows is more word, not punctuation. */
+const JOINED = /^(?:[-_/.'’]| ?[#@])[\p{L}\p{N}]/u;
 const DOUBT = /[?？¿⁉❓❔👎❌]/u;
 
 /** Reads a reply's first line as an answer to an approval. Null if it does not start with a phrase. */

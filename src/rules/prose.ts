@@ -38,7 +38,7 @@ export function readProse(body: string, dialect: Dialect = "github"): Prose {
   const trailer = dialect === "github" ? trailerLine(source, tokens) : -1;
   return {
     lines: (trailer < 0 ? whole : readTokens(parse(source.slice(0, trailer)))).lines,
-    carries: (marker) => whole.unquoted.some((piece) => piece.includes(marker)),
+    carries: (marker) => [...whole.unquoted, ...whole.leftOpen].some((piece) => piece.includes(marker)),
   };
 }
 
@@ -58,15 +58,22 @@ function readTokens(tokens: Token[]): Reader {
     if (token.tag === "blockquote") quoted += token.nesting;
     if (quoted) continue;
     if (token.tag === "li" || token.tag === "table") reader.listed += token.nesting;
+    if (token.type === "fence" && isUnclosed(token)) reader.unquoted.push(token.content);
     if (token.type === "html_block") reader.htmlBlock(token.content);
     if (token.type === "inline") reader.inline(token, tokens[at + 2]?.type === "blockquote_open");
   }
   return reader;
 }
 
+function isUnclosed({ map, content }: Token): boolean {
+  return map !== null && content.replace(/\n$/, "").split("\n").length === map[1] - map[0] - 1;
+}
+
 class Reader {
   readonly lines: Line[] = [];
   readonly unquoted: string[] = [];
+  /** What stands in a block that is never closed. An agent's marker must not be lost because its output was cut short. */
+  leftOpen: string[] = [];
   listed = 0;
   #muted = 0;
   #text = "";
@@ -104,9 +111,11 @@ class Reader {
   }
 
   #words(words: string): void {
-    if (this.#muted) return;
-    this.#text += words;
-    this.#literal += words;
+    if (this.#muted) this.leftOpen.push(words);
+    else {
+      this.#text += words;
+      this.#literal += words;
+    }
   }
 
   #code(content: string): void {
@@ -119,8 +128,8 @@ class Reader {
   #html(html: string): void {
     const muting = MUTING_TAG.exec(html);
     if (muting) this.#mute(muting[1] ? -1 : 1);
+    (this.#muted ? this.leftOpen : this.unquoted).push(html);
     if (muting || this.#muted) return;
-    this.unquoted.push(html);
     if (/^<br\b/i.test(html)) this.#endLine();
     else if (!html.startsWith("<!--")) this.#literal += html;
   }
@@ -128,6 +137,7 @@ class Reader {
   #mute(nesting: number): void {
     if (nesting > 0 && !this.#muted) this.#text += MASK;
     this.#muted = Math.max(0, this.#muted + nesting);
+    if (!this.#muted) this.leftOpen = [];
   }
 
   #endLine(): void {

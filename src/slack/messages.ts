@@ -30,7 +30,9 @@ export function announcement(gate: Gate, setting: Setting): Outgoing {
     `<${escaped(new URL(url).href.replaceAll("|", "%7C"))}|${escaped(label)}>`;
   const asks = { quiz: "Quiz", approval: "Approval", selection: "Selection" }[kind];
   const heading = `*${asks}* \`${name}\` on ${link(gate.comment ?? setting.url, setting.workItem)}`;
-  const details = [`Round ${round}`, digest && `\`${digest}\``, request.link && link(request.link, "Details")];
+  const more = request.link ? link(request.link, "Details") : "";
+  // Encoding can make an address too long for a section. The comment on GitHub has it too.
+  const details = [`Round ${round}`, digest && `\`${digest}\``, more.length < SECTION_LIMIT - 1000 && more];
   const buttons = setting.ending || !setting.mayAnswer ? [] : buttonsOf(gate, setting.key);
   const blocks: AnyMessageBlock[] = [
     { ...markup(`${heading}\n${details.filter(Boolean).join(" · ")}`), block_id: announcementId(setting.key, gate) },

@@ -1,5 +1,8 @@
 import type { Doorbell } from "../github/delivery.ts";
+import type { Reply } from "../github/thread.ts";
 import type { Posted } from "../github/writes.ts";
+import { wordingOf } from "../rules/comment.ts";
+import { GATE_MARKER_START } from "../rules/markers.ts";
 import { SECOND } from "../time.ts";
 import type { Context } from "./context.ts";
 import { markShown } from "./gates.ts";
@@ -34,8 +37,35 @@ export function adopt(context: Context, { hash, subject }: { hash: string; subje
   }
 }
 
+/** Finds our posts whose replies were lost. True if it found one, whose history the next read must then fetch. */
+export function findLostPosts(context: Context, replies: Reply[]): boolean {
+  const { store } = context;
+  const unplaced = new Map(store.writes.unplaced().map((write) => [write.wording, write]));
+  let found = false;
+  for (const { id, nodeId, url, createdAt, body, firstBody, viewerDidAuthor } of replies) {
+    if (!viewerDidAuthor) continue;
+    const posted = { id, nodeId, url, createdAt };
+    const write = unplaced.get(wordingOf(firstBody)) ?? unplaced.get(wordingOf(body));
+    const roundId = roundOf(write?.subject ?? store.writes.subjectOf(id));
+    const round = roundId && store.rounds.get(roundId);
+    if (write) {
+      unplaced.delete(write.wording);
+      adopt(context, write, posted);
+      // A job that was owed again since has more to say than this post does.
+      if (!round?.comment) store.outbox.settle(write.subject, 0);
+      found = true;
+    } else if (round && round.comment?.id !== id && body.includes(GATE_MARKER_START)) {
+      // It was given up for deleted, and was only lagging.
+      attach(context, round, posted);
+      store.doorbells.add(lookAt(posted));
+    } else continue;
+    if (round && round.state !== "open") store.outbox.owe({ type: "comment", ...idOf(round) });
+  }
+  return found;
+}
+
 /** Makes a comment the round's own; or retires it, if the round has one already. */
-export function attach(context: Context, id: RoundId, { createdAt, ...comment }: Posted): void {
+function attach(context: Context, id: RoundId, { createdAt, ...comment }: Posted): void {
   const { store } = context;
   const round = store.rounds.get(id);
   store.rounds.put({

@@ -27,7 +27,8 @@ export function gateOf(context: Context, round: Round): Gate {
   };
 }
 
-export function decisionsOf({ store }: Context, workItem: string): Decisions {
+export function decisionsOf({ store }: Context, askedAs: string): Decisions {
+  const workItem = store.item.find() && canonical(store.workItem) === canonical(askedAs) ? store.workItem : askedAs;
   const decisions = (rounds: Round[]) => rounds.flatMap(({ decision }) => decision ?? []);
   const decided = store.rounds.decided();
   const standing = decisions(decided.filter(({ current }) => current));

@@ -24,7 +24,8 @@ export interface Plan {
 }
 
 /** One query for the new comments, every open round's comment, and whatever else the doorbells name. */
-export function planRead(store: Store, item: Item, open: Round[], rung: Rung[]): Plan {
+export function planRead(store: Store, item: Item, live: Round[], rung: Rung[]): Plan {
+  const open = live.filter(({ state }) => state === "open");
   const rounds = new Map(open.flatMap((round) => (round.comment ? [[round.comment.id, round] as const] : [])));
   const room = rounds.size + MAX_ENDED;
   const older = new Map<number, string>();

@@ -1,39 +1,12 @@
-import type { Reply, Thread } from "../../github/thread.ts";
-import { wordingOf } from "../../rules/comment.ts";
+import type { Thread } from "../../github/thread.ts";
 import { deadlineOf } from "../../rules/judge.ts";
 import { timeOf } from "../../slack/inbound.ts";
 import type { Context } from "../context.ts";
 import { endRound, openRound } from "../gates.ts";
-import { adopt, attach } from "../own-comments.ts";
 import { refuse } from "../refusals.ts";
 import { EXPIRY_GRACE, endAtDeadline, MISSING_FOR } from "../schedule.ts";
 import type { Rung } from "../store/doorbells.ts";
-import { roundOf } from "../store/outbox.ts";
 import { followsHead, idOf, type Round } from "../store/rounds.ts";
-
-/** Finds our posts whose replies were lost. True if it found one, whose history the next read must then fetch. */
-export function findLostPosts(context: Context, replies: Reply[]): boolean {
-  const { store } = context;
-  const unplaced = new Map(store.writes.unplaced().map((write) => [write.wording, write]));
-  let found = false;
-  for (const { id, nodeId, url, createdAt, body, firstBody, viewerDidAuthor } of replies) {
-    if (!viewerDidAuthor) continue;
-    const write = unplaced.get(wordingOf(firstBody)) ?? unplaced.get(wordingOf(body));
-    if (write) {
-      unplaced.delete(write.wording);
-      adopt(context, write, { id, nodeId, url, createdAt });
-      store.outbox.settle(write.subject, 0);
-      found = true;
-    }
-    // Given up for deleted, and only lagging after all.
-    const round = !write && roundOf(store.writes.subjectOf(id));
-    if (round && store.rounds.get(round).comment?.id !== id && body.includes("tickmark:gate")) {
-      attach(context, round, { id, nodeId, url, createdAt });
-      store.doorbells.add({ kind: "look", commentId: id, nodeId, hash: "", at: 0 });
-    }
-  }
-  return found;
-}
 
 /** Applies a push or a closing before any answer is judged. `live` is from before the read, which knows no later round. */
 export function followItem(context: Context, thread: Thread, live: Round[]): void {
