@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { judge } from "../../src/rules/judge.ts";
+import { approval, later } from "./rounds.ts";
+
+const verdict = (changes, given = {}, settleSeconds = 30) =>
+  judge(
+    approval("design", changes),
+    { actorId: 1, outcome: "approved", at: later.at, typed: later, ...given },
+    settleSeconds,
+  );
+const STALE = { refused: "stale-round" };
+const APPROVED = { decides: "approved" };
+
+test("only an open round can be answered", () => {
+  expect(["open", "decided", "stale", "expired", "cancelled"].map((state) => verdict({ state }))).toEqual([
+    APPROVED,
+    STALE,
+    STALE,
+    STALE,
+    STALE,
+  ]);
+});
+
+test("an answer must come before the expiry, and no later than the second of the closing", () => {
+  expect([60_001, 60_000].map((expiresAt) => verdict({ expiresAt }))).toEqual([APPROVED, STALE]);
+  expect([60_000, 59_000].map((closedAt) => verdict({ closedAt }))).toEqual([APPROVED, STALE]);
+});
+
+test("typed words must wait for a replaced round to settle, and a tick need not", () => {
+  const fresh = { replacedOpen: true, shownAt: 30_001 };
+  expect(verdict(fresh)).toEqual(STALE);
+  expect(verdict(fresh, { typed: null })).toEqual(APPROVED);
+  expect(verdict(fresh, {}, 0)).toEqual(APPROVED);
+  expect(verdict({ ...fresh, shownAt: 30_000 })).toEqual(APPROVED);
+});
+
+test("a quorum counts accounts, keeps anyone's comments, and yields to one request for changes", () => {
+  const half = { question: { quorum: 2 }, answers: [{ actorId: 2, outcome: "approved-with-comments" }] };
+  expect(verdict({ question: { quorum: 2 } })).toEqual({ decides: null });
+  expect(verdict(half, { actorId: 2 })).toEqual({ refused: "already-answered" });
+  expect(verdict(half)).toEqual({ decides: "approved-with-comments" });
+  expect(verdict(half, { actorId: 2, outcome: "changes-requested" })).toEqual({ decides: "changes-requested" });
+});
