@@ -1,0 +1,36 @@
+import { availableParallelism, cpus, type } from "node:os";
+import { quantile } from "./rig/sampling.ts";
+
+export const figure = (value, decimals = 0) =>
+  value.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+
+/** The middle half of the samples. */
+export const spread = (values, decimals = 0) =>
+  `${figure(quantile(values, 0.25), decimals)}–${figure(quantile(values, 0.75), decimals)}`;
+
+export const verdict = (met) => (met ? "met" : "**missed**");
+
+export function table(header, rows) {
+  return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+const TARGETS = {
+  ackRateToFloor: { measures: "deliveries acknowledged a second, over the floor's", atLeast: 0.8 },
+  latencyToRoundTrip: { measures: "tick to woken reader, over one GitHub round trip", atMost: 1.3 },
+  latencyToProbot: { measures: "the same, over Probot's", atMost: 1 },
+  callsPerGate: { measures: "GitHub calls from opening to the closing rewrite, authentication aside", atMost: 4 },
+  callsPerIdleDay: { measures: "GitHub calls while a gate waits 24 hours, authentication included", atMost: 100 },
+};
+
+export function targetsTable(figures) {
+  const rows = Object.entries(figures).map(([key, value]) => {
+    const { measures, atLeast = 0, atMost = Infinity } = TARGETS[key];
+    const target = atLeast ? `at least ${atLeast}` : `at most ${atMost}`;
+    const shown = figure(value, Number.isInteger(value) ? 0 : 2);
+    return [`\`${key}\``, measures, shown, target, verdict(value >= atLeast && value <= atMost)];
+  });
+  return table(["Key", "Measures", "Result", "Target", "Verdict"], rows);
+}
+
+export const hardware = () =>
+  `Measured on ${availableParallelism()} cores of ${cpus()[0].model}, ${type()}, Node ${process.versions.node}.`;

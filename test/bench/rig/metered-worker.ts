@@ -1,0 +1,56 @@
+// The tests' Worker, whose clock can be taken in hand, with a meter on what Cloudflare bills. Runs in workerd.
+import * as harness from "../../support/worker-entry.ts";
+
+const cursors = [];
+let [alarmsSet, objectRequests] = [0, 0];
+
+function observe(target, method, note) {
+  const original = target[method];
+  target[method] = function (...parameters) {
+    const result = original.apply(this, parameters);
+    note(result);
+    return result;
+  };
+}
+
+let countingStubs = false;
+
+/** The product takes a new stub for each call. */
+function countStubs(env) {
+  if (!countingStubs) observe(Object.getPrototypeOf(env.WORK_ITEM), "getByName", () => objectRequests++);
+  countingStubs = true;
+}
+
+function metered(Base) {
+  return class extends Base {
+    constructor(ctx, env) {
+      // A cursor's counts are final only once it has been read, so they are added up later.
+      observe(ctx.storage.sql, "exec", (cursor) => cursors.push(cursor));
+      super(ctx, env);
+      observe(ctx.storage, "setAlarm", () => alarmsSet++);
+    }
+    alarm(info) {
+      objectRequests++;
+      return super.alarm(info);
+    }
+  };
+}
+
+export class WorkItem extends metered(harness.WorkItem) {}
+export class Directory extends metered(harness.Directory) {}
+
+/** What was used since the last reading. */
+function readMeter() {
+  const used = cursors.splice(0);
+  const total = (field) => used.reduce((sum, cursor) => sum + cursor[field], 0);
+  const reading = { rowsRead: total("rowsRead"), rowsWritten: total("rowsWritten"), alarmsSet, objectRequests };
+  [alarmsSet, objectRequests] = [0, 0];
+  return reading;
+}
+
+export default {
+  fetch(request, env, ctx) {
+    countStubs(env);
+    return request.url.endsWith("/__meter") ? Response.json(readMeter()) : harness.default.fetch(request, env, ctx);
+  },
+};
