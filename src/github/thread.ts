@@ -13,6 +13,7 @@ const nodesOf = <T extends z.ZodType>(node: T) =>
 
 // Anyone can comment, so a reply comes without the bodies of its edits: they could run to 25 MB each.
 const READ_THREAD = `query ReadThread($repository: ID!, $item: ID!, $first: Int!, $after: String, $gates: [ID!]!, $older: [ID!]!) {
+  viewer { databaseId }
   repository: node(id: $repository) { ... on Repository { nameWithOwner } }
   item: node(id: $item) {
     ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`)}
@@ -28,7 +29,7 @@ const READ_THREAD = `query ReadThread($repository: ID!, $item: ID!, $first: Int!
 fragment Actor on Actor { ${ACTOR_FIELDS} }
 fragment Comment on IssueComment { fullDatabaseId url body createdAt updatedAt lastEditedAt author { ...Actor } }
 fragment Reply on IssueComment {
-  ...Comment id isMinimized viewerDidAuthor
+  ...Comment id isMinimized
   edits: userContentEdits(first: 100) { nodes { editor { ...Actor } } }
   creation: userContentEdits(last: 1) { nodes { diff } }
 }`;
@@ -48,7 +49,7 @@ const Reply = z
     ...commentShape,
     id: z.string(),
     isMinimized: z.boolean(),
-    viewerDidAuthor: z.boolean(),
+
     edits: nodesOf(z.object({ editor: Actor })),
     creation: nodesOf(z.object({ diff: z.string().nullable() })),
   })
@@ -87,6 +88,7 @@ const GateComment = z.object({ ...commentShape, userContentEdits: nodesOf(Edit) 
 );
 
 const ReadThread = z.object({
+  viewer: z.object({ databaseId: z.number() }),
   repository: z.object({ nameWithOwner: z.string() }).nullable(),
   item: z
     .object({
@@ -114,6 +116,8 @@ export interface ThreadQuery {
 }
 
 export interface Thread extends ItemState {
+  /** The account that the service posts as. */
+  selfId: number;
   repository: string;
   url: string;
   page: { cursor: string; node: Reply }[];
@@ -124,13 +128,14 @@ export interface Thread extends ItemState {
 
 /** Everything that one pass needs, in one query. Null if the repository has no such item. */
 export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | null> {
-  const { repository, item, gates, older } = await github.graphql(ReadThread, READ_THREAD, { ...query });
+  const { viewer, repository, item, gates, older } = await github.graphql(ReadThread, READ_THREAD, { ...query });
   if (!repository) {
     throw new UpstreamError("github", "GitHub does not show the repository.", { status: 404, refused: true });
   }
   if (!item) return null;
   return {
     ...stateOf(item),
+    selfId: viewer.databaseId,
     repository: repository.nameWithOwner,
     url: item.url,
     page: item.comments.edges,

@@ -2,6 +2,7 @@ import { createRoute } from "@hono/zod-openapi";
 import { z } from "zod";
 import { configOf } from "../config/config.ts";
 import { Problem } from "../problem.ts";
+import { doctorRoutes } from "./doctor.ts";
 import { answerError } from "./errors.ts";
 import { gateRoutes } from "./gates.ts";
 import { itemRoutes } from "./items.ts";
@@ -18,7 +19,7 @@ app.use((c, next) => {
 });
 app.use("/v1/*", authenticate, limitedTo(64 * KB), bodyIsJson);
 
-for (const routes of [webhookRoutes, gateRoutes, itemRoutes, refinementRoutes]) app.route("/", routes);
+for (const routes of [webhookRoutes, gateRoutes, itemRoutes, refinementRoutes, doctorRoutes]) app.route("/", routes);
 
 app.openapi(
   createRoute({

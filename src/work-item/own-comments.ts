@@ -38,12 +38,12 @@ export function adopt(context: Context, { hash, subject }: { hash: string; subje
 }
 
 /** Finds our posts whose replies were lost. True if it found one, whose history the next read must then fetch. */
-export function findLostPosts(context: Context, replies: Reply[]): boolean {
+export function findLostPosts(context: Context, replies: Reply[], selfId: number): boolean {
   const { store } = context;
   const unplaced = new Map(store.writes.unplaced().map((write) => [write.wording, write]));
   let found = false;
-  for (const { id, nodeId, url, createdAt, body, firstBody, viewerDidAuthor } of replies) {
-    if (!viewerDidAuthor) continue;
+  for (const { id, nodeId, url, createdAt, body, firstBody, author } of replies) {
+    if (author?.id !== selfId) continue;
     const posted = { id, nodeId, url, createdAt };
     const write = unplaced.get(wordingOf(firstBody)) ?? unplaced.get(wordingOf(body));
     const roundId = roundOf(write?.subject ?? store.writes.subjectOf(id));

@@ -34,7 +34,7 @@ export async function judgeThread(context: Context, read: Read): Promise<boolean
   const replies = [...thread.older, ...thread.page.map(({ node }) => node)].sort((a, b) => a.id - b.id);
   github.repository = thread.repository;
   const mustReadAgain = store.transaction(() => {
-    const hasMore = findLostPosts(context, replies);
+    const hasMore = findLostPosts(context, replies, thread.selfId);
     const { repository, url } = thread;
     store.item.update({ repository, url, installationId: github.installationId, ...(hasMore && { hasMore }) });
     followItem(context, thread, read.live);
