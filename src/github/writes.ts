@@ -41,7 +41,8 @@ export interface Status {
   target_url: string;
 }
 
-export async function postStatus(github: GitHub, status: Status): Promise<void> {
-  const parameters = { ...github.coordinates, ...status, description: status.description.slice(0, 140) };
-  await github.rest(z.unknown(), "POST /repos/{owner}/{repo}/statuses/{sha}", parameters);
+/** By id, the address to which GitHub redirects an old name: that name may be another repository's by now. */
+export async function postStatus(github: GitHub, repositoryId: number, status: Status): Promise<void> {
+  const parameters = { repositoryId, ...status, description: status.description.slice(0, 140) };
+  await github.rest(z.unknown(), "POST /repositories/{repositoryId}/statuses/{sha}", parameters);
 }

@@ -66,14 +66,15 @@ export async function sendRecord(sending: Sending, job: JobOf<"record">): Promis
 export function sendStatus({ store, github }: Sending, job: JobOf<"status">): Promise<void> {
   const round = store.rounds.get(job);
   const ending = endingOf(round);
-  return postStatus(github, {
+  const { repositoryId, url } = store.item.get();
+  return postStatus(github, repositoryId, {
     sha: job.sha,
     context: `tickmark/${job.name}`,
     state: round.decision ? (round.decision.passed ? "success" : "failure") : "pending",
     description: ending
       ? describeEnd(ending, String)
       : `Waiting: ${round.answers.length} of ${round.question.quorum} answers`,
-    target_url: round.comment?.url ?? store.item.get().url,
+    target_url: round.comment?.url ?? url,
   });
 }
 
