@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { listen } from "../../src/sandbox/listen.ts";
+import { RUNTIME } from "../../src/sandbox/wrangler-dev.ts";
+import { launch } from "./launch.ts";
+
+function start(args, prepare) {
+  const sandbox = launch(args, prepare);
+  onTestFinished(sandbox.stop);
+  return sandbox;
+}
+
+const answers = (url) =>
+  fetch(url).then(
+    () => true,
+    () => false,
+  );
+
+test("the demo refuses the wrong person, prints both decisions, and ignores the user's own variables", async () => {
+  const sandbox = start(["--demo"], (folder) => {
+    for (const name of [".dev.vars", ".env"]) writeFileSync(join(folder, name), "API_TOKEN=mine\n");
+  });
+  const { code, stdout, stderr } = await sandbox.ended;
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain("Refused: unauthorized-actor");
+  expect(JSON.parse(stdout.slice(stdout.indexOf("\n{"))).decisions).toMatchObject({
+    "spec-quiz": { attestedBy: "alice", via: "tick", passed: true },
+    deploy: { attestedBy: "alice", via: "slack", outcome: "approved" },
+  });
+  expect(sandbox.leftovers()).toEqual([]);
+});
+
+test("the page takes orders only from itself, and Ctrl-C leaves nothing behind", async () => {
+  const sandbox = start();
+  const { page, worker, token } = await sandbox.ready();
+  const headers = { authorization: `Bearer ${token}` };
+  const gate = await fetch(`${worker}/v1/repos/acme/widgets/items/1/gates/spec-quiz`, { headers });
+  expect((await gate.json()).state).toBe("open");
+
+  const comment = async (origin, text) => {
+    const body = new URLSearchParams({ as: "alice", text });
+    return (await fetch(`${page}/actions/comment`, { method: "POST", headers: { origin }, body })).status;
+  };
+  expect(await comment("https://other.example", "approved")).toBe(403);
+  expect(await comment(page, " ")).toBe(400);
+  expect(await comment(page, "hello")).toBe(204);
+  const [rebound] = await once(get(page, { headers: { host: "other.example" } }), "response");
+  expect(rebound.resume().statusCode).toBe(403);
+
+  sandbox.child.kill("SIGINT");
+  expect((await sandbox.ended).code).toBe(0);
+  expect(sandbox.leftovers()).toEqual([]);
+  await expect.poll(() => answers(`${worker}/healthz`), { timeout: 10_000 }).toBe(false);
+});
+
+test.skipIf(process.platform === "win32")("the Worker ends even when the sandbox is killed outright", async () => {
+  const sandbox = start();
+  const { worker } = await sandbox.ready();
+  sandbox.child.kill("SIGKILL");
+  await expect.poll(() => answers(`${worker}/healthz`), { timeout: 10_000 }).toBe(false);
+});
+
+test("a port that is taken is named", async () => {
+  const squatter = await listen(() => new Response());
+  onTestFinished(squatter.close);
+  const { port } = new URL(squatter.url);
+  const { code, stderr } = await start(["--port", port]).ended;
+  expect(code).not.toBe(0);
+  expect(stderr).toContain(`Port ${port} is taken`);
+});
+
+test("the sandbox runs the Worker with the settings of wrangler.toml", () => {
+  const toml = readFileSync(new URL("../../wrangler.toml", import.meta.url), "utf8");
+  const values = (key) => [...toml.matchAll(new RegExp(`^${key} = (.*)$`, "gm"))].map(([, json]) => JSON.parse(json));
+  expect(values("compatibility_date")).toEqual([RUNTIME.compatibility_date]);
+  expect(values("compatibility_flags")).toEqual([RUNTIME.compatibility_flags]);
+  expect(values("class_name")).toEqual(RUNTIME.durable_objects.bindings.map(({ class_name }) => class_name));
+});
