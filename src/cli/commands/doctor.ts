@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import type { Diagnosis } from "../../api/doctor.ts";
+import { TickmarkError } from "../../client/connection.ts";
+import { type Context, connect, failureOf, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { EXIT } from "../exit.ts";
+
+export function addDoctor(program: Command, context: Context): void {
+  subcommand(program, "doctor", "Check a deployment's configuration, credentials and permissions", "")
+    .option("--json", JSON_HELP)
+    .action(async ({ json }: JsonOption) => {
+      const { terminal } = context;
+      const diagnosis = await connect(context).doctor().catch(asDiagnosis);
+      if (json) terminal.json(diagnosis);
+      else
+        for (const { status, name, detail } of diagnosis.checks)
+          terminal.print(`${status.padEnd(8)}${name}: ${detail}`);
+      if (diagnosis.ok) return;
+      terminal.note("Not every check passed. Mend what is named above, and run tickmark doctor again.");
+      context.exitCode = EXIT.unread;
+    });
+}
+
+/** A misconfigured service refuses this route like every other, and that refusal is the finding. */
+function asDiagnosis(error: unknown): Diagnosis {
+  if (!(error instanceof TickmarkError)) throw error;
+  const name = error.code === "misconfigured" ? "configuration" : "service";
+  return { ok: false, checks: [{ name, status: "failed", detail: failureOf(error).message }] };
+}

@@ -1,0 +1,68 @@
+import type { Command } from "commander";
+import { digestOf, failedDigest, READ_FAILED } from "../../refinements/digest.ts";
+import {
+  type Context,
+  connect,
+  failureOf,
+  ITEM_HELP,
+  JSON_HELP,
+  type JsonOption,
+  repeated,
+  subcommand,
+} from "../context.ts";
+import { EXIT, misuse } from "../exit.ts";
+import { readText } from "../files.ts";
+
+interface Flags extends JsonOption {
+  render?: string;
+  agentMarker?: string[];
+}
+
+export function addRefinements(program: Command, context: Context): void {
+  const { terminal } = context;
+  subcommand(
+    program,
+    "refinements",
+    "Print an item's body and the comments that override it, as a digest for a prompt",
+    "acme/widgets#12 > spec.md",
+    "--render thread.json",
+  )
+    .argument("[item]", ITEM_HELP)
+    .option("--render <file>", "judge a saved `gh issue view --json comments` offline; - is standard input")
+    .option("--agent-marker <text>", "with --render: the mark of an agent's comments; repeat it", repeated)
+    .option("--json", JSON_HELP)
+    // The output is pasted into a prompt unseen, so even a mistyped command must not leave it empty.
+    .exitOverride((error) => {
+      if (error.exitCode !== 0) terminal.print(failedDigest(error.message));
+      throw error;
+    })
+    .action(async (item: string | undefined, flags: Flags) => {
+      try {
+        await print(context, item, flags);
+      } catch (error) {
+        const failure = failureOf(error);
+        if (!flags.json) terminal.print(failedDigest(failure.message));
+        throw failure;
+      }
+    });
+}
+
+async function print(context: Context, item: string | undefined, { render, agentMarker, json }: Flags): Promise<void> {
+  const { terminal } = context;
+  if (render !== undefined && item === undefined) {
+    // Loaded only here, so that other commands start without the Markdown parser.
+    const { judgeSaved } = await import("../../refinements/saved.ts");
+    const { refinements, caveats } = judgeSaved(await readText(render, EXIT.unread), agentMarker ?? []);
+    for (const caveat of caveats) terminal.note(caveat);
+    return json ? terminal.json(refinements) : terminal.print(digestOf(refinements));
+  }
+  if (item === undefined || render !== undefined) throw misuse("Give either an item or --render FILE.");
+  if (agentMarker) throw misuse("--agent-marker needs --render. The service takes its markers from CONFIG.");
+  const client = connect(context);
+  if (json) return terminal.json(await client.refinements(item));
+  const digest = await client.digest(item);
+  terminal.print(digest);
+  if (!digest.startsWith(READ_FAILED)) return;
+  terminal.note(`tickmark: The comments could not be read. ${/^> (.*)/m.exec(digest)?.[1] ?? ""}`);
+  context.exitCode = EXIT.unread;
+}

@@ -1,0 +1,84 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { Tickmark } from "../client/client.ts";
+import { TickmarkError } from "../client/connection.ts";
+import { EXIT, type ExitCode, Failure, misuse } from "./exit.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** What a command is given. One that returns without setting `exitCode` is done. */
+export interface Context {
+  env: Record<string, string | undefined>;
+  terminal: Terminal;
+  exitCode: ExitCode;
+}
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+export const ITEM_HELP = "owner/repo#12, or the issue's or pull request's address";
+export const JSON_HELP = "print the API's JSON";
+
+export function subcommand(program: Command, name: string, description: string, ...examples: string[]): Command {
+  const lines = examples.map((example) => `  tickmark ${name} ${example}`.trimEnd());
+  const heading = examples.length > 1 ? "Examples" : "Example";
+  return program
+    .command(name)
+    .description(description)
+    .addHelpText("after", `\n${heading}:\n${lines.join("\n")}`)
+    .showHelpAfterError(`Run tickmark ${name} --help for its usage.`);
+}
+
+export function connect({ env }: Context, signal?: AbortSignal): Tickmark {
+  const { TICKMARK_URL: url, TICKMARK_TOKEN: token } = env;
+  if (!url?.trim()) throw misuse("TICKMARK_URL is not set. Set it to the service's address, or try tickmark sandbox.");
+  if (!token?.trim()) throw misuse("TICKMARK_TOKEN is not set. Set it to the service's API_TOKEN.");
+  try {
+    return new Tickmark({ url, token, signal });
+  } catch (error) {
+    throw misuse(`${(error as Error).message} Check TICKMARK_URL and TICKMARK_TOKEN.`);
+  }
+}
+
+const NEXT_STEPS: Record<string, string> = {
+  unreachable: "Check TICKMARK_URL and that the service runs.",
+  "bad-response": "Check TICKMARK_URL, and any proxy or login page in front of the service.",
+  "read-only-token": "Set TICKMARK_TOKEN to API_TOKEN.",
+  "repository-not-configured": "Add it there and deploy again.",
+  "not-found": "Check the item, the gate's name and the round.",
+  "invalid-request": "The command's --help lists the flag for each field.",
+  "upstream-failed": "Try again; tickmark doctor checks the service's access.",
+  misconfigured: "Correct that setting and deploy again.",
+};
+
+/** Whatever was thrown, as something to tell the user. */
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof TickmarkError)) {
+    return new Failure(EXIT.unread, error instanceof Error ? error.message : String(error));
+  }
+  if (error.code === "bad-token") {
+    return new Failure(EXIT.unread, "The service refused the token (401). Set TICKMARK_TOKEN to its API_TOKEN.");
+  }
+  const refused = error.code !== "bad-response" && [400, 409, 413, 422].includes(error.status ?? 0);
+  const message = `${error.message.replace(/\.?$/, ".")} ${NEXT_STEPS[error.code] ?? ""}`.trimEnd();
+  return new Failure(refused || error.code === "bad-argument" ? EXIT.usage : EXIT.unread, message);
+}
+
+export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text.trim()) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const range = most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of at least ${least}`;
+    throw new InvalidArgumentError(`Expected a whole number ${range}.`);
+  };
+}
+
+const UNITS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** In seconds. */
+export function duration(text: string): number {
+  const [, count, unit = ""] = /^([1-9]\d*) ?([smhd]?)$/.exec(text.trim()) ?? [];
+  if (count) return Number(count) * (UNITS[unit] ?? 1);
+  throw new InvalidArgumentError("Expected seconds, or a time such as 90s, 30m, 4h or 2d.");
+}
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,0 +1,24 @@
+import type { Gate } from "../api/gate.ts";
+
+export const EXIT = { done: 0, changesRequested: 1, usage: 2, unread: 3, expired: 4, withdrawn: 5 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+/** An error whose message names the cause and the next step. */
+export class Failure extends Error {
+  readonly exitCode: ExitCode;
+
+  constructor(exitCode: ExitCode, message: string) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+export const misuse = (message: string): Failure => new Failure(EXIT.usage, message);
+
+/** Only a pass is 0. A state that this version does not know is no answer. */
+export function exitCodeOf({ state, decision }: Gate): ExitCode {
+  if (state === "decided" && decision?.passed === true) return EXIT.done;
+  if (state === "decided" && decision?.passed === false) return EXIT.changesRequested;
+  if (state === "expired") return EXIT.expired;
+  return state === "cancelled" || state === "stale" ? EXIT.withdrawn : EXIT.unread;
+}

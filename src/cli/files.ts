@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { relative, sep } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { EXIT, type ExitCode, Failure } from "./exit.ts";
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder, so name the files in it",
+  EACCES: "permission is denied",
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8, so save it again as UTF-8",
+};
+
+function unreadable(path: string, error: unknown, exitCode: ExitCode): Failure {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return new Failure(exitCode, `Could not read ${path}: ${CAUSES[code] ?? message}.`);
+}
+
+/** `-` is standard input. */
+export async function readText(path: string, exitCode: ExitCode): Promise<string> {
+  try {
+    const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
+  } catch (error) {
+    throw unreadable(path, error, exitCode);
+  }
+}
+
+/** One file's SHA-256; for several, that of their `sha256sum` listing by name, so that their order does not matter. */
+export async function digestOfFiles(paths: string[]): Promise<string> {
+  const names = [...new Set(paths.map((path) => relative("", path).replaceAll(sep, "/") || "."))].sort();
+  const listing = createHash("sha256");
+  for (const name of names) {
+    const hash = createHash("sha256");
+    await pipeline(createReadStream(name), hash).catch((error) => Promise.reject(unreadable(name, error, EXIT.usage)));
+    if (names.length === 1) return hash.digest("hex");
+    listing.update(`${hash.digest("hex")}  ${name}\n`);
+  }
+  return listing.digest("hex");
+}

@@ -1,0 +1,10 @@
+export type { Check, Diagnosis } from "../api/doctor.ts";
+export type { Event, Events, Message, Messages } from "../api/events.ts";
+export type { Answer, Decision, Decisions, Gate } from "../api/gate.ts";
+export type { GateRequestInput as GateRequest } from "../api/gate-request.ts";
+export type { Items, SlackThread, Synced, Tracked } from "../api/item.ts";
+export type { Declarations, Refinement, Refinements } from "../api/refinements.ts";
+export { type Page, Tickmark } from "./client.ts";
+export { type ConnectionOptions, TickmarkError } from "./connection.ts";
+export type { Patience } from "./persist.ts";
+export { type WaitOptions, waitForGate } from "./wait.ts";
