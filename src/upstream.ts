@@ -39,7 +39,8 @@ export class UpstreamError extends Problem {
 
   /** A write that failed this way may have taken effect all the same. */
   get mayHaveLanded(): boolean {
-    return !this.cause.refused && this.cause.quietUntil === undefined;
+    const { refused, quietUntil, status = 0 } = this.cause;
+    return !refused && (quietUntil === undefined || status >= 500);
   }
 }
 

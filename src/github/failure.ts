@@ -33,7 +33,10 @@ export function failureOf(error: unknown, token: string): UpstreamError {
     "retry-after" in headers || headers["x-ratelimit-remaining"] === "0" || /rate limit/i.test(error.message);
   if (status === 429 || (status === 403 && limit)) return limited(status, headers);
   if (status < 500 && status !== 408) return refusal(status, said(error.message));
-  return new UpstreamError("github", `GitHub failed with HTTP ${status}.`, { status });
+  return new UpstreamError("github", `GitHub failed with HTTP ${status}.`, {
+    status,
+    quietUntil: retryAfter(headers["retry-after"]),
+  });
 }
 
 function refusal(status: number, message: string): UpstreamError {

@@ -30,7 +30,18 @@ export function nextRead({ store, config }: Context, item: Item, doorbells: Rung
   const reconcile = ({ openedAt }: Round) =>
     Math.max(openedAt, triedAt) + Math.min(HOUR, Math.max(config.reconcileSeconds * SECOND, (triedAt - openedAt) / 10));
 
+  // The last read of a round has ten minutes, which a long backoff must not sit out.
+  const last = earliest([
+    ...doorbells.map(({ kind, rungAt }) =>
+      open.length && (kind === "closed" || kind === "gone") ? paced(from(rungAt)) : null,
+    ),
+    ...open.flatMap(({ expiresAt, closedAt }) => [
+      expiresAt && from(expiresAt + EXPIRY_GRACE),
+      closedAt && from(closedAt),
+    ]),
+  ]);
   const planned = earliest([
+    last,
     item.hasMore ? triedAt : null,
     ...doorbells.map(({ rungAt }) => paced(from(rungAt))),
     ...Object.values(item.waiting).map((since) => paced(from(since))),
@@ -39,15 +50,14 @@ export function nextRead({ store, config }: Context, item: Item, doorbells: Rung
       .map(({ service, doubtUntil }) => (service === "github" && doubtUntil ? from(doubtUntil) : null)),
     ...open.flatMap((round) => [
       reconcile(round),
-      round.expiresAt && from(round.expiresAt + EXPIRY_GRACE),
-      round.closedAt && from(round.closedAt),
+
       round.missingSince && from(round.missingSince + MISSING_FOR),
     ]),
   ]);
   if (planned === null) return null;
   // A new delivery suggests that GitHub is back, so it does not wait for the backoff.
   const rung = doorbells.some(({ tried }) => !tried) ? pacedAt(item) : Infinity;
-  return Math.max(item.quietUntil, Math.min(rung, failure?.retryAt ?? planned));
+  return Math.max(item.quietUntil, Math.min(rung, last ?? Infinity, failure?.retryAt ?? planned));
 }
 
 export interface Lapse {
