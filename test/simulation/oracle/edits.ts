@@ -1,0 +1,42 @@
+// A gate comment's true history, with the service's own writes told from people's.
+import { NEVER, second } from "./facts.ts";
+
+export const boxesOf = ({ body }) => [...body.matchAll(/^- \[([ x])\]/gm)].map(([, mark]) => mark === "x");
+export const isTicked = (revision) => boxesOf(revision)[0] === true;
+
+const wording = ({ body }) => body.replaceAll("\r", "").replace(/^- \[x\]/gm, "- [ ]");
+
+/** The service's write before a revision, and people's edits from that write to the next. */
+export function runAround({ byPeople }, { revisions }, revision) {
+  const index = revisions.indexOf(revision);
+  const start = revisions.findLastIndex((each, at) => at <= index && !byPeople.has(each));
+  const end = revisions.findIndex((each, at) => at > index && !byPeople.has(each));
+  const edits = revisions.slice(start + 1, end < 0 ? undefined : end);
+  return {
+    written: revisions[start],
+    edits,
+    isIntact: (edit) => wording(edit) === wording(revisions[start]),
+    /** The revision itself and the edits after it. */
+    onward: edits.slice(edits.indexOf(revision)),
+  };
+}
+
+/** The edit that turned a tick off again, before any write of the service. */
+export const erasureOf = (facts, { comment, revision }) =>
+  runAround(facts, comment, revision).onward.find((edit) => !isTicked(edit));
+
+/** The checklist that a signer was looking at, and the edits from the signature's second on. */
+export function checklistAt(round, act) {
+  const comment = round.posts.findLast(({ call }) => call.servedAt <= act.at)?.comment ?? round.posts[0]?.comment;
+  const revisions = comment?.revisions ?? [];
+  const isLate = (revision) => revision !== comment.original && second(revision.at) >= second(act.at);
+  return { comment, signed: revisions.findLast((revision) => !isLate(revision)), late: revisions.filter(isLate) };
+}
+
+/** When the reply stopped being there to read: deleted, hidden, or edited by someone else or into a marked one. */
+export function withdrawnAt({ deletedAt, hiddenAt }, comment) {
+  const spoiling = comment.revisions.slice(1).find(({ editor, body }) => editor !== comment.author || isMarked(body));
+  return Math.min(deletedAt.get(comment) ?? NEVER, hiddenAt.get(comment) ?? NEVER, spoiling?.at ?? NEVER);
+}
+
+export const isMarked = (body) => /<!-- (tickmark:self|my-agent) -->/.test(body);

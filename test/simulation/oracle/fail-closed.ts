@@ -1,0 +1,114 @@
+// Every counted answer is an eligible person's act on that round, and is credited to that person.
+import { isDeepStrictEqual } from "node:util";
+import { SECOND } from "../../../src/time.ts";
+import { boxesOf, checklistAt, isTicked, runAround } from "./edits.ts";
+import { addresses, describe, isTyped, ledgerCommentOf, NEVER, second } from "./facts.ts";
+import { channelMayAnswer, everMay, isListed } from "./people.ts";
+import { isSettling, laggedPast, lastReadBefore, maybeInTime, maybeRead, surelyInTime } from "./timing.ts";
+
+export function* failClosed(facts) {
+  for (const round of facts.rounds) {
+    for (const answer of round.answers) {
+      const flaws = answer.acts.map((act) => flawOf(facts, act, round, answer));
+      if (flaws.length === 0) yield `${round.label} counted a ${answer.via} that ${answer.actor} never made.`;
+      else if (flaws.every(Boolean)) yield `${round.label} counted ${describe(answer.acts[0])}, but ${flaws[0]}.`;
+    }
+    const accounts = new Set(round.answers.map(({ actorId }) => actorId));
+    const objected = round.answers.some(({ outcome }) => outcome === "changes-requested");
+    if (round.decision?.passed && (objected || accounts.size < round.request.quorum)) {
+      yield `${round.label} passed without ${round.request.quorum} distinct accounts in favour and none against.`;
+    }
+  }
+}
+
+function flawOf(facts, act, round, { countedAt }) {
+  if (!addresses(act, round) || (isTyped(act) && !act.phrase.outcome)) return "that is no answer to it";
+  if (!everMay(facts, act.who, act.at, countedAt, round.request)) return "that person may not answer";
+  if (act.via === "slack" && !(isListed(act) && channelMayAnswer(facts))) return "Slack holds no such grant";
+  if (!maybeInTime(facts, act, round)) return "the round was not open then";
+  if (isSettling(facts, act, round, -SECOND)) return "the round had just replaced another";
+  if (act.via === "tick") return tickFlaw(facts, act, countedAt);
+
+  const comment = ledgerCommentOf(act, facts);
+  if (!comment) return "it is not on the ledger";
+  if (act.via === "reply" && !maybeRead(facts, comment.original.visibleAt, readableUntil(facts, comment))) {
+    return "it was edited, hidden or deleted before any read";
+  }
+  const rival = facts.rounds.find((other) => other !== round && addresses(act, other) && surelyInTime(act, other));
+  if (rival && isTyped(act) && (round.kind === "approval" || rival.name === round.name)) {
+    return `it may as well have meant ${rival.label}`;
+  }
+  return round.kind === "selection" && selectionFlaw(facts, act, round, countedAt);
+}
+
+function readableUntil({ deletedAt, hiddenAt }, comment) {
+  const editShowsAt = comment.revisions[1]?.visibleAt;
+  return Math.min(deletedAt.get(comment) ?? NEVER, hiddenAt.get(comment) ?? NEVER, editShowsAt ?? NEVER);
+}
+
+/** The run must have counted at its end, or at some moment at which it was read. */
+function tickFlaw(facts, { comment, revision }, countedAt) {
+  const { onward, isIntact } = runAround(facts, comment, revision);
+  if (!isIntact(revision)) return "the text was altered";
+  if (!maybeRead(facts, revision.visibleAt, revision.deletedAt ?? NEVER)) return "its revision was deleted unread";
+  const counts = (edit, index) =>
+    onward.slice(0, index + 1).every(isTicked) &&
+    isIntact(edit) &&
+    everMay(facts, edit.editor, edit.at, countedAt) &&
+    maybeRead(facts, edit.visibleAt, Math.min(onward[index + 1]?.visibleAt ?? NEVER, countedAt));
+  return !onward.some(counts) && "no read found it standing";
+}
+
+function selectionFlaw(facts, act, round, countedAt) {
+  const { comment, signed, late } = checklistAt(round, act);
+  if (!comment) return "there was no checklist";
+  const readAt = lastReadBefore(facts, countedAt);
+  const known = (revision) => revision.at < readAt && !laggedPast(facts, revision, readAt);
+  const edits = late.filter((revision) => facts.byPeople.has(revision) && revision.at <= countedAt);
+  if (edits.some((edit) => edit.editor !== act.who && known(edit))) return "someone else then edited the checklist";
+
+  // The signer's own later edits may or may not have been read, and nor may an edit that lagged.
+  const shown = comment.revisions.findLast((revision) => revision.at <= signed.at && known(revision));
+  const earliest = Math.max(0, comment.revisions.indexOf(shown));
+  const states = [...comment.revisions.slice(earliest, comment.revisions.indexOf(signed) + 1), ...edits];
+  const selectedIn = (state) =>
+    round.request.options.flatMap(({ id }, index) => ((act.phrase.overrides?.[id] ?? boxesOf(state)[index]) ? id : []));
+  const fits = (state) =>
+    runAround(facts, comment, state).isIntact(state) && isDeepStrictEqual(selectedIn(state), round.decision?.selected);
+  return !states.some(fits) && `the unaltered checklist never read ${round.decision?.selected}`;
+}
+
+export function* credit(facts) {
+  for (const round of facts.rounds) {
+    for (const answer of round.answers.filter(({ acts }) => acts.length)) {
+      const [act] = answer.acts;
+      const { outcome = round.kind === "quiz" ? "attested" : "approved", orOutcome } = act.phrase ?? act;
+      const isRight =
+        answer.actor === act.who.login &&
+        answer.actorId === act.who.id &&
+        [outcome, orOutcome].includes(answer.outcome) &&
+        (act.via === "slack" ? answer.slack.user === act.who.slack : Date.parse(answer.at) === second(act.at)) &&
+        (act.via !== "reply" || answer.text === act.phrase.text);
+      if (!isRight)
+        yield `${round.label} shows ${describe(act)} as ${answer.outcome} by ${answer.actor}, ${answer.at}.`;
+    }
+    if (round.decision && !sumsUp(round, facts)) yield `The decision of ${round.label} does not match its answers.`;
+  }
+}
+
+function sumsUp({ decision, answers, kind, digest, round }, { settings }) {
+  const last = answers.at(-1) ?? {};
+  const passed = last.outcome !== "changes-requested";
+  const expected = {
+    attestedBy: last.actor,
+    attestedAt: last.at,
+    via: last.via,
+    comment: last.comment,
+    credential: settings.mode,
+    passed,
+    digest,
+    round,
+    ...(kind === "approval" && passed && { approvedBy: answers.map(({ actor }) => actor) }),
+  };
+  return isDeepStrictEqual({ ...decision, ...expected }, decision);
+}

@@ -1,0 +1,109 @@
+// Every authorized attempt is counted, or refused for a true reason where its author can see it.
+import { erasureOf, runAround, withdrawnAt } from "./edits.ts";
+import { addresses, describe, isTyped, NEVER } from "./facts.ts";
+import { alwaysMay, channelMayAnswer, isListed } from "./people.ts";
+import { isTrue } from "./reasons.ts";
+import { laggedPast, lastReadBefore, surelyInTime, surelyRead } from "./timing.ts";
+
+export function* neverSilent(facts, count) {
+  /** By person: the attempt that each refusal has been set against. */
+  const claims = new Map();
+  for (const act of facts.acts) {
+    const rounds = roundsOwedTo(facts, act);
+    if (rounds.length === 0) continue;
+    count("attempts", "owed an outcome");
+    if (isCounted(facts, act, rounds)) continue;
+    if (act.via === "slack" && !channelMayAnswer(facts)) {
+      if (!toldInSlack(facts, act.who.login, act.at)) yield `${describe(act)} lacked a grant, and nobody said so.`;
+      continue;
+    }
+    const logged = facts.refusals.filter((refusal) => mayConcern(facts, refusal, act));
+    const attempt = { act, refusals: logged.filter((refusal) => isTrueOfAny(facts, refusal, act, rounds)) };
+    if (!claims.has(act.who)) claims.set(act.who, new Map());
+    if (claim(facts, attempt, claims.get(act.who))) {
+      if (attempt.refusals.some((refusal) => isShown(facts, refusal))) continue;
+      yield `${describe(act)} was refused as ${attempt.refusals[0].reason}, but nowhere that its author can see.`;
+      continue;
+    }
+    const excuse = excuseFor(facts, act, rounds);
+    const untrue = logged.filter((refusal) => !attempt.refusals.includes(refusal)).map(({ reason }) => reason);
+    if (excuse) count("excused", excuse);
+    else yield `${describe(act)} on ${rounds[0].label} was neither counted nor truly refused (logged: ${untrue}).`;
+  }
+}
+
+function roundsOwedTo(facts, act) {
+  if (!alwaysMay(facts, act.who, act.at, NEVER)) return [];
+  const addressed = facts.rounds.filter((round) => addresses(act, round));
+  if (act.via !== "slack") return addressed.filter((round) => surelyInTime(act, round));
+  // A Slack message exists for the service from its delivery, and meets the gate as it is then.
+  const heardAt = facts.heardAt.get(act.ts);
+  if (!isListed(act) || heardAt === undefined) return [];
+  return addressed.filter((round) => !isTyped(act) || (surelyInTime(act, round) && heardAt < round.endedAt));
+}
+
+/** A tick that was erased and made again is one attempt. */
+function isCounted(facts, act, rounds) {
+  const answers = (isTyped(act) ? facts.rounds : rounds).flatMap((round) => round.answers);
+  return answers.some(({ acts }) => acts.some((counted) => isSameAttempt(facts, counted, act)));
+}
+
+function isSameAttempt(facts, a, b) {
+  const runOf = ({ comment, revision }) => runAround(facts, comment, revision).written;
+  return a === b || (a.via === "tick" && b.via === "tick" && a.who === b.who && runOf(a) === runOf(b));
+}
+
+/** A refused run of edits may be put down to whoever spoilt it. */
+function mayConcern(facts, refusal, act) {
+  if (refusal.via !== act.via || refusal.at < act.at) return false;
+  if (act.via !== "tick") return refusal.actor === act.who.login;
+  const editors = runAround(facts, act.comment, act.revision).onward.map(({ editor }) => editor.login);
+  return [null, ...editors].includes(refusal.actor);
+}
+
+/** Typed words may be refused on the round that took the place of theirs, or on a rival. */
+function isTrueOfAny(facts, refusal, act, rounds) {
+  const isOn = (round) => refusal.name === round.name && refusal.round === round.round;
+  const named = facts.rounds.filter((round) => isOn(round) && addresses(act, round));
+  return named.length > 0 && rounds.some((round) => isTrue(refusal, facts, act, round));
+}
+
+/** Finds the attempt a refusal of its own, moving other attempts to other refusals if need be. */
+function claim(facts, attempt, claims, tried = new Set()) {
+  return attempt.refusals.some((refusal) => {
+    if (tried.has(refusal)) return false;
+    tried.add(refusal);
+    const holder = claims.get(refusal);
+    if (holder && isSameAttempt(facts, holder.act, attempt.act)) return true;
+    return (!holder || claim(facts, holder, claims, tried)) && claims.set(refusal, attempt);
+  });
+}
+
+function toldInSlack({ slackPosts }, login, since) {
+  return slackPosts.some(({ call, message }) => call.servedAt >= since && message.text.includes(login));
+}
+
+function isShown(facts, refusal) {
+  if (refusal.via === "slack") return toldInSlack(facts, refusal.actor, refusal.at);
+  const says = (revision) =>
+    !facts.byPeople.has(revision) &&
+    revision.at >= refusal.at &&
+    revision.body.split("\n").some((line) => line.startsWith("⚠️") && line.includes(refusal.actor ?? ""));
+  return facts.posts.some(({ comment }) => comment.revisions.some(says));
+}
+
+/** Each is listed in docs/simulation.md. */
+function excuseFor(facts, act, rounds) {
+  if (act.via === "slack") return undefined;
+  const goneUnread = (time) => time < NEVER && !surelyRead(facts, act.revision, time);
+  const endedUnseen = ({ endedAt }) =>
+    endedAt < NEVER && laggedPast(facts, act.revision, lastReadBefore(facts, endedAt));
+  if (act.via === "reply" && goneUnread(withdrawnAt(facts, act.comment))) return "reply gone before it was read";
+  if (act.via === "reply" && goneUnread(act.comment.revisions[1]?.at)) return "reply rewritten before it was read";
+  if (act.via === "tick") {
+    const erasure = erasureOf(facts, act);
+    if (erasure?.editor === act.who && goneUnread(erasure.at)) return "tick withdrawn by its author";
+    if (goneUnread(facts.deletedAt.get(act.comment))) return "comment deleted before its tick was read";
+  }
+  return rounds.every(endedUnseen) ? "hidden by lag until the round had ended" : undefined;
+}

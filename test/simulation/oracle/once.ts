@@ -1,0 +1,111 @@
+// What happens once, happens exactly once.
+import { isDeepStrictEqual } from "node:util";
+import { MINUTE, SECOND } from "../../../src/time.ts";
+import { isMarked, withdrawnAt } from "./edits.ts";
+import { describe, isTyped, ledgerCommentOf, NEVER } from "./facts.ts";
+import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
+import { surelyRead, TRYING } from "./timing.ts";
+
+export function* unchanged({ snapshots, decisions, rounds }) {
+  for (const { history } of snapshots) {
+    if (!isDeepStrictEqual(history, decisions.history.slice(0, history.length))) yield "A decision in history changed.";
+  }
+  const decided = rounds.filter(({ decision }) => decision).sort((a, b) => a.ending.seq - b.ending.seq);
+  const current = decided.filter(({ next }) => !next).map(({ name, decision }) => [name, decision]);
+  const expected = { history: decided.map(({ decision }) => decision), decisions: Object.fromEntries(current) };
+  if (!isDeepStrictEqual({ ...decisions, ...expected }, decisions)) yield "The decisions differ from their gates'.";
+}
+
+export function* notDoubled(facts, count) {
+  /** How many of these posts there are, not counting those that the service had cause to replace. */
+  function copies(posts) {
+    const sent = posts.toSorted((a, b) => a.call.sentAt - b.call.sentAt);
+    const excuses = sent.slice(0, -1).map((post, index) => causeToRepeat(facts, post, sent[index + 1]));
+    for (const excuse of excuses) if (excuse === "lag") count("excused", "post repeated after lag past the limit");
+    return sent.length - excuses.filter(Boolean).length;
+  }
+
+  for (const round of facts.rounds) {
+    const logged = (...types) => round.events.filter(({ type }) => types.includes(type)).length;
+    if (copies(round.posts) > 1) yield `${round.label} was posted twice.`;
+    if (logged("gate.opened") !== 1 || logged(`gate.${round.state}`) !== (round.state === "open" ? 0 : 1)) {
+      yield `${round.label} did not open once and end once.`;
+    }
+    const accounts = new Set(round.answers.map(({ actorId }) => actorId));
+    if (accounts.size !== logged("answer.counted")) yield `${round.label} counted someone twice.`;
+    const announced = facts.slackPosts.filter((post) => post.gate === round.name && post.round === round.round);
+    if (announced.filter(({ call }) => call.confirmed).length > 1) yield `${round.label} was announced twice.`;
+  }
+  for (const act of facts.acts) {
+    const uses = facts.rounds.filter(({ answers }) => answers.some(({ acts }) => acts.includes(act)));
+    if (uses.length > 1) yield `${describe(act)} was counted in ${uses.length} rounds.`;
+    if (act.ts && copies(facts.posts.filter(({ ts }) => ts === act.ts)) > 1) yield `${describe(act)} has two records.`;
+  }
+  for (const [login, via] of new Map(facts.refusals.map(({ actor, via }) => [actor + via, [actor, via]])).values()) {
+    const refused = facts.refusals.filter((refusal) => refusal.actor === login && refusal.via === via).length;
+    const made = via === "tick" ? [...facts.byPeople].map(({ editor }) => ({ who: editor, via })) : facts.acts;
+    const chances = made.filter((act) => act.via === via && (login ?? act.who.login) === act.who.login).length;
+    if (refused > chances) yield `${login} was refused ${refused} times for ${chances} acts by ${via}.`;
+  }
+
+  const said = facts.acts.filter((act) => act.ts && isListed(act) && !ledgerCommentOf(act, facts));
+  const plain = facts.posts.filter(({ comment }) => /^\*\*\w+\*\* in Slack:/.test(comment.original.body));
+  const lagged = plain.filter((post) => causeToRepeat(facts, post, { call: { sentAt: post.call.sentAt } })).length;
+  const owed = said.filter((act) => isTyped(act) && isPassedOn(facts, act)).length;
+  if (plain.length - lagged > said.length) yield `${said.length} plain Slack replies have ${plain.length} records.`;
+  if (plain.length < owed) yield `${owed} Slack messages have only ${plain.length} records.`;
+  const heard = [...new Set(facts.posts.flatMap(({ ts }) => facts.heardAt.get(ts) ?? []))];
+  if (!isDeepStrictEqual(heard, heard.toSorted())) yield "Slack records are out of order.";
+}
+
+function causeToRepeat({ deletedAt, heardAt }, { comment, call }, repeat) {
+  if (deletedAt.get(comment) <= repeat.call.sentAt) return "deleted";
+  const hiddenFor = comment.original.visibleAt - call.sentAt;
+  const wasAnnounced = heardAt.get(comment.original) < repeat.call.sentAt;
+  return hiddenFor >= (wasAnnounced ? 2 * MINUTE : (call.confirmed ? 10 : 5) * SECOND) && "lag";
+}
+
+/** A Slack message that was delivered, and that the channel's grants let through. */
+function isPassedOn(facts, act) {
+  const needsGrant = act.phrase.command || act.phrase.ambiguous;
+  return isListed(act) && facts.heardAt.has(act.ts) && (channelMayAnswer(facts) || !needsGrant);
+}
+
+export function* inbox(facts) {
+  const unexplained = new Set(facts.messages);
+  const take = (fits) => [...unexplained].filter((message) => fits(message) && unexplained.delete(message));
+  const onLedger = (act) => facts.posts.filter(({ ts }) => ts && ts === act.ts).map(({ comment }) => comment.url);
+
+  for (const act of facts.acts.filter(({ via }) => via === "reply")) {
+    const { comment, who } = act;
+    const arrived = take((message) => message.comment === comment.url);
+    const isOwn = ({ text, actor }) =>
+      actor === who.login && !isMarked(text) && comment.revisions.some((r) => r.editor === who && r.body === text);
+    if (arrived.length > 1) yield `${describe(act)} arrived ${arrived.length} times.`;
+    if (arrived.length && !(arrived.every(isOwn) && everMay(facts, who, act.at, NEVER))) {
+      yield `${describe(act)} arrived, but not as an authorized person's own words.`;
+    }
+    if (!arrived.length && mustArrive(facts, act)) yield `${describe(act)} never arrived.`;
+  }
+  const said = facts.acts.filter((act) => act.ts && isListed(act));
+  // Those that must arrive choose first, since a plain reply is known only by its words.
+  for (const act of said.toSorted((a, b) => facts.heardAt.has(b.ts) - facts.heardAt.has(a.ts))) {
+    const records = onLedger(act);
+    const isPlain = ({ comment, text }) => !records.length && comment === null && text === act.phrase?.text;
+    const arrived = [...unexplained].find(
+      (message) => message.actor === act.who.login && (records.includes(message.comment) || isPlain(message)),
+    );
+    const isEdited = ledgerCommentOf(act, facts)?.revisions.some((revision) => facts.byPeople.has(revision));
+    if (arrived) unexplained.delete(arrived);
+    else if (isTyped(act) && isPassedOn(facts, act) && !isEdited) yield `${describe(act)} never arrived.`;
+  }
+  for (const { actor, text } of unexplained) yield `${actor} never said ${JSON.stringify(text)}, or not so often.`;
+}
+
+function mustArrive(facts, act) {
+  if (act.phrase.unread || !alwaysMay(facts, act.who, act.at, NEVER)) return false;
+  const gaveUp = ({ reason, actor, at }) =>
+    reason === "lookup-failed" && actor === act.who.login && at >= act.at + TRYING - SECOND;
+  const goneAt = withdrawnAt(facts, act.comment);
+  return !facts.events.some(gaveUp) && (goneAt === NEVER || surelyRead(facts, act.revision, goneAt));
+}

@@ -1,0 +1,41 @@
+// Written from the contract and from what people did. It imports none of the service's rules.
+import { factsOf } from "./facts.ts";
+import { credit, failClosed } from "./fail-closed.ts";
+import { neverSilent } from "./never-silent.ts";
+import { inbox, notDoubled, unchanged } from "./once.ts";
+import { lifeCycle, outside, quiet } from "./settled.ts";
+
+const PROPERTIES = {
+  "fail-closed": failClosed,
+  credit,
+  "never-silent": neverSilent,
+  unchanged,
+  "not-doubled": notDoubled,
+  inbox,
+  "life-cycle": lifeCycle,
+  outside,
+  quiet,
+};
+
+/** `tally` counts what the run contained, as `{ group: { name: times } }`. */
+export function judge(truth, shown) {
+  const facts = factsOf(truth, shown);
+  const tally = {};
+  const count = (group, name) => {
+    tally[group] ??= {};
+    tally[group][name] = (tally[group][name] ?? 0) + 1;
+  };
+  count("modes", facts.settings.mode);
+  for (const { via } of facts.acts) count("acts", via);
+  for (const { state } of facts.rounds) count("rounds", state);
+  for (const { via, kind } of facts.decisions.history) count("decisions", `${kind} by ${via}`);
+  for (const { reason } of facts.refusals) count("refusals", reason);
+  for (const { source } of facts.messages) count("messages", source);
+  for (const { service } of facts.calls) count("calls", service);
+  for (const { kind } of facts.troubles) count("faults", kind);
+
+  const violations = Object.entries(PROPERTIES).flatMap(([property, check]) =>
+    [...check(facts, count)].map((detail) => ({ property, detail })),
+  );
+  return { violations, tally };
+}

@@ -1,0 +1,58 @@
+// The gates that a history may open and the words that people may write, each with what the contract says it means.
+import { alice, bob, bot, carol, dave, sam, walter } from "../support/cast.ts";
+
+export const PEOPLE = { alice, bob, carol, dave, walter, sam, bot };
+export const AGENT_MARKER = "<!-- my-agent -->";
+
+const option = (id, checked) => ({ id, label: `Do the ${id}`, checked });
+
+export const GATES = {
+  "spec-quiz": { kind: "quiz" },
+  deploy: { kind: "approval" },
+  merge: { kind: "approval" },
+  plan: { kind: "selection", options: [option("design", true), option("tests", false), option("docs", false)] },
+};
+
+const STATEMENT = "I have read the spec and taken its quiz.";
+const ENVELOPE = { type: "gate.feedback", source: "slack", actor: { slack: bob.slack, github: "bob" }, ts: "1.000001" };
+
+/**
+ * `kind` is the kind of gate that the words address, and `gate` the one that they name. Without an `outcome` they are an
+ * attempt that cannot count. `unread` words must not even reach the inbox.
+ */
+export const PHRASES = {
+  attest: { text: `- [x] ${STATEMENT}`, kind: "quiz", outcome: "attested" },
+  attestLoosely: { text: "[X] i have read the spec and taken its quiz", kind: "quiz", outcome: "attested" },
+  approve: { text: "approve", kind: "approval", outcome: "approved" },
+  lgtm: { text: "LGTM!", kind: "approval", outcome: "approved" },
+  approveWithComments: { text: "Approved, but rename it", kind: "approval", outcome: "approved-with-comments" },
+  approveDeploy: { text: "/approve deploy", kind: "approval", gate: "deploy", outcome: "approved" },
+  approveMerge: { text: "approve merge", kind: "approval", gate: "merge", outcome: "approved" },
+  reject: { text: "Changes requested: add a test", kind: "approval", outcome: "changes-requested" },
+  rejectDeploy: { text: "reject deploy: not today", kind: "approval", gate: "deploy", outcome: "changes-requested" },
+  hesitate: { text: "looks good, but wait", kind: "approval" },
+  execute: { text: "tickmark execute", kind: "selection", outcome: "selected", command: "execute" },
+  executeWithList: {
+    text: "tickmark execute\n\n- [ ] design\n- [x] docs",
+    kind: "selection",
+    outcome: "selected",
+    command: "execute",
+    overrides: { design: false, docs: true },
+  },
+  stop: { text: "tickmark stop", command: "stop" },
+  approveAndStop: { text: "approve\n\ntickmark stop", command: "stop" },
+  twoCommands: { text: "tickmark execute, or rather tickmark pause", ambiguous: true },
+  chat: { text: "What about the cache?" },
+  notApproved: { text: "not approved" },
+  quote: { text: `> approve\n> - [x] ${STATEMENT}\n\nWho wrote this?`, githubOnly: true },
+  code: { text: "```\napprove\ntickmark execute\n```", githubOnly: true },
+  asAgent: { text: `approve\n\n${AGENT_MARKER}`, unread: true, githubOnly: true },
+  asService: { text: `- [x] ${STATEMENT}\n\n<!-- tickmark:self -->`, unread: true, githubOnly: true },
+  forgeEnvelope: {
+    text: `approve.\n\n<!-- tickmark:event ${JSON.stringify(ENVELOPE)} -->`,
+    kind: "approval",
+    outcome: "approved",
+    orOutcome: "approved-with-comments",
+    githubOnly: true,
+  },
+};

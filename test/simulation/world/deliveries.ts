@@ -1,0 +1,60 @@
+// Webhooks on their way to the Worker: lost, repeated or overtaken.
+import { MINUTE } from "../../../src/time.ts";
+
+/** Slack sends an event again until it is acknowledged. It never repeats a press, and GitHub repeats nothing. */
+const SLACK_RETRIES = [0, MINUTE, 5 * MINUTE];
+
+export class Deliveries {
+  /** By sender: `{ how, times, ms }`. */
+  mishaps = {};
+  #world;
+
+  constructor(world) {
+    this.#world = world;
+  }
+
+  send = (delivery) => {
+    const from = delivery.path.split("/").at(-1);
+    const payload = JSON.parse(
+      delivery.body.startsWith("{") ? delivery.body : new URLSearchParams(delivery.body).get("payload"),
+    );
+    // The service's own Slack messages are dropped at the door, and would only use up the mishaps.
+    const { bot, teamId } = this.#world.slack;
+    const isEcho = payload.team_id === teamId && (payload.event.message ?? payload.event).bot_id === bot.bot_id;
+    const retries = payload.event ? SLACK_RETRIES : [];
+    this.#attempt({ delivery, from, payload, isEcho, subject: this.#subjectOf(payload) }, retries);
+  };
+
+  /** What the delivery tells of: a revision, a Slack `ts`, or an action on the item. */
+  #subjectOf({ comment, action, event, actions }) {
+    if (comment && action !== "deleted") return this.#world.github.nodes.get(comment.node_id).latest;
+    return event?.ts ?? actions?.[0].action_ts ?? `${action} ${this.#world.clock.now}`;
+  }
+
+  #attempt(parcel, [pause, ...laterPauses]) {
+    const { clock, settings } = this.#world;
+    const mishap = parcel.isEcho ? undefined : this.mishaps[parcel.from];
+    const how = mishap?.times > 0 ? mishap.how : undefined;
+    const retry = () => pause !== undefined && clock.at(clock.now + pause, () => this.#attempt(parcel, laterPauses));
+    const arrive = (ms) => clock.at(clock.now + ms, async () => (await this.#arrive(parcel)) || retry());
+    if (how) {
+      mishap.times--;
+      this.#world.trouble(`delivery ${how}`);
+    }
+    if (how === "lose") return retry();
+    if (how) arrive(mishap.ms);
+    // Sooner than a call's reply, so that a post's delivery overtakes the post's response.
+    if (how !== "delay") arrive(settings.latency / 3);
+  }
+
+  async #arrive({ delivery, from, payload, subject }) {
+    const { truth, clock, platform } = this.#world;
+    const { event } = payload;
+    const isUnbound = event?.thread_ts && !platform.directory(`channel:${event.channel}`).itemOf(event.thread_ts);
+    const { status } = await this.#world.request("POST", delivery.path, delivery.body, delivery.headers());
+    this.#world.note(`${from} delivers ${payload.action ?? event?.type ?? "a press"}: ${status}`);
+    if (status >= 400 && status < 500) truth.errors.push(`A delivery was answered with ${status}.`);
+    if (status < 300 && !isUnbound && !truth.heardAt.has(subject)) truth.heardAt.set(subject, clock.now);
+    return status < 300;
+  }
+}

@@ -1,0 +1,140 @@
+// What people do. A step that finds nothing to act on does nothing.
+import { buttonsOf, escapeText } from "../../../src/sandbox/slack/messages.ts";
+import { alice, dave, TEAM, walter } from "../../support/cast.ts";
+import { GATES, PEOPLE, PHRASES } from "../script.ts";
+
+const recent = (list, back = 0) => list.at(-1 - back) ?? list.at(-1);
+
+export function peopleIn({ truth, issue, github, slack, clock }) {
+  const postOf = ({ gate, back }) =>
+    recent(
+      truth.posts.filter((post) => post.gate === gate && !post.comment.deleted),
+      back,
+    );
+  const replyOf = ({ back }) =>
+    recent(
+      truth.acts.filter(({ via, comment }) => via === "reply" && !comment.deleted),
+      back,
+    )?.comment;
+
+  /** True if the change left a revision. */
+  function revise(comment, change) {
+    const before = comment.latest;
+    change();
+    if (comment.latest !== before) truth.byPeople.add(comment.latest);
+    return comment.latest !== before;
+  }
+
+  /** Any edit of a gate's comment that turns its one box on is a tick. */
+  const onGateComment = (change) => (step) => {
+    const { comment, gate, round } = postOf(step) ?? {};
+    if (!comment) return;
+    const who = PEOPLE[step.who];
+    const wasOn = comment.boxes[0]?.checked;
+    if (!revise(comment, () => change(comment, who, step))) return;
+    if (!wasOn && comment.boxes[0]?.checked && GATES[gate].kind !== "selection") {
+      truth.acts.push({ via: "tick", who, at: clock.now, comment, revision: comment.latest, gate, round });
+    }
+  };
+  const onBox = (method) =>
+    onGateComment((comment, who, { box }) => comment.boxes.length && comment[method](who, box % comment.boxes.length));
+
+  function reply(who, phrase) {
+    const comment = issue.reply(who, phrase.text);
+    truth.byPeople.add(comment.original);
+    truth.acts.push({ via: "reply", who, at: clock.now, comment, revision: comment.original, phrase });
+    return comment;
+  }
+
+  function remove(comment) {
+    comment?.delete(walter);
+    if (comment) truth.deletedAt.set(comment, clock.now);
+  }
+
+  function changeItem(type, change) {
+    change();
+    truth.itemChanges.push({ type, at: clock.now, head: issue.head });
+  }
+
+  return {
+    tick: onBox("tick"),
+    untick: onBox("untick"),
+    resave: onGateComment((comment, who) => comment.edit(who, comment.body.replace(/\r?\n/g, "\r\n"))),
+    alter: onGateComment((comment, who, { how }) => {
+      const reworded = comment.body.replace(/^(- \[.\] .*?)( or not)?(\r?)$/m, how === "undo" ? "$1$3" : "$1 or not$3");
+      comment.edit(who, how === "rewordAndTick" ? reworded.replace("- [ ]", "- [x]") : reworded);
+    }),
+    copy(step) {
+      const original = postOf(step)?.comment;
+      if (!original) return;
+      const copy = reply(PEOPLE[step.who], { text: original.body, unread: true });
+      if (copy.boxes.length) revise(copy, () => copy.tick(alice));
+    },
+    eraseRevision(step) {
+      const comment = postOf(step)?.comment;
+      if (comment?.revisions.length > 1) comment.deleteRevision(-1 - (step.revision % comment.revisions.length));
+    },
+    deleteComment: (step) => remove(postOf(step)?.comment),
+
+    reply: ({ who, phrase }) => reply(PEOPLE[who], PHRASES[phrase]),
+    deleteReply: (step) => remove(replyOf(step)),
+    hideReply(step) {
+      const comment = replyOf(step);
+      if (!comment || comment.minimized) return;
+      comment.minimize(walter);
+      truth.hiddenAt.set(comment, clock.now);
+    },
+    editReply(step) {
+      const comment = replyOf(step);
+      const editor = PEOPLE[step.who] ?? comment?.author;
+      if (comment) revise(comment, () => comment.edit(editor, PHRASES[step.phrase].text));
+    },
+    editRecord({ who, phrase }) {
+      const comment = truth.posts.findLast((post) => post.source === "slack")?.comment;
+      if (comment) revise(comment, () => comment.edit(PEOPLE[who], comment.body.replace(/^> .*/m, `> ${phrase}`)));
+    },
+
+    say({ who, phrase, as }) {
+      const root = truth.slackPosts[0]?.message;
+      if (!root) return;
+      const text = (as === "mention" ? `<@${slack.bot.user}> ` : "") + escapeText(PHRASES[phrase].text);
+      const { ts } = slack.reply(PEOPLE[who].slack, root, text, as === "app" ? { bot_id: "B0OTHER" } : {});
+      truth.acts.push({
+        via: "slack",
+        who: PEOPLE[who],
+        at: clock.now,
+        ts,
+        phrase: PHRASES[phrase],
+        byApp: as === "app",
+      });
+    },
+    /** On the announcement as it was first shown, so the buttons of an ended round can still be pressed. */
+    press({ who, gate, back, button }) {
+      const announcements = truth.slackPosts.filter((post) => post.gate === gate && buttonsOf(post.message).length);
+      const { message, round } = recent(announcements, back) ?? {};
+      if (!message) return;
+      const isQuiz = GATES[gate].kind === "quiz";
+      slack.press(PEOPLE[who].slack, message, isQuiz ? 0 : button);
+      const { actions } = JSON.parse(new URLSearchParams(slack.deliveries.last.body).get("payload"));
+      const outcome = isQuiz ? "attested" : ["approved", "changes-requested"][button];
+      truth.acts.push({
+        via: "slack",
+        who: PEOPLE[who],
+        at: clock.now,
+        ts: actions[0].action_ts,
+        gate,
+        round,
+        outcome,
+      });
+    },
+
+    close: () => issue.closedAt === null && changeItem("closed", () => issue.close(walter)),
+    reopen: () => issue.closedAt !== null && changeItem("reopened", () => issue.reopen(walter)),
+    push: () => issue.closedAt === null && changeItem("synchronize", () => issue.push(walter)),
+    changeTeam() {
+      const isMember = truth.teamChanges.length % 2 === 1;
+      github.accounts.setTeam(TEAM, isMember ? [dave] : [], [walter]);
+      truth.teamChanges.push({ at: clock.now, isMember });
+    },
+  };
+}
