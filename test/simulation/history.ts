@@ -30,6 +30,7 @@ export function historyFrom(seed) {
     channel: chance(0.5) ? pick([channels.review, channels.review, channels.review, channels.chat]) : null,
     callback: chance(0.25),
     settleSeconds: pick([30, 30, 0]),
+    reconcileSeconds: pick([60, 600, 3600]),
     latency: pick([2, 100, 100, 600]),
   };
   const weights = Object.assign(

@@ -1,10 +1,10 @@
 // What happens once, happens exactly once.
 import { isDeepStrictEqual } from "node:util";
-import { MINUTE, SECOND } from "../../../src/time.ts";
+import { SECOND } from "../../../src/time.ts";
 import { isMarked, withdrawnAt } from "./edits.ts";
 import { describe, isTyped, ledgerCommentOf, NEVER } from "./facts.ts";
 import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
-import { surelyRead, TRYING } from "./timing.ts";
+import { LAG_LIMIT, surelyRead, TRYING } from "./timing.ts";
 
 export function* unchanged({ snapshots, decisions, rounds }) {
   for (const { history } of snapshots) {
@@ -43,8 +43,7 @@ export function* notDoubled(facts, count) {
   }
   for (const [login, via] of new Map(facts.refusals.map(({ actor, via }) => [actor + via, [actor, via]])).values()) {
     const refused = facts.refusals.filter((refusal) => refusal.actor === login && refusal.via === via).length;
-    const made = via === "tick" ? [...facts.byPeople].map(({ editor }) => ({ who: editor, via })) : facts.acts;
-    const chances = made.filter((act) => act.via === via && (login ?? act.who.login) === act.who.login).length;
+    const chances = chancesOf(facts, login, via);
     if (refused > chances) yield `${login} was refused ${refused} times for ${chances} acts by ${via}.`;
   }
 
@@ -58,11 +57,20 @@ export function* notDoubled(facts, count) {
   if (!isDeepStrictEqual(heard, heard.toSorted())) yield "Slack records are out of order.";
 }
 
+/** Each edit of a gate's comment or of a reply is a new thing to refuse. */
+function chancesOf({ acts, posts, byPeople }, login, via) {
+  const edits = posts.flatMap(({ comment }) => comment.revisions).filter((revision) => byPeople.has(revision));
+  if (via === "tick") return edits.filter(({ editor }) => login === null || editor.login === login).length;
+  const own = acts.filter((act) => act.via === via && act.who.login === login);
+  return own.flatMap((act) => act.comment?.revisions ?? act).length;
+}
+
 function causeToRepeat({ deletedAt, heardAt }, { comment, call }, repeat) {
   if (deletedAt.get(comment) <= repeat.call.sentAt) return "deleted";
   const hiddenFor = comment.original.visibleAt - call.sentAt;
   const wasAnnounced = heardAt.get(comment.original) < repeat.call.sentAt;
-  return hiddenFor >= (wasAnnounced ? 2 * MINUTE : (call.confirmed ? 10 : 5) * SECOND) && "lag";
+  const limit = call.confirmed ? 10 * SECOND : wasAnnounced ? LAG_LIMIT : 5 * SECOND;
+  return hiddenFor >= limit && "lag";
 }
 
 /** A Slack message that was delivered, and that the channel's grants let through. */

@@ -3,7 +3,7 @@ import { SECOND } from "../../../src/time.ts";
 import { checklistAt, erasureOf, runAround } from "./edits.ts";
 import { addresses, isTyped, ledgerCommentOf } from "./facts.ts";
 import { alwaysMay } from "./people.ts";
-import { isSettling, laggedPast, lastReadBefore, maybeInTime, TRYING, wasTroubled } from "./timing.ts";
+import { isSettling, LAG_LIMIT, laggedPast, lastReadBefore, maybeInTime, TRYING, wasTroubled } from "./timing.ts";
 
 const REASONS = {
   "unauthorized-actor": ({ facts, act, at }) =>
@@ -29,7 +29,11 @@ const REASONS = {
     (act.via === "tick" || round.kind === "selection") &&
     round.posts.some(({ comment }) => comment.revisions.some(({ deletedAt }) => deletedAt !== null)),
 
-  edited: ({ facts, act }) => act.via !== "tick" && ledgerCommentOf(act, facts)?.revisions.length > 1,
+  edited({ facts, act }) {
+    const { revisions = [], original } = ledgerCommentOf(act, facts) ?? {};
+    const looksRemoved = act.via === "slack" && original?.visibleAt - original?.at >= LAG_LIMIT;
+    return act.via !== "tick" && (revisions.length > 1 || looksRemoved);
+  },
 
   "changed-after-signing"({ facts, act, round }) {
     const { comment, late } = checklistAt(round, act);

@@ -4,6 +4,8 @@ import { isTyped, NEVER, second } from "./facts.ts";
 
 /** How long answers wait behind a delivery that reads do not show. */
 export const HOLD = 10 * SECOND;
+/** How long reads are repeated for a change that a delivery announced. */
+export const LAG_LIMIT = 2 * MINUTE;
 /** How long a lookup, or the last read before an expiry or a closing, is tried. */
 export const TRYING = 10 * MINUTE;
 

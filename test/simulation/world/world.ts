@@ -101,7 +101,7 @@ export class World {
   }
 
   #variables() {
-    const { mode, lookups, callback, settleSeconds } = this.settings;
+    const { mode, lookups, callback, settleSeconds, reconcileSeconds } = this.settings;
     const [aliceEntry, bobEntry] = defaultConfig.authorizedUsers;
     const byLookup = [aliceEntry, bobEntry, { team: TEAM }, { permission: "maintain" }];
     return {
@@ -120,6 +120,7 @@ export class World {
         ...(lookups && { authorizedUsers: byLookup }),
         ...(callback && { callbackUrl: this.urls.callback }),
         settleSeconds,
+        reconcileSeconds,
         agentMarkers: [AGENT_MARKER],
       },
     };

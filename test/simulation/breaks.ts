@@ -1,0 +1,48 @@
+// Faults put into the service on purpose, in the bundle only, to show that the oracle catches them.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+/** `property` is the one that must fail. */
+export const BREAKS = {
+  "anyone-may-tick": {
+    property: "fail-closed",
+    file: "rules/tick.ts",
+    find: 'if (ticker !== "eligible") return',
+    put: "if (false) return",
+  },
+  "altered-text-counts": {
+    property: "fail-closed",
+    file: "rules/tick.ts",
+    find: 'altered ? "comment-altered" : null',
+    put: "null",
+  },
+  "credit-the-first": {
+    property: "credit",
+    file: "work-item/reading/answers.ts",
+    find: "attestedBy: answer.actor",
+    put: "attestedBy: answers[0].actor",
+  },
+  "refuse-in-silence": {
+    property: "never-silent",
+    file: "github/comments.ts",
+    find: "refusals.map(",
+    put: "[].map(",
+  },
+  "post-again-blindly": {
+    property: "not-doubled",
+    file: "work-item/outbox/github.ts",
+    find: "landed ? Date.now() + DOUBT : null",
+    put: "null",
+  },
+};
+
+/** An esbuild plugin that makes the break, and fails the build if the source has moved on. */
+export function breaking(name) {
+  const { file, find, put } = BREAKS[name];
+  const path = join(import.meta.dirname, "../../src", file);
+  const parts = readFileSync(path, "utf8").split(find);
+  if (parts.length !== 2)
+    throw new Error(`The break ${name} no longer applies: src/${file} must hold \`${find}\` once.`);
+  const load = (loading) => (loading.path === path ? { contents: parts.join(put), loader: "ts" } : undefined);
+  return { name, setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
+}

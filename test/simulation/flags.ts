@@ -1,0 +1,33 @@
+import { parseArgs } from "node:util";
+import { BREAKS } from "./breaks.ts";
+
+export const USAGE = `Usage: npm run simulate -- [--runs N] [--seed S] [--trace] [--break RULE]
+  --runs N      how many histories to play (default 100)
+  --seed S      the first one's seed; the next has S + 1 (default 1)
+  --trace       print each history's timeline; for a failure, the shrunk one's
+  --break RULE  break the service first, and stop at the first failure: ${Object.keys(BREAKS).join(", ")}`;
+
+const LARGEST = 2 ** 31 - 1;
+
+/** Throws an error that names the bad flag. */
+export function readFlags(args) {
+  const { values } = parseArgs({
+    args,
+    options: {
+      runs: { type: "string", default: "100" },
+      seed: { type: "string", default: "1" },
+      break: { type: "string" },
+      trace: { type: "boolean", default: false },
+      help: { type: "boolean", default: false },
+    },
+  });
+  const whole = (name, least) => {
+    const number = /^\d+$/.test(values[name]) ? Number(values[name]) : Number.NaN;
+    if (number >= least && number <= LARGEST) return number;
+    throw new Error(`--${name} must be a whole number from ${least} to ${LARGEST}, not "${values[name]}".`);
+  };
+  if (values.break !== undefined && !Object.hasOwn(BREAKS, values.break)) {
+    throw new Error(`--break knows no rule "${values.break}".`);
+  }
+  return { ...values, runs: whole("runs", 1), seed: whole("seed", 0) };
+}
