@@ -30,4 +30,5 @@ for (const name of only ?? Object.keys(quick ? HEADLINE : ALL)) {
   tables.push(...result.tables);
 }
 
-console.log(json ? JSON.stringify(figures) : [hardware(), targetsTable(figures), ...tables].join("\n\n"));
+if (Object.keys(figures).length > 0) tables.unshift(targetsTable(figures));
+console.log(json ? JSON.stringify(figures) : [hardware(), ...tables].join("\n\n"));

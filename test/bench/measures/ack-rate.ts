@@ -14,6 +14,7 @@ const FLOODS = [
   { name: "An approver's replies on 20 items", author: alice, items: 20 },
   { name: "A stranger's replies on 20 items", author: sam, items: 20 },
   { name: "A stranger's replies on 1 item", author: sam, items: 1 },
+  { name: "The first, with GitHub's answers held back", author: alice, items: 20, stalled: true },
 ];
 
 export async function ackRate({ scripts, quick }) {
@@ -41,7 +42,7 @@ export async function ackRate({ scripts, quick }) {
 }
 
 /** Each round has new items, because used ones have spent their burst of reads and would have an easier time. */
-async function floodTickmark(tickmark, { author, items }) {
+async function floodTickmark(tickmark, { author, items, stalled }) {
   const { standIn } = tickmark;
   standIn.delayMs = 0;
   const issues = await inParallel(items, IN_FLIGHT, async () => (await tickmark.open()).issue);
@@ -49,9 +50,11 @@ async function floodTickmark(tickmark, { author, items }) {
 
   standIn.delayMs = GITHUB_DELAY_MS;
   const calls = standIn.countCalls();
+  const release = stalled ? stall(standIn.github) : undefined;
   const rate = await deliveriesPerSecond(standIn, issues, author);
   const reads = calls("read");
-  assert.ok(reads >= items, "The deliveries did not cause a read of each item.");
+  release?.();
+  assert.ok(reads >= items, "The deliveries caused fewer reads than there are items.");
 
   // What is left unread must not run on into the floor's turn.
   standIn.delayMs = 0;
@@ -63,6 +66,16 @@ async function floodTickmark(tickmark, { author, items }) {
   });
   await standIn.quiet();
   return { rate, reads };
+}
+
+/** Holds every call until the returned function is called, which leaves the cost of acknowledging alone. */
+function stall({ traffic }) {
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  released.then(traffic.intercept((_call, proceed) => released.then(proceed)));
+  return release;
 }
 
 async function floodFloor({ standIn, rowsOf }, { author, items }) {

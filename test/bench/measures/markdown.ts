@@ -14,6 +14,7 @@ const filled = (piece, start = "") => start.padEnd(LARGEST_COMMENT_BYTES, piece)
 const BODIES = {
   "Plain words": filled("word "),
   "Open brackets": filled("["),
+  "The same, then a mail signature": `${filled("[").slice(0, -4)}\n\n--`,
   "Open links and images": filled("![a]("),
   "Open emphasis": filled("*a **b _"),
   "Open HTML comments": filled("<!--", "a "),

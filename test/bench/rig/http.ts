@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { Agent, request } from "node:http";
 
 const TIMEOUT_MS = 60_000;
-const pool = new Agent({ keepAlive: true });
+/** workerd closes a connection after 5 idle seconds. Dropping it sooner keeps a request from crossing with that. */
+const pool = new Agent({ keepAlive: true, timeout: 2000 });
 
 /** Not `fetch`, which costs the load generator several times as much and so would pull every ratio toward 1. */
 export function send(url, { method = "GET", headers = {}, body = undefined, agent = pool } = {}) {

@@ -22,9 +22,8 @@ export async function startWorkerd(script, classes, bindings) {
     bindings,
     // Miniflare's router would add the same cost to every side, and so flatter the slower one.
     unsafeDirectSockets: [{ host: "127.0.0.1" }],
-    handleRuntimeStdio: (log, errors) => {
-      log.resume();
-      errors.on("data", (chunk) => process.stderr.write(chunk));
+    handleRuntimeStdio: (...streams) => {
+      for (const stream of streams) stream.on("data", (chunk) => process.stderr.write(chunk));
     },
   });
   return { url: (await miniflare.unsafeGetDirectURL()).origin, stop: () => miniflare.dispose() };
