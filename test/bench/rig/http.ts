@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { Agent, request } from "node:http";
 
 const TIMEOUT_MS = 60_000;
-/** workerd closes a connection after 5 idle seconds. Dropping it sooner keeps a request from crossing with that. */
-const pool = new Agent({ keepAlive: true, timeout: 2000 });
+const pool = new Agent({ keepAlive: true });
 
 /** Not `fetch`, which costs the load generator several times as much and so would pull every ratio toward 1. */
 export function send(url, { method = "GET", headers = {}, body = undefined, agent = pool } = {}) {
@@ -14,8 +13,14 @@ export function send(url, { method = "GET", headers = {}, body = undefined, agen
       response.on("data", (chunk) => chunks.push(chunk)).on("error", reject);
       response.on("end", () => resolve({ status: response.statusCode, text: Buffer.concat(chunks).toString() }));
     });
-    outgoing.on("timeout", () => outgoing.destroy(new Error(`${method} ${url} got no answer.`)));
-    outgoing.on("error", reject).end(body);
+    outgoing.on("timeout", () => outgoing.destroy(new Error("No answer came.")));
+    outgoing.on("error", (error) => {
+      // workerd closes idle connections, and a request can cross with that. Each resend uses up one such connection.
+      const crossed = outgoing.reusedSocket && error.code === "ECONNRESET";
+      if (crossed) resolve(send(url, { method, headers, body, agent }));
+      else reject(new Error(`${method} ${url} failed.`, { cause: error }));
+    });
+    outgoing.end(body);
   });
 }
 
