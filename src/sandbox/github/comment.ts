@@ -22,6 +22,8 @@ const REVISIONS_KEPT = 100;
 const TASK = /^(\s*(?:>\s*)*(?:[-*+]|\d+[.)])\s+\[)([ xX])(\]\s+)(.*?)\s*$/;
 const FENCE = /^\s*(?:>\s*)*(`{3,}|~{3,})(.*)/;
 
+const quoteDepth = (line: string): number => /^[\s>]*/.exec(line)?.[0].replace(/\s/g, "").length ?? 0;
+
 /** An issue comment. Its methods do not check access, so that a test can stage any history. */
 export class Comment {
   readonly issue: Issue;
@@ -58,9 +60,12 @@ export class Comment {
   /** The task list items that GitHub would make clickable: none in a code fence. */
   get boxes(): Box[] {
     let fence = "";
+    let fenceDepth = 0;
     return this.body.split("\n").flatMap((text, line) => {
+      // The end of a quote closes a fence that was opened inside it.
+      if (quoteDepth(text) < fenceDepth) fence = "";
       const [, marks, rest] = FENCE.exec(text) ?? [];
-      if (marks && !fence) fence = marks;
+      if (marks && !fence) [fence, fenceDepth] = [marks, quoteDepth(text)];
       else if (marks?.startsWith(fence) && !rest?.trim()) fence = "";
       const task = fence ? null : TASK.exec(text);
       return task ? [{ line, label: task[4] ?? "", checked: task[2] !== " " }] : [];
