@@ -78,10 +78,17 @@ const commands = {
   sql: (env, { name, query, values }) => env.WORK_ITEM.getByName(name).harnessSql(query, values),
 };
 
+/** workerd drops a connection whose request was not read to its end, so the rest is read here, as `wrangler dev` does. */
+async function serve(request, env, ctx) {
+  const response = await product.default.fetch(request, env, ctx);
+  if (request.body && !request.body.locked) for await (const _ of request.body);
+  return response;
+}
+
 export default {
   async fetch(request, env, ctx) {
     const [, command] = /^\/__harness\/(\w+)$/.exec(new URL(request.url).pathname) ?? [];
-    if (!command) return product.default.fetch(request, env, ctx);
+    if (!command) return serve(request, env, ctx);
     try {
       return Response.json({ result: await commands[command](env, await request.json()) });
     } catch (error) {
