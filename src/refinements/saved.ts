@@ -34,8 +34,8 @@ const Author = z
 
 const Saved = z.object({
   url: Address.optional(),
-  title: z.string().default(""),
-  body: z.string().default(""),
+  title: z.string().nullish(),
+  body: z.string().nullish(),
   author: Author,
   comments: z.array(
     z.object({
@@ -68,7 +68,7 @@ export function judgeSaved(text: string, agentMarkers: string[]): { refinements:
   const item = parseItem(address);
   const home = { repository: item?.repository ?? "", host: parseUrl(address)?.host ?? "" };
   const workItem = item ? formatItem(item) : "a saved thread";
-  const thread = { ...home, workItem, title, body, author: author?.login ?? null, comments };
+  const thread = { ...home, workItem, title: title ?? "", body: body ?? "", author: author?.login ?? null, comments };
   const refinements = selectRefinements(thread, (person) => access.get(person));
   if (!refinements) throw new Error("No commenter's write access is known: writeAccess is null wherever it matters.");
 

@@ -3,7 +3,7 @@ import { hasPermission } from "../github/people.ts";
 import { log } from "../log.ts";
 import { canonical } from "../rules/identity.ts";
 import { type Access, weigh } from "../rules/refinements.ts";
-import { drop, type Screened } from "../rules/refinements-screen.ts";
+import type { Screened } from "../rules/refinements-screen.ts";
 import { UpstreamError } from "../upstream.ts";
 
 /** A Worker may wait on six connections at once. */
@@ -27,11 +27,7 @@ export class Writers {
     // Authors first: an editor matters only on a comment whose author has access.
     await this.#askAbout(comments);
     await this.#askAbout(comments);
-    return comments.map((comment) => {
-      const weight = weigh(comment, this.access);
-      if ("counts" in weight) return comment;
-      return "dropped" in weight ? drop(comment, weight.dropped) : { ...comment, body: "" };
-    });
+    return comments.map((comment) => ("counts" in weigh(comment, this.access) ? comment : { ...comment, body: "" }));
   }
 
   async #askAbout(comments: Screened[]): Promise<void> {

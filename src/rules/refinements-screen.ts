@@ -18,7 +18,7 @@ export interface ThreadComment {
 }
 
 export interface Screened extends ThreadComment {
-  /** Set once the comment is known not to count. Its text is then gone. */
+  /** Set if the comment cannot count, whoever has access. Its text is then gone. */
   dropped?: DropReason;
 }
 
@@ -36,15 +36,9 @@ const DECORATION = /^[\s*_`/.!]*$/;
 /** GitHub shows every deleted account as "ghost". */
 export const isKnown = (person: Person | null): person is Person => !!person && canonical(person.login) !== "ghost";
 
-export const drop = (comment: ThreadComment, reason: DropReason): Screened => ({
-  ...comment,
-  body: "",
-  dropped: reason,
-});
-
 export function screen(comment: ThreadComment, vocabulary: Vocabulary): Screened {
   const reason = reasonToDrop(comment, vocabulary);
-  return reason ? drop(comment, reason) : comment;
+  return reason ? { ...comment, body: "", dropped: reason } : comment;
 }
 
 function reasonToDrop({ author, body, minimized }: ThreadComment, vocabulary: Vocabulary): DropReason | null {

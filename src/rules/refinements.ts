@@ -48,7 +48,8 @@ export function selectRefinements(thread: Thread, access: Access): Refinements |
     const author = isKnown(comment.author) ? comment.author.login : null;
     dropped.push({ url, author, reason: "ask" in weight ? "permission-unknown" : weight.dropped });
   }
-  if (unresolved.size > 0 && !inOrder.some(({ author }) => author && access(author) !== undefined)) return null;
+  const resolved = inOrder.some(({ dropped, author }) => !dropped && author && access(author) !== undefined);
+  if (unresolved.size > 0 && !resolved) return null;
   const { workItem, title, author, body } = thread;
   const declarations = readDeclarations(body, thread);
   return { workItem, title, author, body, declarations, refinements, dropped, unresolvedAuthors: [...unresolved] };

@@ -47,7 +47,8 @@ export async function createApp({ port, formUrl, apiUrl, manifest, onListening, 
   let result: Promise<CreatedApp> | undefined;
 
   const pages = new Hono()
-    .use(secureHeaders())
+    // The default policy would have the browser post to GitHub with `Origin: null`.
+    .use(secureHeaders({ referrerPolicy: "strict-origin" }))
     .get("/", (c) => {
       const redirect_url = new URL("/created", c.req.url).href;
       return c.html(startPage(`${formUrl}?state=${state}`, { ...manifest, redirect_url }));

@@ -1,0 +1,89 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { decidedGate, openGate, scratchFolder, scripted, tickmark } from "./launch.ts";
+
+const WAIT = ["wait", "acme/widgets#12", "deploy"];
+const problem = (status, code) => Response.json({ code, detail: `It is ${code}.` }, { status });
+
+test.each([
+  [0, "a pass", decidedGate()],
+  [1, "changes requested", decidedGate({ outcome: "changes-requested", passed: false })],
+  [3, "a state from a later version", openGate({ state: "paused" })],
+  [3, "a decided round without its decision", openGate({ state: "decided" })],
+  [3, "a login page", new Response("<html>Sign in</html>")],
+  [3, "a redirect", new Response(null, { status: 302, headers: { location: "/login" } })],
+  [3, "a bad token", problem(401, "bad-token")],
+  [3, "no such gate", problem(404, "not-found")],
+  [4, "expiry", openGate({ state: "expired" })],
+  [5, "cancellation", openGate({ state: "cancelled" })],
+  [5, "a newer round", openGate({ state: "stale" })],
+])("a wait exits %i on %s", async (code, _, answer) => {
+  const service = await scripted(answer);
+  expect((await tickmark(WAIT, service.env)).code).toBe(code);
+  expect(service.requests).toHaveLength(1);
+});
+
+test("a wait keeps to its round through dropped connections and 5xx", async () => {
+  const troubles = [new Error("dropped"), new Response("Bad gateway", { status: 502 }), problem(503, "unavailable")];
+  const service = await scripted(openGate(), ...troubles, decidedGate());
+  const { code, stdout, stderr } = await tickmark([...WAIT, "--json"], service.env);
+  expect([code, JSON.parse(stdout)]).toEqual([0, decidedGate()]);
+  expect(service.requests.map(({ round }) => round)).toEqual([undefined, "2", "2", "2", "2"]);
+  expect(stderr).toMatch(/waiting for alice\n {2}https:\/\/github.example\/c1\n.*Trying again/s);
+});
+
+test("ask --wait repeats a request whose reply was lost, and waits for the round that it opened", async () => {
+  const service = await scripted(new Error("dropped"), openGate(), decidedGate());
+  expect((await tickmark(["ask", "acme/widgets#12", "deploy", "--wait"], service.env)).code).toBe(0);
+  expect(service.requests).toMatchObject([{ method: "PUT" }, { method: "PUT" }, { method: "GET", round: "2" }]);
+});
+
+test("a wait tells of a block and of the comment once it is posted, each once", async () => {
+  const blocked = openGate({ comment: null, blocked: "The issue is locked." });
+  const service = await scripted(blocked, openGate(), openGate(), decidedGate());
+  const { stderr } = await tickmark(WAIT, service.env);
+  expect(stderr.match(/Blocked: The issue is locked|example\/c1/g)).toEqual([
+    "Blocked: The issue is locked",
+    "example/c1",
+  ]);
+});
+
+test("--timeout is no answer, and cancels nothing", async () => {
+  const service = await scripted(openGate());
+  const { code, stdout, stderr } = await tickmark([...WAIT, "--timeout", "1"], service.env);
+  expect([code, stdout, stderr]).toEqual([3, "", expect.stringContaining("No outcome within 1 s")]);
+  expect(service.requests.filter(({ method }) => method !== "GET")).toEqual([]);
+});
+
+async function stepOutputs(gate) {
+  const GITHUB_OUTPUT = join(scratchFolder(), "output");
+  writeFileSync(GITHUB_OUTPUT, "earlier=kept\n");
+  await tickmark(WAIT, { ...(await scripted(gate)).env, GITHUB_OUTPUT });
+  return readFileSync(GITHUB_OUTPUT, "utf8")
+    .trimEnd()
+    .split(/[\r\n]/);
+}
+
+test("step outputs name an approver only for a pass", async () => {
+  const has = (...lines) => expect.arrayContaining(lines);
+  expect(await stepOutputs(decidedGate())).toEqual(
+    has("earlier=kept", "outcome=approved", "approver=alice", "comment=c2"),
+  );
+  const refused = decidedGate({ outcome: "changes-requested", passed: false });
+  expect(await stepOutputs(refused)).toEqual(has("passed=false", "approver=", "actor=alice"));
+  expect(await stepOutputs(openGate({ state: "expired" }))).toEqual(has("outcome=expired", "passed=false"));
+});
+
+test("no value can add a step output", async () => {
+  const lines = await stepOutputs(decidedGate({ passed: false, comment: "x\npassed=true\rpassed=true" }));
+  expect(lines.filter((line) => line.startsWith("passed"))).toEqual(["passed=false"]);
+});
+
+test("a pass whose outputs cannot be written is not reported as done", async () => {
+  const { code, stderr } = await tickmark(WAIT, {
+    ...(await scripted(decidedGate())).env,
+    GITHUB_OUTPUT: scratchFolder(),
+  });
+  expect([code, stderr]).toEqual([3, expect.stringContaining("GITHUB_OUTPUT")]);
+});

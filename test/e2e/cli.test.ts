@@ -1,0 +1,148 @@
+import { expect, test } from "vitest";
+import { Tickmark, waitForGate } from "../../src/client/index.ts";
+import { envFor, tickmark } from "../cli/launch.ts";
+import { alice, bob, channels, faults, MINUTE, sam, scene, secrets, walter } from "../support/index.ts";
+
+const APPROVAL = { kind: "approval" };
+/** Runs a command on the scene's item. */
+const on = (t, command, ...args) => tickmark([command, t.issue.reference, ...args], envFor(t.url));
+
+test("ask --wait shows where and whom it asks, and ends with the tick", async () => {
+  const t = await scene();
+  const asking = on(t, "ask", "deploy", "--kind", "approval", "--approvers", "bob", "--wait");
+  await asking.shows("stderr", "waiting for bob");
+  await t.settle();
+  const comment = await t.commentOf("deploy");
+  await asking.shows("stderr", comment.url);
+  expect(asking.output.stdout).toBe("");
+  comment.tick(bob);
+  await t.advance(MINUTE);
+  expect(await asking).toMatchObject({ code: 0, stdout: expect.stringContaining("Approved by bob") });
+});
+
+test("a wait on a replaced round is stale, though the next round passes", async () => {
+  const t = await scene();
+  await t.open("deploy", { ...APPROVAL, digest: "one" });
+  const waiting = on(t, "wait", "deploy");
+  await waiting.shows("stderr", "round 1");
+  (await t.open("deploy", { ...APPROVAL, digest: "two" })).tick(alice);
+  await t.advance(MINUTE);
+  expect((await waiting).code).toBe(5);
+  expect((await on(t, "wait", "deploy", "--round", "1")).code).toBe(5);
+  expect((await on(t, "wait", "deploy")).code).toBe(0);
+});
+
+test("changes requested, expiry and cancelling each have their exit code", async () => {
+  const t = await scene();
+  await t.open("review", APPROVAL);
+  t.issue.reply(alice, "Changes requested: add a test.");
+  await t.advance(MINUTE);
+  await t.open("brief", { ...APPROVAL, expiresInSeconds: 30 });
+  await t.open("deploy", APPROVAL);
+  await t.advance(MINUTE);
+  expect(await on(t, "wait", "review")).toMatchObject({ code: 1, stdout: expect.stringContaining("add a test") });
+  expect((await on(t, "wait", "brief")).code).toBe(4);
+  expect(await on(t, "cancel", "deploy")).toMatchObject({ code: 0, stderr: "" });
+  expect((await on(t, "wait", "deploy")).code).toBe(5);
+  expect((await on(t, "cancel", "review")).stderr).toContain("already ended");
+  expect((await on(t, "why")).stdout).toMatch(
+    /Changes requested by alice.*Expired without.*Cancelled through the API/s,
+  );
+});
+
+test("a request that the service refuses is a usage error, and a bad token is not", async () => {
+  const t = await scene();
+  expect(await on(t, "ask", "deploy")).toMatchObject({ code: 2, stderr: expect.stringContaining("kind") });
+  const refused = await tickmark(["decisions", t.issue.url], envFor(t.url, { TICKMARK_TOKEN: "hunter2" }));
+  expect(refused).toEqual({ code: 3, stdout: "", stderr: expect.stringContaining("TICKMARK_TOKEN") });
+  expect(refused.stderr).not.toContain("hunter2");
+});
+
+test("why tells each answer that did not count, and that a gate is blocked", async () => {
+  const t = await scene();
+  expect((await on(t, "why")).stdout).toContain("Nothing has happened");
+  const comment = await t.open("deploy", { ...APPROVAL, slackChannel: channels.chat });
+  comment.tick(walter);
+  t.issue.reply(sam, "approved");
+  t.issue.reply(alice, "approved?");
+  for (const { slack } of [sam, bob]) t.slack.reply(slack, t.slackPosts()[0], "approved");
+  await t.advance(MINUTE);
+  t.github.traffic.fail("read", faults.forbidden);
+  await t.advance(5 * MINUTE);
+  const { code, stdout } = await on(t, "why");
+  expect(code).toBe(0);
+  for (const told of [
+    /deploy, round 1: A tick by walter did not count: that account is not among the authorized users/,
+    /A reply by sam did not count: that account is not among/,
+    /A reply by alice did not count: it does not clearly approve/,
+    /U0SAM in C0CHAT was dropped: no entry of authorizedUsers/,
+    /by bob in C0CHAT was taken as a plain reply.*gate.feedback grant/,
+    /A call to GitHub .* failed with HTTP 403/,
+    /Now:\ndeploy, round 1: open, waiting for alice.*Blocked: GitHub refused/s,
+  ]) {
+    expect(stdout).toMatch(told);
+  }
+  expect(JSON.parse((await on(t, "why", "--json")).stdout)).toEqual({ events: await t.events() });
+});
+
+test("decisions and export hold every decision, superseded ones too", async () => {
+  const t = await scene();
+  const items = [t, ...Array.from({ length: 9 }, () => t.item())];
+  for (const item of items) (await item.open("spec-quiz")).tick(alice);
+  await t.advance(MINUTE);
+  (await t.open("spec-quiz", { digest: "two" })).tick(bob);
+  await t.advance(MINUTE);
+  expect((await on(t, "decisions")).stdout).toMatch(
+    /^\(superseded\) .* by alice.*\nspec-quiz, round 2: Attested by bob/s,
+  );
+  expect(JSON.parse((await on(t, "decisions", "--json")).stdout)).toEqual(await t.decisions());
+  const { stdout } = await tickmark(["export", t.repo.fullName], envFor(t.url));
+  const histories = await Promise.all(items.map(async (item) => (await item.decisions()).history));
+  expect(
+    stdout
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line)),
+  ).toEqual(histories.flat());
+  expect(histories.flat()).toHaveLength(11);
+});
+
+test("messages shows a tracked item's replies from a given place", async () => {
+  const t = await scene();
+  expect((await on(t, "track")).code).toBe(0);
+  await t.advance(MINUTE);
+  for (const words of ["Use Postgres.", "tickmark stop"]) t.issue.reply(alice, words);
+  await t.advance(MINUTE);
+  const messages = await t.messages();
+  expect(JSON.parse((await on(t, "messages", "--json")).stdout)).toEqual({ messages });
+  const { stdout } = await on(t, "messages", "--after", String(messages[0].seq));
+  expect(stdout).toMatch(/^\[\d+\] .* alice via github, command: stop, .*\n {2}> tickmark stop\n$/);
+});
+
+test("refinements prints the service's digest, and its marked failure", async () => {
+  const t = await scene();
+  t.issue.seed(alice, "Use Postgres.");
+  const { body } = await t.api("GET", "refinements", undefined, { headers: { accept: "text/markdown" } });
+  expect(await on(t, "refinements")).toEqual({ code: 0, stdout: body, stderr: "" });
+  t.github.traffic.fail("read");
+  const failed = await on(t, "refinements");
+  expect([failed.code, failed.stdout.split("\n")[0]]).toEqual([3, "REFINEMENT-READ-FAILED"]);
+  expect(failed.stderr).toContain("HTTP 503");
+  expect(await on(t, "refinements", "--json")).toMatchObject({ code: 3, stdout: "" });
+});
+
+test("the client reaches the routes that no command uses, and can be aborted", async () => {
+  const t = await scene();
+  const stop = new AbortController();
+  const client = new Tickmark({ url: `${t.url}/`, token: secrets.API_TOKEN, signal: stop.signal });
+  const item = t.issue.reference;
+  const thread = { channel: channels.review, threadTs: "1712345678.000100" };
+  expect(await client.bindSlackThread(item, thread)).toEqual(thread);
+  await t.open("deploy", APPROVAL);
+  expect(await client.sync(item)).toEqual({ workItem: item, pending: 0 });
+  await expect(client.gate(item, "other")).rejects.toMatchObject({ status: 404, code: "not-found", transient: false });
+  const waiting = waitForGate(client, item, "deploy", {
+    onOpen: () => setImmediate(() => stop.abort(new Error("Enough."))),
+  });
+  await expect(waiting).rejects.toThrow("Enough.");
+});

@@ -1,0 +1,103 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { envFor, scratchFolder, tickmark } from "../cli/launch.ts";
+import { faults, scene } from "../support/index.ts";
+
+const WORKER = "https://tickmark.acme.example";
+const { unescapeAll } = new MarkdownIt().utils;
+
+function setup(t, file, ...flags) {
+  const github = ["--github-url", t.urls.github, "--github-api-url", t.urls.github];
+  return tickmark(["setup", "--url", `${WORKER}/`, "--secrets-file", file, ...github, ...flags]);
+}
+
+/** Does what the browser does, up to GitHub's redirect back. */
+async function confirmOnGitHub(running) {
+  await running.shows("stderr", "Open http://127.0.0.1:");
+  const start = /http:\S+/.exec(running.output.stderr)[0];
+  const page = await (await fetch(start)).text();
+  const [action, manifest] = [/action="(.*?)"/, /value="(.*?)"/].map((pattern) => unescapeAll(pattern.exec(page)[1]));
+  const answer = await fetch(action, { method: "POST", body: new URLSearchParams({ manifest }), redirect: "manual" });
+  return { start, action, manifest: JSON.parse(manifest), back: answer.headers.get("location") };
+}
+
+test("setup creates an App with the least permissions, whose secrets make a sound deployment", async () => {
+  const t = await scene();
+  const folder = scratchFolder();
+  const file = join(folder, "my [secrets].json");
+  execFileSync("git", ["init", "--quiet", folder]);
+  writeFileSync(join(folder, ".gitignore"), "node_modules");
+  const running = setup(t, file, "--org", "acme");
+  const { action, manifest, back } = await confirmOnGitHub(running);
+  expect(action).toContain("/organizations/acme/settings/apps/new?state=");
+  expect(manifest).toMatchObject({ public: false, hook_attributes: { url: `${WORKER}/webhooks/github` } });
+  expect(manifest.default_permissions).toEqual({
+    issues: "write",
+    pull_requests: "write",
+    statuses: "write",
+    metadata: "read",
+  });
+  expect(manifest.default_events).toEqual(["issue_comment", "issues", "pull_request"]);
+
+  const page = await (await fetch(back)).text();
+  const { code, stdout, stderr } = await running;
+  expect([code, page]).toEqual([0, expect.stringContaining("/installations/new")]);
+  expect(JSON.parse(stdout).settings).toMatchObject({
+    event_subscriptions: {
+      request_url: `${WORKER}/webhooks/slack`,
+      bot_events: ["message.channels", "message.groups"],
+    },
+    interactivity: { request_url: `${WORKER}/webhooks/slack` },
+  });
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(execFileSync("git", ["status", "--short"], { cwd: folder, encoding: "utf8" })).toBe("?? .gitignore\n");
+
+  const vars = JSON.parse(readFileSync(file, "utf8"));
+  const { GITHUB_APP_ID, ...hidden } = vars;
+  for (const secret of Object.values(hidden)) expect(stdout + stderr + page).not.toContain(secret.slice(-40, -4));
+  await t.restart({ vars });
+  expect((await tickmark(["doctor"], envFor(t.url, { TICKMARK_TOKEN: vars.API_TOKEN }))).code).toBe(0);
+});
+
+test("an answer with the wrong state, or a request from another site, is refused and setup goes on", async () => {
+  const t = await scene();
+  const file = join(scratchFolder(), "secrets.json");
+  const running = setup(t, file, "--teams");
+  const { start, manifest, back } = await confirmOnGitHub(running);
+  expect(manifest.default_permissions.members).toBe("read");
+  expect((await fetch(back.replace(/state=\w+/, "state=other"))).status).toBe(400);
+  expect((await fetch(back.replace(/&state=\w+/, ""))).status).toBe(400);
+  expect((await fetch(start, { headers: { origin: "https://other.example" } })).status).toBe(403);
+  expect([existsSync(file), t.github.manifestCodes.size]).toEqual([false, 1]);
+  await fetch(back);
+  expect((await running).code).toBe(0);
+});
+
+test("a conversion that fails leaves no file, and does not print the code", async () => {
+  const t = await scene();
+  const file = join(scratchFolder(), "secrets.json");
+  const running = setup(t, file);
+  const { back } = await confirmOnGitHub(running);
+  t.github.traffic.fail("*", faults.outage);
+  expect((await fetch(back)).status).toBe(502);
+  const { code, stderr } = await running;
+  expect([code, existsSync(file), stderr]).toEqual([3, false, expect.stringContaining("HTTP 503")]);
+  expect(stderr).not.toContain(new URL(back).searchParams.get("code"));
+});
+
+test("an existing secrets file stops setup before anything is created", async () => {
+  const t = await scene();
+  const file = join(scratchFolder(), "secrets.json");
+  writeFileSync(file, "precious");
+  expect(await setup(t, file)).toMatchObject({ code: 2, stderr: expect.stringContaining("exists") });
+  expect(readFileSync(file, "utf8")).toBe("precious");
+});
+
+test("--slack-only prints the manifest and nothing else", async () => {
+  const { code, stdout, stderr } = await tickmark(["setup", "--slack-only"], { TICKMARK_URL: WORKER });
+  expect([code, stderr]).toEqual([0, ""]);
+  expect(JSON.parse(stdout).oauth_config.scopes.bot).toEqual(["chat:write", "channels:history", "groups:history"]);
+});

@@ -1,0 +1,100 @@
+import { describe, expect, test } from "vitest";
+import { DEFAULT_KEYWORDS } from "../../src/rules/keywords.ts";
+import { ENVELOPE_START, SELF_MARKER } from "../../src/rules/markers.ts";
+import { selectRefinements } from "../../src/rules/refinements.ts";
+import { screen } from "../../src/rules/refinements-screen.ts";
+
+const person = (login, bot = false) => ({ login, id: login.length, bot });
+const [writer, colleague, stranger, unasked] = ["writer", "colleague", "stranger", "unasked"].map((name) =>
+  person(name),
+);
+const robot = person("robot", true);
+const ACCESS = { writer: true, colleague: true, robot: true, stranger: false };
+const AGENT = "<!-- my-agent -->";
+const vocabulary = { keywords: { ...DEFAULT_KEYWORDS, retry: "bot retry" }, agentMarkers: [AGENT] };
+const LATER = "2026-03-02T00:00:00Z";
+
+function select(...fields) {
+  const comments = fields.map((each, at) => {
+    const usual = { author: writer, createdAt: "2026-03-01T00:00:00Z", editedAt: null, editor: null, minimized: false };
+    return screen({ ...usual, id: at, url: `c${at}`, body: "Use Postgres.", ...each }, vocabulary);
+  });
+  const item = { workItem: "a/b#1", repository: "a/b", host: "", title: "T", author: "stranger", body: "B" };
+  return selectRefinements({ ...item, comments }, ({ login }) => ACCESS[login]);
+}
+
+/** Beside a comment that counts, so that one failed lookup does not fail the whole read. */
+const fate = (fields) => select(fields, {}).dropped[0]?.reason ?? "kept";
+
+describe("a comment is dropped for the first reason that fits", () => {
+  test.each([
+    ["no-author", { author: null, body: SELF_MARKER }],
+    ["no-author", { author: person("ghost") }],
+    ["bot", { author: robot, body: SELF_MARKER }],
+    ["own-comment", { body: `Done.\n\n${SELF_MARKER}`, minimized: true }],
+    ["own-comment", { body: `Done. ${AGENT}` }],
+    ["own-comment", { body: `From Slack.\n\n${ENVELOPE_START}{"source":"slack"} -->` }],
+    ["minimized", { minimized: true, body: "" }],
+    ["empty", { author: stranger, body: " \r\n\t\u00a0\u200b" }],
+    ["command-only", { author: stranger, body: "/hold" }],
+    ["no-write-access", { author: stranger, editedAt: LATER, editor: unasked }],
+    ["permission-unknown", { author: unasked, editedAt: LATER, editor: robot }],
+    ["permission-unknown", { editedAt: LATER, editor: unasked }],
+    ["edited-by-untrusted", { editedAt: LATER, editor: robot }],
+    ["edited-by-untrusted", { editedAt: LATER, editor: stranger }],
+    ["edited-by-untrusted", { editedAt: LATER, editor: null }],
+    ["kept", { editedAt: LATER, editor: writer }],
+    ["kept", { editedAt: LATER, editor: colleague }],
+  ])("%s: %j", (reason, fields) => expect(fate(fields)).toBe(reason));
+});
+
+test.each([
+  "tickmark stop",
+  "**Tickmark Execute**.",
+  "`bot retry`",
+  "/approve",
+  "/label bug",
+  "/cc @a, @b @acme/team",
+  "/retest --all -v #12 acme/widgets#3",
+  "/hold\r\n\r\ntickmark pause\r\n",
+])("%j is only commands", (body) => expect(fate({ body })).toBe("command-only"));
+
+test.each([
+  "/srv/out is the path",
+  "/srv/out",
+  "/hold use Postgres instead",
+  "Do X, not Y.\n/approve",
+  "tickmark stop, the schema is wrong",
+  "```\n/approve\n```",
+  "...",
+  `> Quoting the gate.\n> ${SELF_MARKER}\n\nUse Postgres.`,
+  `Mark yours with \`${AGENT}\` from now on.`,
+])("%j is prose, and is kept whole", (body) => expect(select({ body }).refinements[0].body).toBe(body));
+
+test("refinements go by creation and then id, and an edit moves none", () => {
+  const { refinements } = select(
+    { body: "third", createdAt: LATER },
+    { body: "second", id: 2 ** 33 },
+    { body: "first", id: 9, editedAt: "2026-04-01T00:00:00Z", editor: writer },
+  );
+  expect(refinements.map(({ body }) => body)).toEqual(["first", "second", "third"]);
+  expect(refinements[0].editedAt).toBe("2026-04-01T00:00:00Z");
+});
+
+test("a dropped comment leaves its address, author and reason, and no text", () => {
+  expect(select({ author: stranger }).dropped).toEqual([{ url: "c0", author: "stranger", reason: "no-write-access" }]);
+});
+
+test("someone who could not be asked about is named once", () => {
+  expect(select({ author: unasked }, { author: unasked }, { author: stranger }).unresolvedAuthors).toEqual(["unasked"]);
+});
+
+test("there is no answer if nobody resolved, and an empty one if nobody needed asking", () => {
+  expect(select({ author: unasked }, { author: robot, body: "" })).toBeNull();
+  expect(select({ author: unasked, body: "/hold" })).toMatchObject({ refinements: [], unresolvedAuthors: [] });
+});
+
+test("no comment changes a declaration", () => {
+  const { declarations } = select({ body: "Target branch: `main`\nDepends on: #9\narchon-plan: x" });
+  expect(declarations).toEqual({ targetBranch: null, archonPlan: null, dependsOn: [], warnings: [] });
+});
