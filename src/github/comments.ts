@@ -2,7 +2,7 @@ import type { Gate } from "../api/gate.ts";
 import type { GateRead, Grant } from "../rules/classification.ts";
 import { describeEnd, describeRefusal, type Ending, type Refusal } from "../rules/explanations.ts";
 import { type Keywords, replaceKeywords } from "../rules/keywords.ts";
-import { ENVELOPE_START, GATE_MARKER_START, SELF_MARKER } from "../rules/markers.ts";
+import { ENVELOPE_START, SELF_MARKER } from "../rules/markers.ts";
 import { broken, plain, quoted } from "./inert.ts";
 
 /** What a round's comment shows beyond the gate itself. */
@@ -32,7 +32,7 @@ export function gateComment(gate: Gate, { refusals, ending, reposted, keywords }
     !ending && reposted && "The first copy of this comment was deleted. If you had ticked it, tick again.",
     refusals.map((refusal) => `⚠️ ${describeRefusal(refusal, code)}`).join("\n"),
     `<sub>Round ${round}${digest ? ` · ${code(digest)}` : ""}</sub>`,
-    `${SELF_MARKER}\n${GATE_MARKER_START}${JSON.stringify({ gate: name, round, digest })} -->`,
+    `${SELF_MARKER}\n<!-- tickmark:gate ${JSON.stringify({ gate: name, round, digest })} -->`,
   );
 }
 

@@ -18,7 +18,9 @@ export interface Prose {
   carries(marker: string): boolean;
 }
 
-const parsers = { github: new MarkdownIt({ html: true }), slack: new MarkdownIt({ html: false }) };
+const MAX_NESTING = 40;
+const parser = (html: boolean) => new MarkdownIt({ html, maxNesting: MAX_NESTING });
+const parsers = { github: parser(true), slack: parser(false) };
 export type Dialect = keyof typeof parsers;
 
 const INVISIBLE = /[\u200B\u2060\uFEFF]/g;
@@ -36,9 +38,13 @@ export function readProse(body: string, dialect: Dialect = "github"): Prose {
   const tokens = parse(source);
   const whole = readTokens(tokens);
   const trailer = dialect === "github" ? trailerLine(source, tokens) : -1;
+  // The parser drops whatever follows its deepest level, where a marker may still stand.
+  const searched = tokens.some(({ level }) => level >= MAX_NESTING - 1)
+    ? [body]
+    : [...whole.unquoted, ...whole.leftOpen];
   return {
     lines: (trailer < 0 ? whole : readTokens(parse(source.slice(0, trailer)))).lines,
-    carries: (marker) => [...whole.unquoted, ...whole.leftOpen].some((piece) => piece.includes(marker)),
+    carries: (marker) => searched.some((piece) => piece.includes(marker)),
   };
 }
 

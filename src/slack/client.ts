@@ -25,23 +25,24 @@ export class Slack {
     return ts;
   }
 
+  /** Only tidies, so if Slack will not have it the notices behind it go ahead. */
   async update(channel: string, ts: string, message: Outgoing): Promise<void> {
-    await this.#call(this.#api.chat.update({ channel, ts, ...message }), ["message_not_found", "cant_update_message"]);
+    await this.#call(this.#api.chat.update({ channel, ts, ...message }), "optional");
   }
 
   /** The `ts` of a message of ours at the top of a channel, known by its first block's id. */
   async find(channel: string, blockId: string, since: number): Promise<string | undefined> {
     const history = this.#api.conversations.history({ channel, oldest: String((since - MINUTE) / 1000), limit: 200 });
-    const { messages } = await this.#call(history, ["missing_scope"]);
+    const { messages } = await this.#call(history, "optional");
     return messages?.findLast(({ bot_id, blocks }) => bot_id && blocks?.[0]?.block_id === blockId)?.ts;
   }
 
-  async #call<T>(call: Promise<T>, harmless: string[] = []): Promise<Partial<T>> {
+  async #call<T>(call: Promise<T>, need: "required" | "optional" = "required"): Promise<Partial<T>> {
     this.#budget.spend();
     try {
       return await withTimeout(() => call);
     } catch (error) {
-      if (error instanceof SlackAPIError && harmless.includes(error.error)) return {};
+      if (error instanceof SlackAPIError && need === "optional") return {};
       throw failureOf(error);
     }
   }

@@ -9,6 +9,7 @@ import { lapseOf, nextRead, nextSend } from "./schedule.ts";
 import type { Signal } from "./signal.ts";
 
 interface Task {
+  service: Service;
   at: number;
   run(budget: Budget): unknown;
 }
@@ -20,6 +21,7 @@ const SERVICES: Service[] = ["github", "slack", "callback", "directory"];
 export class Driver {
   readonly #context: Context;
   readonly #changed: Signal;
+  readonly #busy = new Map<Service, Promise<void>>();
   /** Reads and writes take turns, so that a pass never meets a post in flight. */
   #githubTurn: Promise<unknown> = Promise.resolve();
 
@@ -28,31 +30,34 @@ export class Driver {
     this.#changed = changed;
   }
 
-  nextDue(services: Service[] = SERVICES): number | null {
-    return earliest(this.#tasks(services).map(({ at }) => at));
+  nextDue(): number | null {
+    return earliest(this.#tasks(SERVICES).map(({ at }) => at));
   }
 
   /** Returns once nothing is due, or the invocation's calls are spent. */
   async run(): Promise<void> {
     const budget = new Budget();
-    const busy = new Map<Service, Promise<unknown>>();
-    const idle = () => (budget.spent ? [] : SERVICES.filter((service) => !busy.has(service)));
+    const busy = this.#busy;
     try {
       for (;;) {
-        for (const service of idle()) {
-          if (this.#firstDue(service))
-            busy.set(
-              service,
-              this.#step(service, budget).then(() => busy.delete(service)),
-            );
+        const tasks = budget.spent ? [] : this.#tasks(SERVICES.filter((service) => !busy.has(service)));
+        for (const { service, at } of tasks) {
+          if (at <= Date.now() && !busy.has(service)) busy.set(service, this.#step(service, budget));
         }
         if (!busy.size) return;
-        const wake = this.#changed.wait((this.nextDue(idle()) ?? Infinity) - Date.now());
+        const next = earliest(tasks.map(({ service, at }) => (busy.has(service) ? null : at)));
+        const wake = this.#changed.wait((next ?? Infinity) - Date.now());
         await Promise.race([wake.done, ...busy.values()]).finally(wake.cancel);
       }
     } finally {
       await Promise.allSettled(busy.values());
+      busy.clear();
     }
+  }
+
+  /** A busy GitHub lane looks at the doorbells when it is done, so in a flood most need not wake anything. */
+  noticeDoorbell(): void {
+    if (this.#busy.size && !this.#busy.has("github")) this.#changed.notify();
   }
 
   /** Reads to the end of the thread now, if `wanted` still holds when its turn comes. */
@@ -71,9 +76,14 @@ export class Driver {
     });
   }
 
-  #step(service: Service, budget: Budget): Promise<unknown> {
-    const step = async () => this.#firstDue(service)?.run(budget);
-    return service === "github" ? this.#inTurn(step) : step();
+  async #step(service: Service, budget: Budget): Promise<void> {
+    // Chosen when its turn comes, since a sync may have gone first.
+    const step = async () =>
+      this.#tasks([service])
+        .find(({ at }) => at <= Date.now())
+        ?.run(budget);
+    await (service === "github" ? this.#inTurn(step) : step());
+    this.#busy.delete(service);
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -82,30 +92,27 @@ export class Driver {
     return result;
   }
 
-  #firstDue(service: Service): Task | undefined {
-    return this.#tasks([service]).find(({ at }) => at <= Date.now());
-  }
-
   /** In order of priority. The read comes first, so that no round lapses and no rewrite lands over an unread answer. */
   #tasks(services: Service[]): Task[] {
     const context = this.#context;
     const { store } = context;
     const item = store.item.find();
-    if (!item || !services.length) return [];
-    const tasks: { at: number | null; run: Task["run"] }[] = [];
+    if (!item) return [];
+    const tasks: Task[] = [];
+    const add = (service: Service, at: number | null, run: Task["run"]) =>
+      at !== null && tasks.push({ service, at, run });
     if (services.includes("github")) {
       const [doorbells, open] = [store.doorbells.all(), store.rounds.open()];
-      tasks.push({ at: nextRead(context, item, doorbells, open), run: (budget) => runPass(context, budget) });
+      add("github", nextRead(context, item, doorbells, open), (budget) => runPass(context, budget));
       for (const round of open) {
         const lapse = lapseOf(round, doorbells);
-        if (lapse)
-          tasks.push({ at: lapse.at, run: () => store.transaction(() => endRound(context, round, lapse.end)) });
+        if (lapse) add("github", lapse.at, () => store.transaction(() => endRound(context, round, lapse.end)));
       }
     }
     for (const owed of store.outbox.heads()) {
       if (services.includes(owed.service))
-        tasks.push({ at: nextSend(owed, item), run: (budget) => send(context, owed, budget) });
+        add(owed.service, nextSend(owed, item), (budget) => send(context, owed, budget));
     }
-    return tasks.filter((task): task is Task => task.at !== null);
+    return tasks;
   }
 }

@@ -31,10 +31,9 @@ export function noteFailure(store: Store, operation: string, error: UpstreamErro
   return { count, detail, refused, retryAt };
 }
 
-/** Somebody has reason to think that GitHub no longer refuses, so what waits for the hourly probe is tried now. */
-export function retryRefused(store: Store): void {
+/** There is reason to think that GitHub is back, so failed writes need not sit out their backoff. */
+export function retryWrites(store: Store): void {
   for (const { key, service, failure } of store.outbox.heads()) {
-    if (service === "github" && failure?.refused)
-      store.outbox.update(key, { failure: { ...failure, retryAt: Date.now() } });
+    if (service === "github" && failure) store.outbox.update(key, { failure: { ...failure, retryAt: Date.now() } });
   }
 }

@@ -138,7 +138,7 @@ export function endRound(context: Context, id: RoundId, end: End): Round {
   for (const channel of channels) {
     if (!channel || !ending || !config.slackApp) continue;
     const text = `${round.name}, round ${round.round}: ${describeEnd(ending, String)}.`;
-    store.outbox.owe({ type: "notice", channel, threadTs: null, text, seq });
+    store.outbox.owe({ type: "notice", id: crypto.randomUUID(), channel, threadTs: null, text });
   }
   if (config.callback) {
     const data = { workItem: store.workItem, gate: gateOf(context, round) };

@@ -40,10 +40,10 @@ export function hearSlack(context: Context, heard: Heard): void {
   const { kind, granted } = heard.press
     ? { kind: "gate.feedback" as const, granted: grants.includes("gate.feedback") }
     : classify(hasKeyword, gate, grants);
-  const seq = store.addEvent({ type: "channel.reply_received", ...senderOf(heard), actor: account.github, kind, gate });
+  store.addEvent({ type: "channel.reply_received", ...senderOf(heard), actor: account.github, kind, gate });
   if (!granted) {
     drop(context, heard, "not-granted");
-    tellThread(context, heard, `A message by ${account.github} was dropped: ${lacks(kind)}`, seq);
+    tellThread(context, heard, `A message by ${account.github} was dropped: ${lacks(kind)}`);
     return;
   }
 
@@ -68,12 +68,7 @@ export function hearSlack(context: Context, heard: Heard): void {
   if (grants.includes("gate.feedback")) {
     if (meantFor.length) refuse(context, meantFor, { actor: account.github, via: "slack", heard }, "stale-round");
   } else if (meantFor.length || (gate === "unknown" && readApproval(lines, []))) {
-    tellThread(
-      context,
-      heard,
-      `A message by ${account.github} did not count as an answer: ${lacks("gate.feedback")}`,
-      seq,
-    );
+    tellThread(context, heard, `A message by ${account.github} did not count as an answer: ${lacks("gate.feedback")}`);
   }
 }
 

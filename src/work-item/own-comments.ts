@@ -2,7 +2,6 @@ import type { Doorbell } from "../github/delivery.ts";
 import type { Reply } from "../github/thread.ts";
 import type { Posted } from "../github/writes.ts";
 import { wordingOf } from "../rules/comment.ts";
-import { GATE_MARKER_START } from "../rules/markers.ts";
 import { SECOND } from "../time.ts";
 import type { Context } from "./context.ts";
 import { markShown } from "./gates.ts";
@@ -43,23 +42,16 @@ export function findLostPosts(context: Context, replies: Reply[], selfId: number
   const unplaced = new Map(store.writes.unplaced().map((write) => [write.wording, write]));
   let found = false;
   for (const { id, nodeId, url, createdAt, body, firstBody, author } of replies) {
-    if (author?.id !== selfId) continue;
-    const posted = { id, nodeId, url, createdAt };
-    const write = unplaced.get(wordingOf(firstBody)) ?? unplaced.get(wordingOf(body));
-    const roundId = roundOf(write?.subject ?? store.writes.subjectOf(id));
+    const write = author?.id === selfId && (unplaced.get(wordingOf(firstBody)) ?? unplaced.get(wordingOf(body)));
+    if (!write) continue;
+    const roundId = roundOf(write.subject);
     const round = roundId && store.rounds.get(roundId);
-    if (write) {
-      unplaced.delete(write.wording);
-      adopt(context, write, posted);
-      // A job that was owed again since has more to say than this post does.
-      if (!round?.comment) store.outbox.settle(write.subject, 0);
-      found = true;
-    } else if (round && round.comment?.id !== id && body.includes(GATE_MARKER_START)) {
-      // It was given up for deleted, and was only lagging.
-      attach(context, round, posted);
-      store.doorbells.add(lookAt(posted));
-    } else continue;
+    unplaced.delete(write.wording);
+    adopt(context, write, { id, nodeId, url, createdAt });
+    // A job that was owed again since has more to say than this post does.
+    if (!round?.comment) store.outbox.settle(write.subject, 0);
     if (round && round.state !== "open") store.outbox.owe({ type: "comment", ...idOf(round) });
+    found = true;
   }
   return found;
 }
@@ -77,4 +69,10 @@ function attach(context: Context, id: RoundId, { createdAt, ...comment }: Posted
   if (round.comment)
     store.outbox.owe({ type: "duplicate", ...idOf(id), commentId: comment.id, nodeId: comment.nodeId });
   else store.addEvent({ type: "gate.posted", ...idOf(id) });
+}
+
+/** The open round's comment was deleted. */
+export function replaceComment({ store }: Context, id: RoundId): void {
+  store.rounds.update(id, { comment: null, missingSince: null, deletions: store.rounds.get(id).deletions + 1 });
+  store.outbox.owe({ type: "comment", ...idOf(id) });
 }

@@ -43,8 +43,8 @@ export function ignore({ store }: Context, actor: string, reason: Ignored): void
   });
 }
 
-export function tellThread({ store }: Context, { channel, threadTs }: Heard, text: string, seq: number): void {
-  store.outbox.owe({ type: "notice", channel, threadTs, text, seq });
+export function tellThread({ store }: Context, { channel, threadTs }: Heard, text: string): void {
+  store.outbox.owe({ type: "notice", id: crypto.randomUUID(), channel, threadTs, text });
 }
 
 function explain(
@@ -56,7 +56,7 @@ function explain(
 ): void {
   const { store } = context;
   const refusal = { actor, via, reason };
-  if (heard) tellThread(context, heard, describeRefusal(refusal, String), seq);
+  if (heard) tellThread(context, heard, describeRefusal(refusal, String));
   for (const id of rounds) {
     // A box is cleared where it was ticked. Anyone else is told where they can answer now.
     const round = (via !== "tick" && store.rounds.current(id.name)) || store.rounds.get(id);

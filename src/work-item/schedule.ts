@@ -9,16 +9,25 @@ import type { Round } from "./store/rounds.ts";
 
 /** How long a lookup is retried, and how long closing and expiry wait for their last read. */
 export const PATIENCE = 10 * MINUTE;
-/** How long something must stay out of sight before that is taken for deletion, not lag. */
+/** How long something must stay out of sight before it is suspected of being deleted. */
 export const MISSING_FOR = 10 * SECOND;
+/** How long reads are repeated for a change that a delivery announced and they do not show. */
+export const LAG_LIMIT = 2 * MINUTE;
 /** The read that precedes expiry starts this much late, to see an answer of the last moment. */
 export const EXPIRY_GRACE = SECOND;
 
-/** Doorbells cause this many reads at once, and then one in every PACE. */
+/** This many doorbells are read as they come. After that they are gathered into one read in every PACE. */
 const BURST = 8;
-export const PACE = 5 * SECOND;
+const PACE = 5 * SECOND;
 
 export const pacedAt = ({ paceAt }: Item): number => paceAt - (BURST - 1) * PACE;
+
+/** The item's `paceAt` once a read has begun: each new doorbell moves it on, and so does a retry. */
+export function paceAfter({ paceAt, hasMore, waiting }: Item, doorbells: Rung[]): number {
+  if (hasMore || doorbells.length + Object.keys(waiting).length === 0) return paceAt;
+  const cost = Math.max(1, doorbells.filter(({ tried }) => !tried).length);
+  return Math.min(Math.max(paceAt, Date.now()) + cost * PACE, Date.now() + BURST * PACE);
+}
 
 /** When the thread is next read; null if there is no reason to. */
 export function nextRead({ store, config }: Context, item: Item, doorbells: Rung[], open: Round[]): number | null {
@@ -51,13 +60,18 @@ export function nextRead({ store, config }: Context, item: Item, doorbells: Rung
     ...open.flatMap((round) => [
       reconcile(round),
 
-      round.missingSince && from(round.missingSince + MISSING_FOR),
+      overdueAt(round) > triedAt ? overdueAt(round) : null,
     ]),
   ]);
   if (planned === null) return null;
   // A new delivery suggests that GitHub is back, so it does not wait for the backoff.
   const rung = doorbells.some(({ tried }) => !tried) ? pacedAt(item) : Infinity;
   return Math.max(item.quietUntil, Math.min(rung, last ?? Infinity, failure?.retryAt ?? planned));
+}
+
+/** When a round's comment has been missing too long. A checklist cannot be probed by a rewrite, so it gets longer. */
+export function overdueAt({ missingSince, question }: Round): number {
+  return (missingSince ?? Infinity) + (question.kind === "selection" ? LAG_LIMIT : MISSING_FOR);
 }
 
 export interface Lapse {

@@ -3,6 +3,7 @@ import type { Ending } from "../rules/explanations.ts";
 import { canonical, type Grantee, isAccount } from "../rules/identity.ts";
 import { iso } from "../time.ts";
 import type { Context } from "./context.ts";
+import type { Owed } from "./store/outbox.ts";
 import type { Round } from "./store/rounds.ts";
 
 export const MAX_REPOSTS = 3;
@@ -50,7 +51,9 @@ export function endingOf({ state, decision, cause }: Round): Ending | null {
 }
 
 function blockOn({ store }: Context, { name, round, state, deletions }: Round): string | null {
-  const jobs = store.outbox.heads().filter(({ job }) => "round" in job && job.name === name && job.round === round);
+  const concernsIt = ({ job }: Owed) =>
+    "round" in job ? job.name === name && job.round === round : job.type === "record" && state === "open";
+  const jobs = store.outbox.heads().filter(concernsIt);
   const failures = [state === "open" ? store.item.get().failure : null, ...jobs.map(({ failure }) => failure)];
   const refusal = failures.find((failure) => failure?.refused);
   if (refusal) return refusal.detail;

@@ -15,7 +15,7 @@ import { MINUTE, SECOND } from "../time.ts";
 import { Alarm } from "./alarm.ts";
 import type { Context } from "./context.ts";
 import { Driver } from "./driver.ts";
-import { retryRefused } from "./failures.ts";
+import { retryWrites } from "./failures.ts";
 import { type Asking, ask, cancelIfDisabled, endRound, track } from "./gates.ts";
 import { hearSlack } from "./hear-slack.ts";
 import { isWorthReading } from "./ring.ts";
@@ -50,9 +50,9 @@ export class WorkItem extends DurableObject<Env> {
     const item = this.#store.item.find();
     if (!item || !isWorthReading(this.#store, doorbell)) return;
     this.#store.doorbells.add(doorbell);
-    if (doorbell.kind === "look") retryRefused(this.#store);
-    this.#alarm.ringBy(pacedAt(item));
-    this.#changed.notify();
+    if (doorbell.kind === "look") retryWrites(this.#store);
+    this.#alarm.ringBy(Math.max(pacedAt(item), item.quietUntil));
+    this.#started?.driver.noticeDoorbell();
   }
 
   hear(heard: Heard): void {
@@ -117,7 +117,7 @@ export class WorkItem extends DurableObject<Env> {
   sync(): Promise<Outcome<number>> {
     return outcomeOf(async () => {
       if (!this.#store.item.find()) return 0;
-      retryRefused(this.#store);
+      retryWrites(this.#store);
       await this.#work.driver.readNow().finally(() => this.#schedule());
       return Object.keys(this.#store.item.get().waiting).length;
     });
@@ -175,7 +175,12 @@ export class WorkItem extends DurableObject<Env> {
   }
 
   #schedule(): void {
-    this.#alarm.ringBy(this.#work.driver.nextDue());
+    try {
+      this.#alarm.ringBy(this.#work.driver.nextDue());
+    } catch {
+      // The change is stored, so its caller must not see a failure. The handler logs the cause and keeps trying.
+      this.#alarm.ringBy(Date.now());
+    }
     this.#changed.notify();
   }
 }

@@ -73,6 +73,7 @@ test.each([
   ["right under a quote", `approved\n\n> asked\n${SELF_MARKER}`],
   ["below a signature", `approved\n-- \nAgent\n${SELF_MARKER}`],
   ["after a code block that was cut short", `approved\n\n\`\`\`\nlog\n${SELF_MARKER}\n`],
+  ["after a list too deep to parse", `approved\n\n${"- ".repeat(60)}x\n\n${SELF_MARKER}`],
   ["after a tag that was left open", `approved, use <code> tags\n\n${SELF_MARKER}`],
 ])("a marker counts %s", (_, body) => {
   expect(readProse(body).carries(SELF_MARKER)).toBe(true);

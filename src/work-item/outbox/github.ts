@@ -6,7 +6,8 @@ import { asMarkdown } from "../../slack/text.ts";
 import { SECOND } from "../../time.ts";
 import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";
 import type { Context } from "../context.ts";
-import { adopt, lookAt } from "../own-comments.ts";
+import { adopt, lookAt, replaceComment } from "../own-comments.ts";
+import { overdueAt } from "../schedule.ts";
 import { commentKey, type JobOf, type Owed } from "../store/outbox.ts";
 import { endingOf, gateOf, MAX_REPOSTS } from "../views.ts";
 
@@ -31,15 +32,18 @@ export async function sendComment(sending: Sending, job: JobOf<"comment">): Prom
     keywords: config.keywords,
   });
   if (!comment) {
-    if ((state === "open" || state === "decided") && deletions <= MAX_REPOSTS) await post(sending, body);
+    const hasNews = state === "open" || state === "decided" || refusals.length > 0;
+    if (hasNews && deletions <= MAX_REPOSTS) await post(sending, body);
     return;
   }
   if (state === "open" && round.question.kind === "selection") return;
   const found = await rewrite(sending, commentKey(job), comment, body);
-  // An answer whose delivery was lost would otherwise never be refused. A decided round is spared the call.
-  if (state === "open" ? !found : state !== "decided" && !round.lastLook) {
+  if (state === "open" && !found && Date.now() >= overdueAt(round)) return replaceComment(sending, job);
+  if (state === "open" && !found) store.doorbells.add(lookAt(comment));
+  if (state !== "open" && state !== "decided" && !round.lastLook) {
+    // An answer whose delivery was lost would otherwise never be refused. A decided round is spared the call.
     store.doorbells.add(lookAt(comment));
-    if (state !== "open") store.rounds.update(job, { lastLook: true });
+    store.rounds.update(job, { lastLook: true });
   }
   if (!found) giveLagTime(sending);
 }

@@ -23,6 +23,7 @@ export async function send(context: Context, owed: Owed, budget: Budget): Promis
     store.transaction(() => {
       store.outbox.update(key, { failure: noteFailure(store, job.type, error, owed.failure) });
       if (Date.now() - owed.since >= lifetimeOf(context, owed)) abandon(context, owed);
+      else if (error.cause.refused && owed.failure?.refused) tellOfDelay(context, owed);
     });
   }
 }
@@ -64,11 +65,20 @@ function lifetimeOf({ store }: Context, { job }: Owed): number {
   return job.type === "callback" ? DAY : 7 * DAY;
 }
 
+/** A refusal that lasts leaves a Slack message unjudged for an hour at least, so its writer should know. */
+function tellOfDelay(context: Context, { key }: Owed): void {
+  const record = context.store.records.find(key);
+  if (!record || record.delayed) return;
+  context.store.records.put({ ...record, delayed: true });
+  const text = `GitHub refuses to record a message by ${record.account.github}. It is kept, and has no effect until then.`;
+  tellThread(context, record, text);
+}
+
 function abandon(context: Context, { key, service, job }: Owed): void {
   const { store } = context;
   store.outbox.remove(key);
   log("upstream.abandoned", { workItem: store.workItem, service, operation: job.type });
-  const seq = store.addEvent({ type: "upstream.abandoned", service, operation: job.type });
+  store.addEvent({ type: "upstream.abandoned", service, operation: job.type });
   const record = store.records.find(key);
   if (!record) return;
   store.records.close(key);
@@ -76,6 +86,5 @@ function abandon(context: Context, { key, service, job }: Owed): void {
     context,
     record,
     `A message by ${record.account.github} was given up: for a week GitHub would not take it.`,
-    seq,
   );
 }

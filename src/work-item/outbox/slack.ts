@@ -2,6 +2,7 @@ import { channelDirectory, itemKey } from "../../objects.ts";
 import type { Slack } from "../../slack/client.ts";
 import { timeOf } from "../../slack/inbound.ts";
 import { announcement, announcementId, notice } from "../../slack/messages.ts";
+import type { UpstreamError } from "../../upstream.ts";
 import type { Context } from "../context.ts";
 import { markShown } from "../gates.ts";
 import type { JobOf, Owed } from "../store/outbox.ts";
@@ -35,7 +36,12 @@ export async function sendAnnouncement(
   const lost =
     !threadTs && owed.doubtUntil ? await slack.find(channel, announcementId(key, gate), owed.since) : undefined;
   store.outbox.update(owed.key, { doubtUntil: Date.now() });
-  const ts = lost ?? (await slack.post(channel, threadTs, message));
+  const ts =
+    lost ??
+    (await slack.post(channel, threadTs, message).catch((error: UpstreamError) => {
+      if (!error.mayHaveLanded) store.outbox.update(owed.key, { doubtUntil: null });
+      throw error;
+    }));
   if (!threadTs) await channelDirectory(env, channel)((directory) => directory.bind(ts, key));
   store.transaction(() => {
     store.item.update({ threads: { [channel]: ts, ...store.item.get().threads } });

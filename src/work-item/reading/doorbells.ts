@@ -1,14 +1,11 @@
 import type { GateComment, Reply, Thread, ThreadQuery } from "../../github/thread.ts";
 import { hashOf } from "../../rules/comment.ts";
-import { MINUTE } from "../../time.ts";
+
 import type { Rung } from "../store/doorbells.ts";
 import type { Item } from "../store/item.ts";
 import { roundOf } from "../store/outbox.ts";
 import type { Round } from "../store/rounds.ts";
 import type { Store } from "../store/store.ts";
-
-/** How long reads are repeated for a change that a delivery announced and they do not show. */
-export const LAG_LIMIT = 2 * MINUTE;
 
 /** A small first page keeps the query's cost at one point. */
 const PAGE = { usual: 25, full: 100 };

@@ -2,9 +2,9 @@ import { readThread } from "../../github/thread.ts";
 import { DAY } from "../../time.ts";
 import { type Budget, UpstreamError } from "../../upstream.ts";
 import { type Context, githubOf } from "../context.ts";
-import { asUpstream, noteFailure, retryRefused } from "../failures.ts";
+import { asUpstream, noteFailure, retryWrites } from "../failures.ts";
 import { endRound } from "../gates.ts";
-import { MISSING_FOR, PACE } from "../schedule.ts";
+import { MISSING_FOR, paceAfter } from "../schedule.ts";
 import type { Rung } from "../store/doorbells.ts";
 import { planRead } from "./doorbells.ts";
 import { judgeThread } from "./judge-thread.ts";
@@ -18,8 +18,8 @@ export async function runPass(context: Context, budget: Budget): Promise<Upstrea
   const live = store.rounds.live();
   const rung = store.doorbells.all();
   const plan = planRead(store, item, live, rung);
-  const prompted = !item.hasMore && (rung.length > 0 || Object.keys(item.waiting).length > 0);
-  const tried = { triedAt: startedAt, paceAt: prompted ? Math.max(item.paceAt, startedAt) + PACE : item.paceAt };
+
+  const tried = { triedAt: startedAt, paceAt: paceAfter(item, rung) };
   const github = githubOf(context, budget);
   try {
     const thread = await readThread(github, plan.query);
@@ -27,7 +27,7 @@ export async function runPass(context: Context, budget: Budget): Promise<Upstrea
     const counted = thread && (await judgeThread(context, { thread, plan, live, startedAt, github, budget }));
     store.transaction(() => {
       if (!thread || rung.some(({ kind }) => kind === "gone")) noticeGone(context, rung);
-      if (item.failure?.refused) retryRefused(store);
+      if (item.failure) retryWrites(store);
       // A read that brought an answer was no part of a flood.
       store.item.update({ ...tried, ...(counted && { paceAt: item.paceAt }), failure: null });
     });

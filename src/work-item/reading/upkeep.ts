@@ -3,8 +3,9 @@ import { deadlineOf } from "../../rules/judge.ts";
 import { timeOf } from "../../slack/inbound.ts";
 import type { Context } from "../context.ts";
 import { endRound, openRound } from "../gates.ts";
+import { replaceComment } from "../own-comments.ts";
 import { refuse } from "../refusals.ts";
-import { EXPIRY_GRACE, endAtDeadline, MISSING_FOR } from "../schedule.ts";
+import { EXPIRY_GRACE, endAtDeadline, overdueAt } from "../schedule.ts";
 import type { Rung } from "../store/doorbells.ts";
 import { followsHead, idOf, type Round } from "../store/rounds.ts";
 
@@ -23,18 +24,20 @@ export function followItem(context: Context, thread: Thread, live: Round[]): voi
   }
 }
 
-/** Posts an open round's comment again once it is clear that it was deleted. */
-export function noticeDeletions({ store }: Context, thread: Thread, read: Round[], doorbells: Rung[]): void {
-  for (const round of read.map((before) => store.rounds.get(before))) {
-    if (round.state !== "open" || !round.comment) continue;
-    const commentId = round.comment.id;
-    const rung = (kind: Rung["kind"]) =>
-      doorbells.some((doorbell) => doorbell.kind === kind && doorbell.commentId === commentId);
-    const missingSince = thread.gates.some(({ id }) => id === commentId) ? null : (round.missingSince ?? Date.now());
-    if (missingSince !== null && (rung("deleted") || (Date.now() - missingSince >= MISSING_FOR && !rung("written")))) {
-      store.rounds.update(round, { comment: null, missingSince: null, deletions: round.deletions + 1 });
-      store.outbox.owe({ type: "comment", ...idOf(round) });
-    } else if (missingSince !== round.missingSince) store.rounds.update(round, { missingSince });
+/** A comment that reads do not show may only be lagging, and posting it again too early would double it. */
+export function noticeDeletions(context: Context, thread: Thread, read: Round[], doorbells: Rung[]): void {
+  const { store } = context;
+  for (const before of read.map((round) => store.rounds.get(round))) {
+    if (before.state !== "open" || !before.comment) continue;
+    const { id } = before.comment;
+    const missingSince = thread.gates.some((gate) => gate.id === id) ? null : (before.missingSince ?? Date.now());
+    const round = missingSince === before.missingSince ? before : store.rounds.update(before, { missingSince });
+    const announced = doorbells.some(({ kind, commentId }) => kind === "deleted" && commentId === id);
+    const overdue = Date.now() >= overdueAt(round);
+    if (missingSince !== null && (announced || (overdue && round.question.kind === "selection")))
+      replaceComment(context, round);
+    // A rewrite settles it, since writes do not lag.
+    else if (overdue) store.outbox.owe({ type: "comment", ...idOf(round) });
   }
 }
 

@@ -12,7 +12,7 @@ export type Job =
   | ({ type: "status"; sha: string } & RoundId)
   | { type: "record"; record: string; ts: string }
   | ({ type: "announcement"; channel: string } & RoundId)
-  | { type: "notice"; channel: string; threadTs: string | null; text: string; seq: number }
+  | { type: "notice"; id: string; channel: string; threadTs: string | null; text: string }
   | { type: "callback"; id: string; body: string }
   | { type: "listing" };
 
@@ -46,7 +46,7 @@ function addressOf(job: Job): { service: Service; key: string; queue?: string } 
     case "announcement":
       return { service: "slack", key: `announcement ${job.name} ${job.round}`, queue: job.channel };
     case "notice":
-      return { service: "slack", key: `notice ${job.channel} ${job.seq}`, queue: job.channel };
+      return { service: "slack", key: `notice ${job.id}`, queue: job.channel };
     case "callback":
       return { service: "callback", key: `callback ${job.id}` };
     case "listing":

@@ -10,6 +10,8 @@ export interface SlackRecord extends Heard {
   kind: Grant;
   gate: GateRead;
   commentId: number | null;
+  /** Its writer has been told that GitHub refuses it. */
+  delayed?: true;
 }
 
 export const recordKey = ({ channel, ts }: Heard): string => `record ${channel} ${ts}`;
