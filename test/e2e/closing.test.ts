@@ -122,3 +122,24 @@ test.each([
   await t.advance(HOUR);
   expect(await t.alarmAt()).toBeNull();
 });
+
+test("a transfer while GitHub is down cancels after ten minutes of trying", async () => {
+  const t = await scene();
+  await t.open("spec-quiz");
+  t.github.traffic.fail("*", faults.outage);
+  t.issue.transfer(bob, t.addRepository(`${t.repo.fullName}-next`));
+  await t.advance(10 * MINUTE - SECOND);
+  expect(await stateOf(t)).toBe("open");
+  await t.advance(SECOND);
+  expect(await stateOf(t)).toBe("cancelled");
+});
+
+test("a read that fails to find the item once cancels nothing", async () => {
+  const t = await scene();
+  await t.open("spec-quiz");
+  t.issue.gone = true;
+  await t.advance(MINUTE);
+  t.issue.gone = false;
+  await t.advance(2 * MINUTE);
+  expect([await stateOf(t), (await t.events("upstream.failed")).length]).toEqual(["open", 1]);
+});

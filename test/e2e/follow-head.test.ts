@@ -40,11 +40,11 @@ test("half a quorum is not success", async () => {
 });
 
 test.each([
-  ["stale", () => {}],
-  ["decided", (t) => t.issue.reply(alice, "approve")],
-  ["decided", (t) => t.issue.reply(alice, "reject")],
-  ["expired", (t) => t.advance(2 * MINUTE)],
-])("a push opens the next round on the new commit, and leaves the last one %s", async (state, before) => {
+  ["no answer", "stale", () => {}],
+  ["an approval", "decided", (t) => t.issue.reply(alice, "approve")],
+  ["a rejection", "decided", (t) => t.issue.reply(alice, "reject")],
+  ["expiry", "expired", (t) => t.advance(2 * MINUTE)],
+])("a push after %s opens the next round on the new commit, and leaves the last one %s", async (_, state, before) => {
   const { t, statusesOf } = await underReview({ prompt: "Read the diff.", expiresInSeconds: 60 });
   await before(t);
   await t.advance(SECOND);

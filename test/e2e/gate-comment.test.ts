@@ -58,10 +58,10 @@ describe("a failed post", () => {
     const t = await scene();
     const recover = t.github.traffic.fail("post", faults.outage);
     await t.api("PUT", "gates/spec-quiz", {});
-    await t.advance(HOUR);
+    await t.advance(5 * MINUTE);
     expect(await t.gate("spec-quiz")).toMatchObject({ state: "open", comment: null, blocked: null });
     recover();
-    await t.advance(HOUR);
+    await t.advance(5 * MINUTE);
     expect(t.issue.comments.map(({ url }) => url)).toEqual([(await t.gate("spec-quiz")).comment]);
   });
 
@@ -131,10 +131,8 @@ describe("a deleted comment", () => {
 
   test("is missed and posted again although no delivery told of it", async () => {
     const t = await scene();
-    const comment = await t.open("spec-quiz");
-    await t.advance(2 * MINUTE);
     t.github.deliveries.mode = "lose";
-    comment.delete(walter);
+    (await t.open("spec-quiz")).delete(walter);
     await t.advance(MINUTE + 9 * SECOND);
     expect(t.issue.comments).toHaveLength(0);
     await t.advance(2 * SECOND);

@@ -102,3 +102,11 @@ test("a refusal is not repeated while reads lag behind the rewrite", async () =>
   await t.advance(2 * MINUTE);
   expect([await t.refusals(), t.github.traffic.count("rewrite")]).toMatchObject([[{ actor: "walter" }], 1]);
 });
+
+test("a checklist that reads do not show yet is neither posted again nor rewritten", async () => {
+  const t = await scene({ config });
+  t.repo.lagMs = 100 * SECOND;
+  (await t.open("phases", { kind: "selection", options: [{ id: "a", label: "A" }] })).tick(walter);
+  await t.advance(5 * MINUTE);
+  expect(t.issue.comments.map(({ boxes }) => boxes)).toMatchObject([[{ checked: true }]]);
+});

@@ -29,11 +29,11 @@ describe("a team", () => {
   });
 
   test.each([
-    ["approvers", dave, "counted"],
-    ["approvers", bob, "not-eligible"],
-    ["exclude", dave, "not-eligible"],
-    ["exclude", bob, "counted"],
-  ])("in %s: the tick of $1.login is $2", async (field, who, verdict) => {
+    ["approvers", "a member", "counted", dave],
+    ["approvers", "a non-member", "not-eligible", bob],
+    ["exclude", "a member", "not-eligible", dave],
+    ["exclude", "a non-member", "counted", bob],
+  ])("in %s: the tick of %s is %s", async (field, _, verdict, who) => {
     const { t, comment } = await withApproval(byTeam, { [field]: ["@Acme/Release"] });
     expect(await verdictOn(t, comment, who)).toBe(verdict);
   });

@@ -156,12 +156,12 @@ describe("after a round replaces an open one", () => {
   });
 
   test.each([
-    [29, undefined, "open"],
-    [30, undefined, "decided"],
+    [29, "unset", "open"],
+    [30, "unset", "decided"],
     [0, 0, "decided"],
     [100, 120, "open"],
   ])("an answer typed %i s later, with settleSeconds %s, leaves it %s", async (seconds, settleSeconds, state) => {
-    const t = await scene({ config: { settleSeconds } });
+    const t = await scene(settleSeconds === "unset" ? {} : { config: { settleSeconds } });
     await t.open("deploy", approval);
     expect(await replyAfter(t, seconds * SECOND)).toEqual([state, state === "open" ? stale : []]);
     expect((await t.commentOf("deploy")).body.includes("did not count")).toBe(state === "open");

@@ -74,12 +74,12 @@ test("a label can add no box and shift no option", async () => {
 });
 
 test.each([
-  ["approve", alice],
-  ["tickmark start", alice],
-  [`> ${SIGN}`, alice],
-  [SIGN, walter],
-  [SIGN, sam],
-])("%j from $1.login signs nothing and causes no write", async (text, who) => {
+  ["approve", "an approver", alice],
+  ["tickmark start", "an approver", alice],
+  [`> ${SIGN}`, "an approver", alice],
+  [SIGN, "a writer", walter],
+  [SIGN, "a stranger", sam],
+])("%j from %s signs nothing and causes no write", async (text, _, who) => {
   const { t, selected } = await withChecklist();
   const reply = t.issue.reply(who, text);
   expect([await selected(), t.issue.comments.at(-1), t.github.traffic.count("rewrite")]).toEqual([undefined, reply, 0]);
@@ -161,4 +161,13 @@ test("with two selections open, a signature must name its gate", async () => {
   expect([await selected(), await t.refusals()]).toEqual([undefined, [{ actor: "alice", reason: "ambiguous" }]]);
   t.issue.reply(alice, `${SIGN} phases`);
   expect([await selected(), (await t.gate("extras")).state]).toEqual([["design"], "open"]);
+});
+
+test("a signature is refused when the history no longer reaches back to it", async () => {
+  const { t, checklist, selected } = await withChecklist();
+  t.issue.reply(alice, SIGN);
+  await t.jump(SECOND);
+  checklist.tick(walter, "build");
+  for (let edit = 0; edit < 99; edit++) checklist.edit(alice, `${checklist.body}\n`);
+  expect([await selected(), await t.refusals()]).toMatchObject([undefined, [{ reason: "history-unreadable" }]]);
 });

@@ -59,10 +59,10 @@ describe("an announcement", () => {
 
 describe("a press", () => {
   test.each([
-    ["spec-quiz", { slackChannel }, 0, "attested"],
-    ["deploy", approval, 0, "approved"],
-    ["deploy", approval, 1, "changes-requested"],
-  ])("on %s is the member's reply, on the ledger", async (name, request, button, outcome) => {
+    ["attested", "spec-quiz", { slackChannel }, 0],
+    ["approved", "deploy", approval, 0],
+    ["changes-requested", "deploy", approval, 1],
+  ])("that means %s is the member's reply, on the ledger", async (outcome, name, request, button) => {
     const t = await scene();
     t.slack.press(bob.slack, await announce(t, name, request), button);
     await t.settle();

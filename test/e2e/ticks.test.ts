@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { alice, bob, bot, faults, HOUR, MINUTE, SECOND, scene, walter } from "../support/index.ts";
+import { alice, bob, bot, faults, MINUTE, SECOND, scene, walter } from "../support/index.ts";
 
 const reword = (comment) => comment.body.replace("read the spec", "skipped the spec");
 
@@ -150,14 +150,14 @@ describe("is nothing", () => {
   });
 });
 
-test("a refusal is logged once although the comment cannot be restored for an hour", async () => {
+test("a refusal is logged once although the comment cannot be restored for minutes", async () => {
   const t = await scene();
   const comment = await t.open("spec-quiz");
   const recover = t.github.traffic.fail("rewrite", faults.outage);
   comment.tick(walter);
-  await t.advance(HOUR);
+  await t.advance(3 * MINUTE);
   recover();
-  await t.advance(HOUR);
+  await t.advance(3 * MINUTE);
   expect(await t.refusals()).toEqual([{ actor: "walter", reason: "unauthorized-actor" }]);
   expect(comment.boxes).toMatchObject([{ checked: false }]);
 });
