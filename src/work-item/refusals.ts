@@ -4,7 +4,7 @@ import type { Heard } from "../slack/inbound.ts";
 import type { Context } from "./context.ts";
 import { idOf, type RoundId } from "./store/rounds.ts";
 
-const SHOWN_REFUSALS = 3;
+const SHOWN_REFUSALS = 10;
 const LOGGED_IGNORED = 20;
 
 /** Who tried to answer, and from where. */

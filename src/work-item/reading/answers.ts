@@ -62,7 +62,9 @@ export function takeAnswer(pass: Pass, id: RoundId, offer: Offer): boolean {
     slack,
     outcome,
   };
-  const refusals = before.refusals.filter(({ actor }) => !judged.decides && actor !== person.login);
+  // A decision clears the comment of old refusals, but not of ones that it has yet to show.
+  const shown = judged.decides && !store.outbox.find(commentKey(id));
+  const refusals = before.refusals.filter(({ actor }) => !shown && actor !== person.login);
   const round = store.rounds.put({ ...before, answers: [...before.answers, answer], refusals });
   store.addEvent({ type: "answer.counted", ...idOf(id), actor: person.login, via });
   pass.counted = true;
