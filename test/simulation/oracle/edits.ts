@@ -1,5 +1,6 @@
 // A gate comment's true history, with the service's own writes told from people's.
-import { NEVER, second } from "./facts.ts";
+import { ledgerCommentOf, NEVER, second } from "./facts.ts";
+import { LAG_LIMIT } from "./timing.ts";
 
 export const boxesOf = ({ body }) => [...body.matchAll(/^- \[([ x])\]/gm)].map(([, mark]) => mark === "x");
 export const isTicked = (revision) => boxesOf(revision)[0] === true;
@@ -37,6 +38,12 @@ export function checklistAt(round, act) {
 export function withdrawnAt({ deletedAt, hiddenAt }, comment) {
   const spoiling = comment.revisions.slice(1).find(({ editor, body }) => editor !== comment.author || isMarked(body));
   return Math.min(deletedAt.get(comment) ?? NEVER, hiddenAt.get(comment) ?? NEVER, spoiling?.at ?? NEVER);
+}
+
+/** A Slack message's record was edited, or lagged so long that it looked removed. */
+export function isRecordSpoilt(facts, act) {
+  const { revisions = [], original } = ledgerCommentOf(act, facts) ?? {};
+  return revisions.length > 1 || original?.visibleAt - original?.at >= LAG_LIMIT;
 }
 
 export const isMarked = (body) => /<!-- (tickmark:self|my-agent) -->/.test(body);

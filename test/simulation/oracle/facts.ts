@@ -19,11 +19,16 @@ export function factsOf(truth, shown) {
   return { ...truth, ...shown, events, rounds, reads, refusals };
 }
 
-function roundOf(gate, allEvents, { posts, acts, itemChanges }) {
+function roundOf(gate, allEvents, { posts, acts, itemChanges, requests }) {
   const events = allEvents.filter(({ name, round }) => name === gate.name && round === gate.round);
   const counts = events.filter(({ type }) => type === "answer.counted");
   const ending = events.find(({ type }) => ENDINGS.includes(type));
   const openedAt = Date.parse(gate.openedAt);
+  const causes = [
+    ...requests.filter((put) => put.gate === gate.name && put.at <= openedAt && openedAt <= put.answeredAt),
+    ...itemChanges.filter(({ type, head }) => type === "synchronize" && head === gate.digest),
+  ];
+  const askedAt = Math.min(openedAt, ...causes.map(({ at }) => at));
   return {
     ...gate,
     label: `${gate.name} round ${gate.round}`,
@@ -32,7 +37,8 @@ function roundOf(gate, allEvents, { posts, acts, itemChanges }) {
     openedAt,
     endedAt: ending?.at ?? NEVER,
     expiresAt: gate.expiresAt ? Date.parse(gate.expiresAt) : NEVER,
-    closings: itemChanges.filter(({ type, at }) => type === "closed" && second(at) >= second(openedAt)),
+    /** One between the asking and the opening may count as before the round or as during it. */
+    closings: itemChanges.filter(({ type, at }) => type === "closed" && at >= askedAt),
     posts: posts.filter((post) => post.gate === gate.name && post.round === gate.round),
     answers: gate.answers.map((answer, index) => ({
       ...answer,

@@ -26,7 +26,7 @@ function flawOf(facts, act, round, { countedAt }) {
   if (!everMay(facts, act.who, act.at, countedAt, round.request)) return "that person may not answer";
   if (act.via === "slack" && !(isListed(act) && channelMayAnswer(facts))) return "Slack holds no such grant";
   if (!maybeInTime(facts, act, round)) return "the round was not open then";
-  if (isSettling(facts, act, round, -SECOND)) return "the round had just replaced another";
+  if (isSettling(facts, act, round, round.openedAt - SECOND)) return "the round had just replaced another";
   if (act.via === "tick") return tickFlaw(facts, act, countedAt);
 
   const comment = ledgerCommentOf(act, facts);
@@ -34,7 +34,9 @@ function flawOf(facts, act, round, { countedAt }) {
   if (act.via === "reply" && !maybeRead(facts, comment.original.visibleAt, readableUntil(facts, comment))) {
     return "it was edited, hidden or deleted before any read";
   }
-  const rival = facts.rounds.find((other) => other !== round && addresses(act, other) && surelyInTime(act, other));
+  const rival = facts.rounds.find(
+    (other) => other !== round && addresses(act, other) && surelyInTime(facts, act, other),
+  );
   if (rival && isTyped(act) && (round.kind === "approval" || rival.name === round.name)) {
     return `it may as well have meant ${rival.label}`;
   }

@@ -1,9 +1,10 @@
 // Every authorized attempt is counted, or refused for a true reason where its author can see it.
-import { erasureOf, runAround, withdrawnAt } from "./edits.ts";
+import { runAround } from "./edits.ts";
+import { excuseForUnjudged, excuseForUnshown } from "./excuses.ts";
 import { addresses, describe, isTyped, NEVER } from "./facts.ts";
 import { alwaysMay, channelMayAnswer, isListed } from "./people.ts";
 import { isTrue } from "./reasons.ts";
-import { laggedPast, lastReadBefore, surelyInTime, surelyRead } from "./timing.ts";
+import { surelyInTime } from "./timing.ts";
 
 export function* neverSilent(facts, count) {
   /** By person: the attempt that each refusal has been set against. */
@@ -22,10 +23,12 @@ export function* neverSilent(facts, count) {
     if (!claims.has(act.who)) claims.set(act.who, new Map());
     if (claim(facts, attempt, claims.get(act.who))) {
       if (attempt.refusals.some((refusal) => isShown(facts, refusal))) continue;
-      yield `${describe(act)} was refused as ${attempt.refusals[0].reason}, but nowhere that its author can see.`;
+      const excuse = attempt.refusals.map((refusal) => excuseForUnshown(facts, refusal, act)).find(Boolean);
+      if (excuse) count("excused", excuse);
+      else yield `${describe(act)} was refused as ${attempt.refusals[0].reason}, but nowhere that its author can see.`;
       continue;
     }
-    const excuse = excuseFor(facts, act, rounds);
+    const excuse = excuseForUnjudged(facts, act, rounds);
     const untrue = logged.filter((refusal) => !attempt.refusals.includes(refusal)).map(({ reason }) => reason);
     if (excuse) count("excused", excuse);
     else yield `${describe(act)} on ${rounds[0].label} was neither counted nor truly refused (logged: ${untrue}).`;
@@ -35,11 +38,11 @@ export function* neverSilent(facts, count) {
 function roundsOwedTo(facts, act) {
   if (!alwaysMay(facts, act.who, act.at, NEVER)) return [];
   const addressed = facts.rounds.filter((round) => addresses(act, round));
-  if (act.via !== "slack") return addressed.filter((round) => surelyInTime(act, round));
+  if (act.via !== "slack") return addressed.filter((round) => surelyInTime(facts, act, round));
   // A Slack message exists for the service from its delivery, and meets the gate as it is then.
   const heardAt = facts.heardAt.get(act.ts);
   if (!isListed(act) || heardAt === undefined) return [];
-  return addressed.filter((round) => !isTyped(act) || (surelyInTime(act, round) && heardAt < round.endedAt));
+  return addressed.filter((round) => !isTyped(act) || (surelyInTime(facts, act, round) && heardAt < round.endedAt));
 }
 
 /** A tick that was erased and made again is one attempt. */
@@ -65,7 +68,10 @@ function mayConcern(facts, refusal, act) {
 function isTrueOfAny(facts, refusal, act, rounds) {
   const isOn = (round) => refusal.name === round.name && refusal.round === round.round;
   const named = facts.rounds.filter((round) => isOn(round) && addresses(act, round));
-  return named.length > 0 && rounds.some((round) => isTrue(refusal, facts, act, round));
+  return (
+    (named.length > 0 || (act.ts && refusal.name === null)) &&
+    rounds.some((round) => isTrue(refusal, facts, act, round))
+  );
 }
 
 /** Finds the attempt a refusal of its own, moving other attempts to other refusals if need be. */
@@ -90,20 +96,4 @@ function isShown(facts, refusal) {
     revision.at >= refusal.at &&
     revision.body.split("\n").some((line) => line.startsWith("⚠️") && line.includes(refusal.actor ?? ""));
   return facts.posts.some(({ comment }) => comment.revisions.some(says));
-}
-
-/** Each is listed in docs/simulation.md. */
-function excuseFor(facts, act, rounds) {
-  if (act.via === "slack") return undefined;
-  const goneUnread = (time) => time < NEVER && !surelyRead(facts, act.revision, time);
-  const endedUnseen = ({ endedAt }) =>
-    endedAt < NEVER && laggedPast(facts, act.revision, lastReadBefore(facts, endedAt));
-  if (act.via === "reply" && goneUnread(withdrawnAt(facts, act.comment))) return "reply gone before it was read";
-  if (act.via === "reply" && goneUnread(act.comment.revisions[1]?.at)) return "reply rewritten before it was read";
-  if (act.via === "tick") {
-    const erasure = erasureOf(facts, act);
-    if (erasure?.editor === act.who && goneUnread(erasure.at)) return "tick withdrawn by its author";
-    if (goneUnread(facts.deletedAt.get(act.comment))) return "comment deleted before its tick was read";
-  }
-  return rounds.every(endedUnseen) ? "hidden by lag until the round had ended" : undefined;
 }

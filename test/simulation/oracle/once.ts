@@ -1,7 +1,7 @@
 // What happens once, happens exactly once.
 import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
-import { isMarked, withdrawnAt } from "./edits.ts";
+import { isMarked, isRecordSpoilt, withdrawnAt } from "./edits.ts";
 import { describe, isTyped, ledgerCommentOf, NEVER } from "./facts.ts";
 import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
 import { LAG_LIMIT, surelyRead, TRYING } from "./timing.ts";
@@ -31,8 +31,9 @@ export function* notDoubled(facts, count) {
     if (logged("gate.opened") !== 1 || logged(`gate.${round.state}`) !== (round.state === "open" ? 0 : 1)) {
       yield `${round.label} did not open once and end once.`;
     }
-    const accounts = new Set(round.answers.map(({ actorId }) => actorId));
-    if (accounts.size !== logged("answer.counted")) yield `${round.label} counted someone twice.`;
+    // Someone who approved may still ask for changes.
+    const votes = new Set(round.answers.map(({ actorId, outcome }) => `${actorId} ${outcome === "changes-requested"}`));
+    if (votes.size !== logged("answer.counted")) yield `${round.label} counted someone twice.`;
     const announced = facts.slackPosts.filter((post) => post.gate === round.name && post.round === round.round);
     if (announced.filter(({ call }) => call.confirmed).length > 1) yield `${round.label} was announced twice.`;
   }
@@ -69,7 +70,7 @@ function causeToRepeat({ deletedAt, heardAt }, { comment, call }, repeat) {
   if (deletedAt.get(comment) <= repeat.call.sentAt) return "deleted";
   const hiddenFor = comment.original.visibleAt - call.sentAt;
   const wasAnnounced = heardAt.get(comment.original) < repeat.call.sentAt;
-  const limit = call.confirmed ? 10 * SECOND : wasAnnounced ? LAG_LIMIT : 5 * SECOND;
+  const limit = call.confirmed || wasAnnounced ? LAG_LIMIT : 5 * SECOND;
   return hiddenFor >= limit && "lag";
 }
 
@@ -103,9 +104,9 @@ export function* inbox(facts) {
     const arrived = [...unexplained].find(
       (message) => message.actor === act.who.login && (records.includes(message.comment) || isPlain(message)),
     );
-    const isEdited = ledgerCommentOf(act, facts)?.revisions.some((revision) => facts.byPeople.has(revision));
     if (arrived) unexplained.delete(arrived);
-    else if (isTyped(act) && isPassedOn(facts, act) && !isEdited) yield `${describe(act)} never arrived.`;
+    else if (isTyped(act) && isPassedOn(facts, act) && !isRecordSpoilt(facts, act))
+      yield `${describe(act)} never arrived.`;
   }
   for (const { actor, text } of unexplained) yield `${actor} never said ${JSON.stringify(text)}, or not so often.`;
 }

@@ -1,9 +1,9 @@
 // When each reason for a refusal is true. Without this, a service that refused everything would pass.
 import { SECOND } from "../../../src/time.ts";
-import { checklistAt, erasureOf, runAround } from "./edits.ts";
-import { addresses, isTyped, ledgerCommentOf } from "./facts.ts";
+import { checklistAt, erasureOf, isRecordSpoilt, runAround } from "./edits.ts";
+import { addresses, isTyped } from "./facts.ts";
 import { alwaysMay } from "./people.ts";
-import { isSettling, LAG_LIMIT, laggedPast, lastReadBefore, maybeInTime, TRYING, wasTroubled } from "./timing.ts";
+import { isSettling, laggedPast, lastReadBefore, maybeInTime, TRYING, wasTroubled } from "./timing.ts";
 
 const REASONS = {
   "unauthorized-actor": ({ facts, act, at }) =>
@@ -29,11 +29,7 @@ const REASONS = {
     (act.via === "tick" || round.kind === "selection") &&
     round.posts.some(({ comment }) => comment.revisions.some(({ deletedAt }) => deletedAt !== null)),
 
-  edited({ facts, act }) {
-    const { revisions = [], original } = ledgerCommentOf(act, facts) ?? {};
-    const looksRemoved = act.via === "slack" && original?.visibleAt - original?.at >= LAG_LIMIT;
-    return act.via !== "tick" && (revisions.length > 1 || looksRemoved);
-  },
+  edited: ({ facts, act }) => (act.ts ? isRecordSpoilt(facts, act) : isTyped(act) && act.comment.revisions.length > 1),
 
   "changed-after-signing"({ facts, act, round }) {
     const { comment, late } = checklistAt(round, act);
@@ -42,7 +38,10 @@ const REASONS = {
   },
 
   "stale-round"({ facts, act, round, at }) {
-    if (isSettling(facts, act, round, SECOND)) return true;
+    // A writer goes on reading the old question until the new one is posted.
+    const postedAt = Math.min(...round.posts.map(({ call }) => call.answeredAt));
+    const known = round.posts.find(({ call }) => call.confirmed)?.call.answeredAt ?? postedAt;
+    if (isSettling(facts, act, round, known + SECOND)) return true;
     const wasWithdrawn = round.state === "stale" || round.ending?.cause === "request";
     if (wasWithdrawn || act.via === "slack") return round.endedAt <= at;
     // Otherwise an answer given in time counts, unless the service could not see it before the round ended.

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
 import { boxesOf, isTicked } from "./edits.ts";
 import { NEVER, second } from "./facts.ts";
+import { outlagged } from "./timing.ts";
 
 const MOST_REPOSTS = 3;
 /** A round is hours old by the time it is watched, so it is read a few times an hour. */
@@ -60,9 +61,10 @@ function hasCause({ requests, issue, itemChanges, heardAt }, round) {
 export function* outside(facts) {
   for (const round of facts.rounds) {
     const lastWrite = ({ revisions }) => revisions.findLast((revision) => !facts.byPeople.has(revision));
-    const comments = round.posts.map(({ comment }) => comment);
+    const known = round.posts.filter((post) => !outlagged(post) || post.comment.url === round.comment);
+    const comments = known.map(({ comment }) => comment);
     const live = comments.filter((comment) => !comment.deleted && boxesOf(lastWrite(comment)).length > 0);
-    const isGivenUp = comments.filter(({ deleted }) => deleted).length > MOST_REPOSTS;
+    const isGivenUp = round.posts.filter((post) => post.comment.deleted || outlagged(post)).length > MOST_REPOSTS;
     const expected = round.state === "open" ? [round.comment] : [];
     const urls = live.map(({ url }) => url);
     if (!isDeepStrictEqual(urls, expected) && !(isGivenUp && live.length === 0)) {

@@ -15,29 +15,39 @@ const isAfter = (act, post) => (act.comment ? act.comment.id > post.comment.id :
 export function maybeInTime(facts, act, round) {
   const hasBegun =
     act.via === "slack" ? act.at >= round.openedAt : !isTyped(act) || round.posts.some((post) => isAfter(act, post));
-  const knownClosing = round.closings.find(({ at }) => (facts.heardAt.get(`closed ${at}`) ?? NEVER) < act.at);
+  const knownClosing = round.closings.find(
+    ({ at }) => at > round.openedAt && facts.heardAt.get(`closed ${at}`) < act.at,
+  );
   const endsAt = Math.min(round.endedAt, round.expiresAt, knownClosing?.at ?? NEVER);
   return hasBegun && second(act.at) <= second(endsAt);
 }
 
 /** True only if the round was certainly open and posted, with no deciding answer ahead of this one. */
-export function surelyInTime(act, round) {
+export function surelyInTime(facts, act, round) {
   // A post that was deleted before the service learnt of it never was the round's comment.
   const own = round.posts.filter(({ call, comment }) => call.confirmed || comment.url === round.comment);
   const hasBegun = {
     tick: own.some(({ comment }) => comment === act.comment),
     reply: own.some((post) => isAfter(act, post)),
-    slack: act.at > round.openedAt,
+    slack: act.at > round.openedAt && (!isTyped(act) || wasShown(facts, act, round)),
   }[act.via];
   const deciding = round.decision && round.answers.at(-1).acts[0];
   const endsAt = Math.min(round.endedAt, round.expiresAt, round.closings[0]?.at ?? NEVER, deciding?.at ?? NEVER);
   return hasBegun && second(act.at) < second(endsAt);
 }
 
-/** Whether typed words fall in the time after the round replaced an open one. `tie` moves its end by a second. */
-export function isSettling({ settings }, act, round, tie) {
+/** A Slack message has no place among the comments, so a post in its own second is a tie. */
+function wasShown({ slackPosts }, act, round) {
+  const announcements = slackPosts.filter((post) => post.gate === round.name && post.round === round.round);
+  return [...round.posts, ...announcements].some(
+    ({ call }) => call.confirmed && second(call.servedAt) < second(act.at),
+  );
+}
+
+/** Whether typed words came too soon after the round replaced an open one, counting from `from`. */
+export function isSettling({ settings }, act, round, from) {
   const hasReplaced = round.previous?.state === "stale" && settings.settleSeconds > 0;
-  return isTyped(act) && hasReplaced && act.at < round.openedAt + settings.settleSeconds * SECOND + tie;
+  return isTyped(act) && hasReplaced && act.at < from + settings.settleSeconds * SECOND;
 }
 
 /** Some read fell between the two times. */
@@ -60,6 +70,9 @@ export function laggedPast({ heardAt }, revision, time, wait = HOLD) {
   const wasAnnounced = (heardAt.get(revision) ?? NEVER) < time;
   return revision.visibleAt > time && (!wasAnnounced || revision.visibleAt - revision.at >= wait);
 }
+
+/** The post showed in no read for as long as the service waits for one, so it was given up for deleted. */
+export const outlagged = ({ comment, call }) => comment.original.visibleAt - call.sentAt >= LAG_LIMIT;
 
 /** When the last read that the service could act on at `time` was served. */
 export const lastReadBefore = ({ reads }, time) =>

@@ -1,5 +1,5 @@
 const realSetTimeout = globalThis.setTimeout.bind(globalThis);
-const MOST_EVENTS = 20_000;
+const MOST_EVENTS = 5000;
 
 /** Nothing in a run does real I/O, so a real timer fires only once every promise that can move has moved. */
 const idle = () => new Promise((resolve) => realSetTimeout(resolve, 0));

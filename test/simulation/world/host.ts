@@ -16,8 +16,12 @@ export class Host {
   }
 
   async fetch(request) {
-    const { settings, steps, withTimeline } = await request.json();
-    await this.fixtures.storage.deleteAll();
+    const order = await request.json();
+    // Rolling back leaves an empty database for the next run, and spares a flush to disk at every await.
+    return this.fixtures.storage.transaction((transaction) => this.#run(order).finally(() => transaction.rollback()));
+  }
+
+  async #run({ settings, steps, withTimeline }) {
     const world = new World(settings, this.fixtures);
     takeOverGlobals(world);
     const verdict = await play(world, steps).then(

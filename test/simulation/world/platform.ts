@@ -51,6 +51,9 @@ export class Platform {
     if (!this.life) return;
     this.#world.trouble("restart");
     this.life.ended = true;
+    // A reply that arrived in this instant was perhaps not stored.
+    const { truth, clock } = this.#world;
+    for (const call of truth.calls) if (call.byObject && call.answeredAt === clock.now) call.confirmed = false;
     const error = Object.assign(new Error("Durable Object reset."), { retryable: true });
     for (const reject of this.life.callers) reject(error);
     this.life = null;
