@@ -1,4 +1,4 @@
-import { availableParallelism, cpus, type } from "node:os";
+import { availableParallelism, cpus, loadavg, type } from "node:os";
 import { quantile } from "./rig/sampling.ts";
 
 export const figure = (value, decimals = 0) =>
@@ -32,5 +32,9 @@ export function targetsTable(figures) {
   return table(["Key", "Measures", "Result", "Target", "Verdict"], rows);
 }
 
+const [loadBefore] = loadavg();
+
+/** Names the load, because other work on the machine changes the ratios as well as the times. */
 export const hardware = () =>
-  `Measured on ${availableParallelism()} cores of ${cpus()[0].model}, ${type()}, Node ${process.versions.node}.`;
+  `Measured on ${availableParallelism()} cores of ${cpus()[0].model}, ${type()}, Node ${process.versions.node}, ` +
+  `with a load average of ${figure(loadBefore, 1)} beforehand.`;
