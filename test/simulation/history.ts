@@ -6,8 +6,8 @@ import { GATES, PHRASES } from "./script.ts";
 
 /** Every history has the first group. Each of the others is in about half, so that rare mixtures get their turn. */
 const STEP_WEIGHTS = [
-  { open: 12, tick: 14, reply: 14, cancel: 1, sync: 1, readInbox: 1 },
-  { untick: 4, alter: 3, resave: 1, copy: 2, eraseRevision: 1 },
+  { open: 5, openIfEnded: 16, tick: 20, reply: 16, cancel: 1, sync: 1, readInbox: 1 },
+  { untick: 7, alter: 5, resave: 2, copy: 2, eraseRevision: 2 },
   { deleteComment: 2, deleteReply: 2, editReply: 3, hideReply: 1 },
   { close: 2, reopen: 1 },
   { fail: 7, outage: 2, revokeTokens: 1 },
@@ -16,7 +16,7 @@ const STEP_WEIGHTS = [
   { misdeliver: 6 },
   { restart: 3, crash: 6 },
 ];
-const GAPS = [0, 0, 40, 150, 400, 900, 1500, 3000, 6000, 12_000, 35_000, 35_000, 70_000];
+const GAPS = [0, 0, 0, 40, 150, 400, 900, 900, 1500, 1500, 3000, 6000, 12_000, 35_000, 70_000];
 const CALLS = ["read", "read", "read", "post", "post", "rewrite", "rewrite", "auth"];
 const FAULTS = ["outage", "disconnect", "lostReply", "lostReply", "rateLimit", "forbidden"];
 
@@ -43,7 +43,7 @@ export function historyFrom(seed) {
   const { fieldsOf, callKind } = stepFields(random, settings);
   const steps = Array.from({ length: 12 + below(30) }, (_, index) => {
     const type = index === 0 ? "open" : weighted(weights);
-    const wait = chance(0.15) ? { during: callKind() } : { after: chance(0.02) ? 12 * MINUTE : pick(GAPS) };
+    const wait = chance(0.15) ? { during: callKind() } : { after: chance(0.01) ? 12 * MINUTE : pick(GAPS) };
     return { ...wait, type, ...fieldsOf[type]?.() };
   });
   return { settings, steps };
@@ -71,11 +71,11 @@ function stepFields({ chance, pick, below }, settings) {
     return pick(chance(0.7) ? usable.filter((name) => PHRASES[name].kind === kind) : usable);
   };
   const policy = (gate) => ({
-    ...(GATES[gate].kind !== "selection" && chance(0.35) && { quorum: 2 }),
+    ...(GATES[gate].kind !== "selection" && chance(0.5) && { quorum: 2 }),
     ...(chance(0.15) && { approvers: settings.lookups ? ["alice", TEAM] : ["alice", "carol"] }),
     ...(chance(0.1) && { exclude: [settings.lookups ? pick(["bob", TEAM]) : "bob"] }),
     ...(chance(0.1) && { excludeAuthor: true }),
-    ...(chance(0.25) && { expiresInSeconds: pick([5, 20, 60, 300]) }),
+    ...(chance(0.2) && { expiresInSeconds: pick([5, 20, 60, 300]) }),
     ...(settings.pullRequest && chance(0.6) ? { followHead: true } : { digest: `d${below(4)}` }),
     ...(settings.channel && chance(0.85) && { slackChannel: settings.channel }),
   });
@@ -83,6 +83,10 @@ function stepFields({ chance, pick, below }, settings) {
     open() {
       const gate = pick(gates);
       return chance(0.2) ? { gate, repeat: pick(["retry", "nextRound"]) } : { gate, ...policy(gate) };
+    },
+    openIfEnded() {
+      const gate = pick(gates);
+      return { gate, ...policy(gate) };
     },
     cancel: () => ({ gate: pick(gates) }),
     tick: onBox,

@@ -60,7 +60,9 @@ export function* notDoubled(facts, count) {
 
 /** Each edit of a gate's comment or of a reply is a new thing to refuse. */
 function chancesOf({ acts, posts, byPeople }, login, via) {
-  const edits = posts.flatMap(({ comment }) => comment.revisions).filter((revision) => byPeople.has(revision));
+  // In token mode a deleted revision of the service's could as well be the owner's tick.
+  const mayBeTick = (revision) => byPeople.has(revision) || revision.deletedAt !== null;
+  const edits = posts.flatMap(({ comment }) => comment.revisions).filter(mayBeTick);
   if (via === "tick") return edits.filter(({ editor }) => login === null || editor.login === login).length;
   const own = acts.filter((act) => act.via === via && act.who.login === login);
   return own.flatMap((act) => act.comment?.revisions ?? act).length;

@@ -89,9 +89,7 @@ function isCalledBack({ calls }, { name, round, state }) {
   const own = calls.filter(({ body }) => body?.data.gate.name === name && body.data.gate.round === round);
   if (state === "open") return own.length === 0;
   const ids = new Set(own.map(({ headers }) => headers["webhook-id"]));
-  return (
-    own.some(({ confirmed }) => confirmed) && ids.size === 1 && own.every(({ body }) => body.type === `gate.${state}`)
-  );
+  return own.some(({ failed }) => !failed) && ids.size === 1 && own.every(({ body }) => body.type === `gate.${state}`);
 }
 
 function hasStatus({ issue }, { name, digest, state, decision }) {

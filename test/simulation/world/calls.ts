@@ -57,7 +57,7 @@ export class Calls {
     await leg("reply");
     this.inFlight.delete(record);
 
-    record.answeredAt = clock.now;
+    Object.assign(record, { answeredAt: clock.now, failed: !!fault });
     record.confirmed = !fault && !life?.ended && clock.now - record.sentAt < TIMEOUT;
     const fate = fault ? mishap.fault : record.confirmed ? "ok" : "unheard";
     this.#world.note(`${service} ${call.kind}, sent ${clock.now - record.sentAt} ms ago: ${fate}`);

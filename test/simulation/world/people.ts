@@ -6,11 +6,15 @@ import { GATES, PEOPLE, PHRASES } from "../script.ts";
 const recent = (list, back = 0) => list.at(-1 - back) ?? list.at(-1);
 
 export function peopleIn({ truth, issue, github, slack, clock }) {
-  const postOf = ({ gate, back }) =>
-    recent(
-      truth.posts.filter((post) => post.gate === gate && !post.comment.deleted),
+  /** With no box to be found on the gate that was meant, a person turns to another that has one. */
+  function postOf({ gate, back }) {
+    const posts = truth.posts.filter((post) => post.gate && !post.comment.deleted);
+    const meant = recent(
+      posts.filter((post) => post.gate === gate),
       back,
     );
+    return meant?.comment.boxes.length ? meant : (posts.findLast(({ comment }) => comment.boxes.length) ?? meant);
+  }
   const replyOf = ({ back }) =>
     recent(
       truth.acts.filter(({ via, comment }) => via === "reply" && !comment.deleted),

@@ -70,7 +70,12 @@ function agentIn(world) {
     Object.assign(request, await world.api(method, path, fields.asked), { answeredAt: clock.now });
     world.note(`${method} ${path}: ${request.status} ${request.body.state ?? request.body.code ?? ""}`);
   }
-  return {
+  const agent = {
+    /** Keeps something there to be answered. */
+    openIfEnded(step) {
+      const comment = truth.posts.findLast(({ gate }) => gate === step.gate)?.comment;
+      if (!comment?.boxes.length) agent.open(step);
+    },
     open({ gate, repeat, ...policy }) {
       const last = truth.requests.findLast((request) => request.gate === gate && request.asked && request.body?.round);
       const next = repeat === "nextRound" && { round: last?.body.round + 1 };
@@ -81,6 +86,7 @@ function agentIn(world) {
     sync: () => call("POST", "/sync"),
     readInbox: () => call("GET", "/messages?wait=20"),
   };
+  return agent;
 }
 
 function faultsIn(world) {
