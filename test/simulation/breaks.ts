@@ -28,11 +28,11 @@ export const BREAKS = {
     find: "refusals.map(",
     put: "[].map(",
   },
-  "post-again-blindly": {
+  "forget-lost-posts": {
     property: "not-doubled",
-    file: "work-item/outbox/github.ts",
-    find: "landed ? Date.now() + DOUBT : null",
-    put: "null",
+    file: "work-item/own-comments.ts",
+    find: "store.writes.unplaced()",
+    put: "[]",
   },
 };
 

@@ -15,11 +15,7 @@ const EXPOSING = {
   "altered-text-counts": [open, { type: "alter", who: "walter", gate: "deploy", how: "reword" }, tick("alice")],
   "credit-the-first": [{ ...open, quorum: 2 }, tick("alice"), tick("bob")],
   "refuse-in-silence": [open, { type: "reply", who: "bob", phrase: "hesitate" }],
-  "post-again-blindly": [
-    { type: "fail", call: "post", fault: "lostReply", times: 1 },
-    { type: "misdeliver", from: "github", how: "lose", times: 1 },
-    open,
-  ],
+  "forget-lost-posts": [{ type: "fail", call: "post", fault: "lostReply", times: 1 }, open],
 };
 
 const historyFor = (name) => ({ settings, steps: EXPOSING[name].map((step) => ({ after: 5000, ...step })) });

@@ -22,6 +22,13 @@ export function excuseForUnjudged(facts, act, rounds) {
   return rounds.every(endedUnseen) ? "hidden by lag until the round had ended" : undefined;
 }
 
+/** Whether the write served at that time was one that the service had given up on, and a later one had overtaken. */
+export function landedLate({ calls }, kind, servedAt) {
+  const writes = calls.filter((call) => call.kind === kind && call.servedAt);
+  const wasOvertaken = (late) => writes.some((other) => other.sentAt > late.sentAt && other.servedAt <= late.servedAt);
+  return writes.some((write) => write.servedAt === servedAt && !write.confirmed && wasOvertaken(write));
+}
+
 /** For a refusal that is in the event log and on no comment. */
 export function excuseForUnshown({ rounds }, { name, round: number, at }, { who }) {
   const own = rounds.filter((round) => round.name === name && round.round >= number && round.endedAt >= at);

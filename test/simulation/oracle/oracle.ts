@@ -24,6 +24,7 @@ export function judge(truth, shown) {
   const count = (group, name) => {
     tally[group] ??= {};
     tally[group][name] = (tally[group][name] ?? 0) + 1;
+    return true;
   };
   count("modes", facts.settings.mode);
   for (const { via } of facts.acts) count("acts", via);

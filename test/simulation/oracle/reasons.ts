@@ -3,7 +3,7 @@ import { SECOND } from "../../../src/time.ts";
 import { checklistAt, erasureOf, isRecordSpoilt, runAround } from "./edits.ts";
 import { addresses, isTyped } from "./facts.ts";
 import { alwaysMay } from "./people.ts";
-import { isSettling, laggedPast, lastReadBefore, maybeInTime, TRYING, wasTroubled } from "./timing.ts";
+import { isSettling, laggedPast, lastReadBefore, maybeInTime, outlagged, TRYING, wasTroubled } from "./timing.ts";
 
 const REASONS = {
   "unauthorized-actor": ({ facts, act, at }) =>
@@ -34,7 +34,7 @@ const REASONS = {
   "changed-after-signing"({ facts, act, round }) {
     const { comment, late } = checklistAt(round, act);
     const byOthers = late.some((edit) => facts.byPeople.has(edit) && edit.editor !== act.who);
-    return round.kind === "selection" && (byOthers || comment?.deleted);
+    return round.kind === "selection" && (byOthers || comment?.deleted || round.posts.some(outlagged));
   },
 
   "stale-round"({ facts, act, round, at }) {

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
 import { boxesOf, isTicked } from "./edits.ts";
+import { landedLate } from "./excuses.ts";
 import { NEVER, second } from "./facts.ts";
 import { outlagged } from "./timing.ts";
 
@@ -58,7 +59,8 @@ function hasCause({ requests, issue, itemChanges, heardAt }, round) {
   return !round.next && round.expiresAt === NEVER && !wasClosed && !isBehind;
 }
 
-export function* outside(facts) {
+export function* outside(facts, count) {
+  const isExcused = (kind, at) => landedLate(facts, kind, at) && count("excused", "abandoned write landed last");
   for (const round of facts.rounds) {
     const lastWrite = ({ revisions }) => revisions.findLast((revision) => !facts.byPeople.has(revision));
     const known = round.posts.filter((post) => !outlagged(post) || post.comment.url === round.comment);
@@ -67,7 +69,11 @@ export function* outside(facts) {
     const isGivenUp = round.posts.filter((post) => post.comment.deleted || outlagged(post)).length > MOST_REPOSTS;
     const expected = round.state === "open" ? [round.comment] : [];
     const urls = live.map(({ url }) => url);
-    if (!isDeepStrictEqual(urls, expected) && !(isGivenUp && live.length === 0)) {
+    if (
+      !isDeepStrictEqual(urls, expected) &&
+      !(isGivenUp && live.length === 0) &&
+      !live.some((comment) => isExcused("rewrite", lastWrite(comment).at))
+    ) {
       yield `${round.label} is ${round.state}, and has ${live.length} comments with a box.`;
     }
     if (round.kind !== "selection" && live.some(({ latest }) => isTicked(latest))) {
@@ -75,7 +81,13 @@ export function* outside(facts) {
     }
     if (round.request.slackChannel && !isToldInSlack(facts, round)) yield `Slack was not told of ${round.label}.`;
     if (facts.settings.callback && !isCalledBack(facts, round)) yield `The callback for ${round.label} is wrong.`;
-    if (round.request.followHead && !round.next && !hasStatus(facts, round)) yield `${round.label} has a wrong status.`;
+    if (
+      round.request.followHead &&
+      !round.next &&
+      !hasStatus(facts, round) &&
+      !isExcused("status", lastStatusOf(facts, round)?.at)
+    )
+      yield `${round.label} has a wrong status.`;
   }
 }
 
@@ -92,10 +104,12 @@ function isCalledBack({ calls }, { name, round, state }) {
   return own.some(({ failed }) => !failed) && ids.size === 1 && own.every(({ body }) => body.type === `gate.${state}`);
 }
 
-function hasStatus({ issue }, { name, digest, state, decision }) {
-  const last = issue.repository.statuses.findLast(
-    ({ sha, context }) => sha === digest && context === `tickmark/${name}`,
-  );
+const lastStatusOf = ({ issue }, { name, digest }) =>
+  issue.repository.statuses.findLast(({ sha, context }) => sha === digest && context === `tickmark/${name}`);
+
+function hasStatus(facts, round) {
+  const { state, decision } = round;
+  const last = lastStatusOf(facts, round);
   if (state === "open") return last?.state === "pending";
   return decision ? last?.state === (decision.passed ? "success" : "failure") : last?.state !== "success";
 }

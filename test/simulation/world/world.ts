@@ -93,6 +93,7 @@ export class World {
         posts.push({ comment, call, ...JSON.parse(marker ?? envelope ?? "{}") });
       }
     }
+    for (const status of this.repository.statuses) status.at ??= this.clock.now;
     if (call.method === "chat.postMessage") {
       const message = structuredClone([...this.slack.messages.values()].at(-1));
       const [, gate, round] = /`([\w-]+)`.*\nRound (\d+)/.exec(message.blocks?.[0].text.text) ?? [];
