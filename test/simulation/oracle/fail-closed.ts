@@ -67,7 +67,9 @@ function selectionFlaw(facts, act, round, countedAt) {
   const readAt = lastReadBefore(facts, countedAt);
   const known = (revision) => revision.at < readAt && !laggedPast(facts, revision, readAt);
   const edits = late.filter((revision) => facts.byPeople.has(revision) && revision.at <= countedAt);
-  if (edits.some((edit) => edit.editor !== act.who && known(edit))) return "someone else then edited the checklist";
+  // An edit after the signature changes nothing that was signed, so no read need wait for it.
+  const matters = (edit) => known(edit) && (edit.at <= act.at || edit.visibleAt <= readAt);
+  if (edits.some((edit) => edit.editor !== act.who && matters(edit))) return "someone else then edited the checklist";
 
   // The signer's own later edits may or may not have been read, and nor may an edit that lagged.
   const shown = comment.revisions.findLast((revision) => revision.at <= signed.at && known(revision));

@@ -9,9 +9,12 @@ import { surelyInTime } from "./timing.ts";
 export function* neverSilent(facts, count) {
   /** By person: the attempt that each refusal has been set against. */
   const claims = new Map();
-  for (const act of facts.acts) {
-    const rounds = roundsOwedTo(facts, act);
-    if (rounds.length === 0) continue;
+  const owed = facts.acts
+    .map((act) => ({ act, rounds: roundsOwedTo(facts, act) }))
+    .filter(({ rounds }) => rounds.length > 0)
+    .map(({ act, rounds }) => ({ act, rounds, excuse: excuseForUnjudged(facts, act, rounds) }));
+  // An attempt that could be excused must not take the refusal of one that could not.
+  for (const { act, rounds, excuse } of owed.sort((a, b) => !!a.excuse - !!b.excuse)) {
     count("attempts", "owed an outcome");
     if (isCounted(facts, act, rounds)) continue;
     if (act.via === "slack" && !channelMayAnswer(facts)) {
@@ -23,12 +26,11 @@ export function* neverSilent(facts, count) {
     if (!claims.has(act.who)) claims.set(act.who, new Map());
     if (claim(facts, attempt, claims.get(act.who))) {
       if (attempt.refusals.some((refusal) => isShown(facts, refusal))) continue;
-      const excuse = attempt.refusals.map((refusal) => excuseForUnshown(facts, refusal, act)).find(Boolean);
-      if (excuse) count("excused", excuse);
+      const unshown = attempt.refusals.map((refusal) => excuseForUnshown(facts, refusal, act)).find(Boolean);
+      if (unshown) count("excused", unshown);
       else yield `${describe(act)} was refused as ${attempt.refusals[0].reason}, but nowhere that its author can see.`;
       continue;
     }
-    const excuse = excuseForUnjudged(facts, act, rounds);
     const untrue = logged.filter((refusal) => !attempt.refusals.includes(refusal)).map(({ reason }) => reason);
     if (excuse) count("excused", excuse);
     else yield `${describe(act)} on ${rounds[0].label} was neither counted nor truly refused (logged: ${untrue}).`;
@@ -64,14 +66,11 @@ function mayConcern(facts, refusal, act) {
   return [null, ...editors].includes(refusal.actor);
 }
 
-/** Typed words may be refused on the round that took the place of theirs, or on a rival. */
+/** Typed words may be refused on the round that took the place of theirs; edited ones on whatever they now address. */
 function isTrueOfAny(facts, refusal, act, rounds) {
-  const isOn = (round) => refusal.name === round.name && refusal.round === round.round;
-  const named = facts.rounds.filter((round) => isOn(round) && addresses(act, round));
-  return (
-    (named.length > 0 || (act.ts && refusal.name === null)) &&
-    rounds.some((round) => isTrue(refusal, facts, act, round))
-  );
+  const isOn = (round) => refusal.name === round.name && refusal.round === round.round && addresses(act, round);
+  const isPlaced = refusal.reason === "edited" || facts.rounds.some(isOn) || (act.ts && refusal.name === null);
+  return isPlaced && rounds.some((round) => isTrue(refusal, facts, act, round));
 }
 
 /** Finds the attempt a refusal of its own, moving other attempts to other refusals if need be. */

@@ -1,7 +1,7 @@
 // When each reason for a refusal is true. Without this, a service that refused everything would pass.
 import { SECOND } from "../../../src/time.ts";
 import { checklistAt, erasureOf, isRecordSpoilt, runAround } from "./edits.ts";
-import { addresses, isTyped } from "./facts.ts";
+import { addresses, isTyped, second } from "./facts.ts";
 import { alwaysMay } from "./people.ts";
 import { isSettling, laggedPast, lastReadBefore, maybeInTime, outlagged, TRYING, wasTroubled } from "./timing.ts";
 
@@ -34,7 +34,8 @@ const REASONS = {
   "changed-after-signing"({ facts, act, round }) {
     const { comment, late } = checklistAt(round, act);
     const byOthers = late.some((edit) => facts.byPeople.has(edit) && edit.editor !== act.who);
-    return round.kind === "selection" && (byOthers || comment?.deleted || round.posts.some(outlagged));
+    const wasMissing = !comment || comment.deleted || second(comment.original.at) >= second(act.at);
+    return round.kind === "selection" && (byOthers || wasMissing || round.posts.some(outlagged));
   },
 
   "stale-round"({ facts, act, round, at }) {

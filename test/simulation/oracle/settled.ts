@@ -47,8 +47,12 @@ function hasCause({ requests, issue, itemChanges, heardAt }, round) {
   const isComplete = answers.length >= request.quorum || answers.at(-1)?.outcome === "changes-requested";
   if (state === "decided") return isComplete && !(isBehind && heardAt.has(`synchronize ${push.at}`));
   if (isComplete) return false;
-  if (state === "stale") return round.next?.openedAt === endedAt;
-  if (state === "expired") return endedAt >= round.expiresAt;
+  const isPushAway = ({ type, head, at }) => type === "synchronize" && head !== round.digest && at <= endedAt;
+  // A push with a closing behind it ends the round, and opens no other.
+  const wasLeft = request.followHead && closings.length > 0 && itemChanges.some(isPushAway);
+  if (state === "stale") return round.next?.openedAt === endedAt || wasLeft;
+  if (state === "expired")
+    return endedAt >= round.expiresAt || closings.some(({ at }) => second(at) === second(round.expiresAt));
   if (state === "cancelled") {
     if (ending.cause === "closed") return closings.some(({ at }) => at <= endedAt);
     return requests.some((each) => each.method === "DELETE" && each.gate === name && overlaps(each, endedAt));

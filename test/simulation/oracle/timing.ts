@@ -46,7 +46,8 @@ function wasShown({ slackPosts }, act, round) {
 
 /** Whether typed words came too soon after the round replaced an open one, counting from `from`. */
 export function isSettling({ settings }, act, round, from) {
-  const hasReplaced = round.previous?.state === "stale" && settings.settleSeconds > 0;
+  const hasReplaced =
+    round.previous?.state === "stale" && round.previous.endedAt === round.openedAt && settings.settleSeconds > 0;
   return isTyped(act) && hasReplaced && act.at < from + settings.settleSeconds * SECOND;
 }
 
