@@ -9,5 +9,7 @@ export default defineConfig({
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: "100%",
+    // Loading GitHub's schema and starting workerd for each file would take longer than the tests.
+    isolate: false,
   },
 });

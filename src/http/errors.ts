@@ -12,7 +12,7 @@ export function answerError(error: Error, c: Context): Response {
   const { method, path } = c.req;
   if (status >= 500 || path.startsWith("/webhooks/")) log("request.failed", { method, path, status, code, detail });
   if (code === "bad-token") c.header("www-authenticate", "Bearer");
-  if (path.endsWith("/refinements") && wantsDigest(c)) {
+  if (/\/items\/[^/]+\/refinements$/.test(path) && wantsDigest(c)) {
     return c.body(failedDigest(detail), status, { "content-type": "text/markdown; charset=utf-8" });
   }
   const document: ProblemDocument = { type: "about:blank", title: STATUS_CODES[status] ?? "", status, code, detail };

@@ -33,6 +33,15 @@ describe("closing", () => {
     expect(await stateOf(t)).toBe("decided");
   });
 
+  test("cancels nothing if the item is open again when the service looks", async () => {
+    const t = await scene();
+    await t.open("spec-quiz");
+    t.issue.close(bob);
+    t.issue.reopen(bob);
+    await t.advance(HOUR);
+    expect(await stateOf(t)).toBe("open");
+  });
+
   test("waits for an answer that reads do not show yet", async () => {
     const t = await scene();
     t.repo.lagMs = 20 * SECOND;

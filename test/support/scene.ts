@@ -1,12 +1,10 @@
-import { afterAll } from "vitest";
 import { addRepository, walter } from "./cast.ts";
 import { itemOn } from "./item.ts";
 import { Stage } from "./stage.ts";
 
+// It lasts as long as this test process, and Miniflare ends workerd when that exits.
 const stage = new Stage();
 let scenes = 0;
-
-afterAll(() => stage.stop());
 
 /** A running Worker, and a fresh repository with one issue. See README.md for the settings. */
 export async function scene({ pullRequest = false, body = "", ...settings } = {}) {
