@@ -4,7 +4,7 @@ import { SECOND } from "../../../src/time.ts";
 import { boxesOf, isTicked } from "./edits.ts";
 import { landedLate } from "./excuses.ts";
 import { NEVER, second } from "./facts.ts";
-import { outlagged } from "./timing.ts";
+import { closingShowed, outlagged } from "./timing.ts";
 
 const MOST_REPOSTS = 3;
 /** A round is hours old by the time it is watched, so it is read a few times an hour. */
@@ -40,7 +40,8 @@ function wasAsked({ requests, itemChanges }, { name, request, previous, openedAt
   return requests.some((put) => put.gate === name && put.asked && overlaps(put, openedAt) && asks(put));
 }
 
-function hasCause({ requests, issue, itemChanges, heardAt }, round) {
+function hasCause(facts, round) {
+  const { requests, issue, itemChanges, heardAt } = facts;
   const { name, state, request, answers, ending, endedAt, closings } = round;
   const push = itemChanges.findLast(({ type }) => type === "synchronize");
   const isBehind = request.followHead && !round.next && round.digest !== issue.head && issue.closedAt === null;
@@ -58,7 +59,9 @@ function hasCause({ requests, issue, itemChanges, heardAt }, round) {
     return requests.some((each) => each.method === "DELETE" && each.gate === name && overlaps(each, endedAt));
   }
   const wasClosed = closings.some(
-    ({ at }) => second(at) > second(round.openedAt) && (at === issue.closedAt || heardAt.has(`closed ${at}`)),
+    ({ at }) =>
+      second(at) > second(round.openedAt) &&
+      (at === issue.closedAt || (heardAt.has(`closed ${at}`) && closingShowed(facts, at))),
   );
   return !round.next && round.expiresAt === NEVER && !wasClosed && !isBehind;
 }

@@ -16,7 +16,7 @@ export function maybeInTime(facts, act, round) {
   const hasBegun =
     act.via === "slack" ? act.at >= round.openedAt : !isTyped(act) || round.posts.some((post) => isAfter(act, post));
   const knownClosing = round.closings.find(
-    ({ at }) => at > round.openedAt && facts.heardAt.get(`closed ${at}`) < act.at,
+    ({ at }) => at > round.openedAt && facts.heardAt.get(`closed ${at}`) < act.at && closingShowed(facts, at),
   );
   const endsAt = Math.min(round.endedAt, round.expiresAt, knownClosing?.at ?? NEVER);
   return hasBegun && second(act.at) <= second(endsAt);
@@ -49,6 +49,12 @@ export function isSettling({ settings }, act, round, from) {
   const hasReplaced =
     round.previous?.state === "stale" && round.previous.endedAt === round.openedAt && settings.settleSeconds > 0;
   return isTyped(act) && hasReplaced && act.at < from + settings.settleSeconds * SECOND;
+}
+
+/** A delivery is never evidence, so a closing that was undone before any read is as if it had not been. */
+export function closingShowed(facts, at) {
+  const reopening = facts.itemChanges.find((change) => change.type === "reopened" && change.at >= at);
+  return !reopening || surelyRead(facts, { at, visibleAt: at }, reopening.at);
 }
 
 /** Some read fell between the two times. */
