@@ -13,14 +13,6 @@ export interface Doorbell {
   at: number;
 }
 
-export const itemDoorbell = (kind: Doorbell["kind"], at: number, hash = ""): Doorbell => ({
-  kind,
-  commentId: 0,
-  nodeId: "",
-  hash,
-  at,
-});
-
 export interface Delivery {
   repository: string;
   repositoryId: number;
@@ -67,6 +59,6 @@ export function readDelivery(event: string, payload: unknown): Delivery | null {
   const at = (comment ? comment.updated_at : kind === "closed" ? item.closed_at : item.updated_at) ?? Date.now();
   const doorbell = comment
     ? { kind, commentId: comment.id, nodeId: comment.node_id, hash: hashOf(comment.body ?? ""), at }
-    : itemDoorbell(kind, at, item.head?.sha);
+    : { kind, commentId: 0, nodeId: "", hash: item.head?.sha ?? "", at };
   return { repository: repository.full_name, repositoryId: repository.id, number: item.number, doorbell };
 }

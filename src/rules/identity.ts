@@ -56,14 +56,14 @@ function isAmong(
   membership: Membership,
 ): boolean | "lookup-failed" | { ask: Group } {
   const groups = grantees.filter((grantee): grantee is Group => !isAccount(grantee));
-  const listed = grantees.filter(isAccount).some((account) => holds(person, account));
+  const listed = grantees.filter(isAccount).some((account) => holdsAccount(person, account));
   if (listed || groups.some((group) => membership(group) === true)) return true;
   const ask = groups.find((group) => membership(group) === undefined);
   if (ask) return { ask };
   return groups.some((group) => membership(group) === "failed") && "lookup-failed";
 }
 
-export function holds(person: Person, { github, githubId }: Account): boolean {
+export function holdsAccount(person: Person, { github, githubId }: Account): boolean {
   return githubId === undefined ? canonical(github) === canonical(person.login) : githubId === person.id;
 }
 

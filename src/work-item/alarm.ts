@@ -5,7 +5,7 @@ export class Alarm {
   readonly #storage: Storage;
   /** Unknown after a restart. A handler that rings too early finds nothing due, and sets the right time. */
   #setFor: number | undefined;
-  #running = false;
+  running = false;
 
   constructor(storage: Storage) {
     this.#storage = storage;
@@ -13,7 +13,7 @@ export class Alarm {
 
   /** While the handler runs there is nothing to set: it sees every change, and the runtime repeats it after a crash. */
   ringBy(at: number | null): void {
-    if (at === null || this.#running) return;
+    if (at === null || this.running) return;
     const time = Math.max(at, Date.now());
     // Not knowing the stored time, only "now" is sure not to put it back.
     if (this.#setFor === undefined) this.#set(Date.now());
@@ -21,11 +21,11 @@ export class Alarm {
   }
 
   begin(): void {
-    this.#running = true;
+    this.running = true;
   }
 
   end(next: number | null): void {
-    this.#running = false;
+    this.running = false;
     this.#setFor = Infinity;
     if (next !== null) this.#set(Math.max(next, Date.now()));
   }

@@ -1,6 +1,5 @@
 import type { Question } from "../api/gate-request.ts";
 import type { ItemState } from "../github/fields.ts";
-import type { FoundItem } from "../github/find.ts";
 import { Problem } from "../problem.ts";
 import { describeEnd } from "../rules/explanations.ts";
 import { iso, SECOND } from "../time.ts";
@@ -10,36 +9,6 @@ import { idOf, type Round, type RoundId } from "./store/rounds.ts";
 import { endingOf, gateOf } from "./views.ts";
 
 const MAX_OPEN_GATES = 20;
-
-/** Starts to track the item, or brings what is known of it up to date. */
-export function track({ store }: Context, found: FoundItem): void {
-  const { repository, repositoryId, repositoryNodeId, installationId, number, nodeId, url, author, cursor, cursorId } =
-    found;
-  const names = { repository, repositoryId, repositoryNodeId, installationId, number, nodeId, url, author };
-  const known = store.item.find();
-  if (known) {
-    // GitHub has just answered, so a refused read need not wait for its hourly probe.
-    const failure = known.failure?.refused ? { ...known.failure, retryAt: Date.now() } : known.failure;
-    store.item.update({ ...names, failure });
-    return;
-  }
-  store.item.put({
-    ...names,
-    trackedAfter: cursorId,
-    cursor,
-    cursorId,
-    triedAt: Date.now(),
-    hasMore: false,
-    failure: null,
-    lookupFailure: null,
-    missingSince: null,
-    waiting: {},
-    paceAt: 0,
-    quietUntil: 0,
-    threads: {},
-  });
-  store.outbox.owe({ type: "listing" });
-}
 
 export interface Asking {
   name: string;

@@ -57,11 +57,8 @@ export function nextRead({ store, config }: Context, item: Item, doorbells: Rung
     ...store.outbox
       .heads()
       .map(({ service, doubtUntil }) => (service === "github" && doubtUntil ? from(doubtUntil) : null)),
-    ...open.flatMap((round) => [
-      reconcile(round),
-
-      overdueAt(round) > triedAt ? overdueAt(round) : null,
-    ]),
+    ...open.map(reconcile),
+    ...open.map(overdueAt).filter((at) => at > triedAt),
   ]);
   if (planned === null) return null;
   // A new delivery suggests that GitHub is back, so it does not wait for the backoff.

@@ -16,23 +16,22 @@ import { Alarm } from "./alarm.ts";
 import type { Context } from "./context.ts";
 import { Driver } from "./driver.ts";
 import { retryWrites } from "./failures.ts";
-import { type Asking, ask, cancelIfDisabled, endRound, track } from "./gates.ts";
+import { type Asking, ask, cancelIfDisabled, endRound } from "./gates.ts";
 import { hearSlack } from "./hear-slack.ts";
+import { type InboxQuery, readInbox } from "./inbox.ts";
 import { isWorthReading } from "./ring.ts";
 import { pacedAt } from "./schedule.ts";
 import { Signal } from "./signal.ts";
 import type { Page } from "./store/journal.ts";
 import type { Round } from "./store/rounds.ts";
 import { Store } from "./store/store.ts";
+import { track, useThread } from "./track.ts";
 import { decisionsOf, gateOf } from "./views.ts";
-
-/** How long a read of the inbox waits for the reconciling that it starts. */
-const RECONCILE_WAIT = 3 * SECOND;
 
 /** One issue or pull request: its gates, its inbox, and everything owed on its behalf. */
 export class WorkItem extends DurableObject<Env> {
   readonly #changed = new Signal();
-  readonly #store = new Store(this.ctx.storage, () => this.#changed.notify());
+  readonly #store = new Store(this.ctx.storage, () => this.#afterChange());
   readonly #alarm = new Alarm(this.ctx.storage);
   #started: { context: Context; driver: Driver } | undefined;
 
@@ -62,8 +61,7 @@ export class WorkItem extends DurableObject<Env> {
   track(item: FoundItem, thread?: SlackThread): void {
     this.#change((context) => {
       track(context, item);
-      if (thread)
-        this.#store.item.update({ threads: { ...this.#store.item.get().threads, [thread.channel]: thread.threadTs } });
+      if (thread) useThread(context, thread);
     });
   }
 
@@ -104,21 +102,17 @@ export class WorkItem extends DurableObject<Env> {
     return { events: this.#store.events.read(page) };
   }
 
-  async messages({ wait, ...page }: Page & { wait: number }): Promise<Messages> {
-    const store = this.#store;
-    const end = Date.now() + wait * SECOND;
-    const caughtUp = await this.#reconcileForReader();
-    await this.#changed.until(() => store.messages.read({ ...page, limit: 1 }).length > 0, end - Date.now());
-    const behind = store.item.find()?.failure?.detail ?? (caughtUp() ? undefined : "GitHub is slow to answer.");
-    return { messages: store.messages.read(page), behind };
+  messages(query: InboxQuery): Promise<Messages> {
+    const { context, driver } = this.#work;
+    return readInbox(context, driver, this.#changed, query);
   }
 
   /** Resolves to the number of replies and ticks that must still wait. */
   sync(): Promise<Outcome<number>> {
     return outcomeOf(async () => {
       if (!this.#store.item.find()) return 0;
-      retryWrites(this.#store);
-      await this.#work.driver.readNow().finally(() => this.#schedule());
+      this.#change(({ store }) => retryWrites(store));
+      await this.#work.driver.readNow();
       return Object.keys(this.#store.item.get().waiting).length;
     });
   }
@@ -140,47 +134,27 @@ export class WorkItem extends DurableObject<Env> {
     }
   }
 
-  /** With no open gate nothing else reconciles. Resolves to a way of asking whether that has finished. */
-  async #reconcileForReader(): Promise<() => boolean> {
-    const { context, driver } = this.#work;
-    const isDue = () =>
-      Date.now() - (this.#store.item.find()?.triedAt ?? Infinity) >= context.config.reconcileSeconds * SECOND;
-    let done = !isDue() || this.#store.rounds.open().length > 0;
-    if (!done) {
-      const finish = () => {
-        done = true;
-        this.#schedule();
-      };
-      driver.readNow(isDue).then(finish, finish);
-      await this.#changed.until(() => done, RECONCILE_WAIT);
-    }
-    return () => done;
-  }
-
   #round(name: string, number?: number): Round {
     const round = number ? this.#store.rounds.find({ name, round: number }) : this.#store.rounds.current(name);
-    if (!round)
-      throw new Problem(
-        "not-found",
-        number ? `${name} has no round ${number}.` : `No gate named ${name} was opened on this item.`,
-      );
-    return round;
+    if (round) return round;
+    const detail = number ? `${name} has no round ${number}.` : `No gate named ${name} was opened on this item.`;
+    throw new Problem("not-found", detail);
   }
 
   #change<T>(work: (context: Context) => T): T {
     const { context } = this.#work;
-    const result = this.#store.transaction(() => work(context));
-    this.#schedule();
-    return result;
+    return this.#store.transaction(() => work(context));
   }
 
-  #schedule(): void {
+  /** Follows every transaction with no await between, so that a change and the alarm for it are stored together. */
+  #afterChange(): void {
+    this.#changed.notify();
+    if (this.#alarm.running) return;
     try {
       this.#alarm.ringBy(this.#work.driver.nextDue());
     } catch {
       // The change is stored, so its caller must not see a failure. The handler logs the cause and keeps trying.
       this.#alarm.ringBy(Date.now());
     }
-    this.#changed.notify();
   }
 }

@@ -105,3 +105,10 @@ test("editing a plain reply refuses nothing", async () => {
   await t.settle();
   expect(await t.refusals()).toEqual([]);
 });
+
+test("a command that somebody else edits away before it is read is refused, not lost", async () => {
+  const { t } = await withApproval();
+  t.issue.reply(alice, "tickmark stop").edit(walter, "Carry on");
+  await t.advance(MINUTE);
+  expect([await t.refusals(), await t.messages()]).toEqual([[{ actor: "alice", reason: "edited" }], []]);
+});

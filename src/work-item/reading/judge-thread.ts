@@ -12,7 +12,7 @@ import type { Pass } from "./answers.ts";
 import { type Plan, unseenIn } from "./doorbells.ts";
 import { Holds } from "./holds.ts";
 import { Lookups } from "./lookups.ts";
-import { takeReply } from "./replies.ts";
+import { replyKey, takeReply } from "./replies.ts";
 import { findTicks, takeTick } from "./ticks.ts";
 import { concludeFromAbsence, followItem, noticeDeletions } from "./upkeep.ts";
 
@@ -77,7 +77,7 @@ async function judgeInOrder(pass: Pass, replies: Reply[], rounds: Round[]): Prom
 function finish(pass: Pass, { plan, startedAt }: Read, unseen: Rung[]): void {
   const { store, thread, holds, lookups } = pass;
   // The cursor stops before a reply that must wait, so the next read brings it again.
-  const stop = thread.page.findIndex(({ node }) => `reply ${node.id}` in holds.waiting);
+  const stop = thread.page.findIndex(({ node }) => replyKey(node) in holds.waiting);
   const reached = thread.page[(stop < 0 ? thread.page.length : stop) - 1];
 
   const stillLagging = new Set(unseen.filter(({ rungAt }) => thread.hasMore || startedAt - rungAt < LAG_LIMIT));
