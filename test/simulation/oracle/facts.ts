@@ -14,7 +14,7 @@ export function factsOf(truth, shown) {
     round.previous = rounds.find((other) => other.name === round.name && other.round === round.round - 1);
     round.next = rounds.find((other) => other.name === round.name && other.round === round.round + 1);
   }
-  const reads = truth.calls.filter((call) => call.kind === "read" && call.byObject && call.servedAt);
+  const reads = truth.calls.filter((call) => call.readsThread && call.servedAt);
   const refusals = events.filter(({ type }) => type === "answer.refused");
   return { ...truth, ...shown, events, rounds, reads, refusals };
 }

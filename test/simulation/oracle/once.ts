@@ -54,8 +54,12 @@ export function* notDoubled(facts, count) {
   const owed = said.filter((act) => isTyped(act) && isPassedOn(facts, act)).length;
   if (plain.length - lagged > said.length) yield `${said.length} plain Slack replies have ${plain.length} records.`;
   if (plain.length < owed) yield `${owed} Slack messages have only ${plain.length} records.`;
-  const heard = [...new Set(facts.posts.flatMap(({ ts }) => facts.heardAt.get(ts) ?? []))];
-  if (!isDeepStrictEqual(heard, heard.toSorted())) yield "Slack records are out of order.";
+  // Messages that were delivered out of order may be recorded in either.
+  const recorded = [...new Set(facts.posts.flatMap(({ ts }) => ts ?? []))];
+  const precedes = (a, b) => a < b && facts.heardAt.get(a) < facts.heardAt.get(b);
+  if (recorded.some((ts, index) => recorded.slice(index).some((later) => precedes(later, ts)))) {
+    yield "Slack records are out of order.";
+  }
 }
 
 /** Each edit of a gate's comment or of a reply is a new thing to refuse. */

@@ -43,7 +43,8 @@ export class Calls {
     const fault = mishap?.fault && faultFor(mishap.fault, service, call);
     const leg = (name) => clock.sleep(mishap?.leg === name ? mishap.ms : settings.latency / 2);
     const record = { service, kind, method: call.kind, sentAt: clock.now, byObject: !!life, body: call.body };
-    truth.calls.push(Object.assign(record, { headers: call.headers }));
+    const namesItem = Object.values(call.variables ?? {}).includes(this.#world.issue.nodeId);
+    truth.calls.push(Object.assign(record, { headers: call.headers, readsThread: kind === "read" && namesItem }));
     if (mishap) this.#world.trouble(`${service} ${mishap.fault ?? "slow"}`, (mishap.ms ?? 0) + settings.latency);
 
     this.inFlight.add(record);
