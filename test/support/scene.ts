@@ -2,8 +2,8 @@ import { addRepository, walter } from "./cast.ts";
 import { itemOn } from "./item.ts";
 import { Stage } from "./stage.ts";
 
-// It lasts as long as this test process, and Miniflare ends workerd when that exits.
 const stage = new Stage();
+globalThis.stage = stage;
 let scenes = 0;
 
 /** A running Worker, and a fresh repository with one issue. See README.md for the settings. */

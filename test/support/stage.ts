@@ -5,7 +5,7 @@ import { Worker } from "./worker.ts";
 
 const MOST_ALARMS_AT_ONE_INSTANT = 500;
 
-/** One Worker and its outside world, shared by the tests of a process, and the time that they all live in. */
+/** One Worker and its outside world, shared by the tests of a file, and the time that they all live in. */
 export class Stage {
   worker = new Worker();
   services;
@@ -97,6 +97,8 @@ export class Stage {
 
   async stop() {
     await Promise.all([this.worker.stop(), this.services?.stop()]);
+    this.worker = new Worker();
+    this.services = undefined;
   }
 
   #resume(alarms) {
