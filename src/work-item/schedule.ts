@@ -87,8 +87,10 @@ export function lapseOf(round: Round, doorbells: Rung[]): Lapse | undefined {
   return lapses.sort((a, b) => a.at - b.at)[0];
 }
 
-export function endAtDeadline(round: Round): End {
-  return deadlineOf(round) === round.expiresAt ? { state: "expired" } : { state: "cancelled", cause: "closed" };
+export function endAtDeadline({ closedAt, expiresAt }: Round): End {
+  return (closedAt ?? Infinity) < (expiresAt ?? Infinity)
+    ? { state: "cancelled", cause: "closed" }
+    : { state: "expired" };
 }
 
 /** When a job may be sent; null while only a read of the thread can free it. */

@@ -152,3 +152,12 @@ test("a read that fails to find the item once cancels nothing", async () => {
   await t.advance(2 * MINUTE);
   expect([await stateOf(t), (await t.events("upstream.failed")).length]).toEqual(["open", 1]);
 });
+
+test("closing in the last second before expiry cancels", async () => {
+  const t = await scene();
+  await t.open("spec-quiz", { expiresInSeconds: 60 });
+  await t.advance(59 * SECOND);
+  t.issue.close(bob);
+  await t.settle();
+  expect(await stateOf(t)).toBe("cancelled");
+});

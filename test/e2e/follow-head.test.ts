@@ -168,3 +168,11 @@ test.each([
   const t = await scene({ pullRequest });
   expect((await t.api("PUT", "gates/review", { ...review, ...request })).status).toBe(422);
 });
+
+test("a push and a closing that are read together cancel the round, and open none", async () => {
+  const { t } = await underReview();
+  t.issue.push(walter);
+  t.issue.close(bob);
+  await t.settle();
+  expect(await t.gate("review")).toMatchObject({ round: 1, state: "cancelled" });
+});

@@ -20,7 +20,7 @@ export function followItem(context: Context, thread: Thread, live: Round[]): voi
     if (!followsHead(round) || !thread.head || thread.head === round.question.digest) continue;
     if (closedAt === null && config.gates.enabled)
       openRound(context, round.name, { ...round.question, digest: thread.head }, thread);
-    else endRound(context, round, { state: "stale" });
+    else endRound(context, round, { state: "cancelled", cause: "closed" });
   }
 }
 
