@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { runtime } from "./support/runtime.ts";
 
 // Each request opens the object's storage anew with the migrations that it names, as a release would.
 const WORKER = `
@@ -33,10 +34,9 @@ beforeAll(async () => {
   const { outputFiles } = await build({ stdin, bundle: true, write: false, format: "esm", external: ["cloudflare:*"] });
   const durableObjects = { PROBE: { className: "Probe", useSQLite: true } };
   miniflare = new Miniflare({
-    cf: false,
+    ...runtime,
     modules: true,
     script: outputFiles[0].text,
-    compatibilityDate: "2026-04-26",
     durableObjects,
   });
 });

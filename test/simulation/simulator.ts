@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { generatePrivateKey } from "../../src/sandbox/github/credentials.ts";
+import { runtime } from "../support/runtime.ts";
 
 const here = import.meta.dirname;
 const read = (path) => readFileSync(join(here, "../..", path), "utf8");
-const setting = (name) => JSON.parse(new RegExp(`^${name} = (.*)$`, "m").exec(read("wrangler.toml"))[1]);
 
 /** Bundles the service with its simulated world and starts them in workerd. `plugins` may change the source. */
 export async function startSimulator(plugins = []) {
@@ -24,11 +24,8 @@ export async function startSimulator(plugins = []) {
     plugins,
   });
   const miniflare = new Miniflare({
-    host: "127.0.0.1",
-    cf: false,
+    ...runtime,
     modules: [{ type: "ESModule", path: "simulation.mjs", contents: outputFiles[0].text }],
-    compatibilityDate: setting("compatibility_date"),
-    compatibilityFlags: setting("compatibility_flags"),
     durableObjects: { HOST: { className: "Host", useSQLite: true } },
     bindings: { SCHEMA: read("node_modules/@octokit/graphql-schema/schema.json"), PRIVATE_KEY: generatePrivateKey() },
     outboundService: () => new Response("The simulation calls nothing outside.", { status: 502 }),

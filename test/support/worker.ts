@@ -1,10 +1,8 @@
-import { mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { Miniflare } from "miniflare";
 import { inject } from "vitest";
-
-const wranglerToml = readFileSync(new URL("../../wrangler.toml", import.meta.url), "utf8");
-const setting = (name) => JSON.parse(new RegExp(`^${name} = (.*)$`, "m").exec(wranglerToml)[1]);
+import { runtime } from "./runtime.ts";
 
 /** The bundled Worker in workerd, on storage that outlasts its restarts. */
 export class Worker {
@@ -22,12 +20,9 @@ export class Worker {
     const { folder, script, buildError } = inject("harness");
     if (buildError) throw new Error(`The Worker does not build. ${buildError}`);
     const options = {
-      host: "127.0.0.1",
-      cf: false,
+      ...runtime,
       modulesRoot: folder,
       modules: [{ type: "ESModule", path: script }],
-      compatibilityDate: setting("compatibility_date"),
-      compatibilityFlags: setting("compatibility_flags"),
       durableObjects: {
         WORK_ITEM: { className: "WorkItem", useSQLite: true },
         DIRECTORY: { className: "Directory", useSQLite: true },

@@ -1,20 +1,15 @@
-import { mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { Miniflare } from "miniflare";
-import { root, scratch } from "./bundles.ts";
-
-const wranglerToml = readFileSync(join(root, "wrangler.toml"), "utf8");
-const setting = (name) => JSON.parse(new RegExp(`^${name} = (.*)$`, "m").exec(wranglerToml)[1]);
+import { runtime } from "../../support/runtime.ts";
+import { scratch } from "./bundles.ts";
 
 /** One script in a workerd process of its own, with its objects on disk. `classes` is by binding. */
 export async function startWorkerd(script, classes, bindings) {
   const miniflare = new Miniflare({
-    host: "127.0.0.1",
-    cf: false,
+    ...runtime,
     modulesRoot: scratch,
     modules: [{ type: "ESModule", path: script }],
-    compatibilityDate: setting("compatibility_date"),
-    compatibilityFlags: setting("compatibility_flags"),
     durableObjects: Object.fromEntries(
       Object.entries(classes).map(([binding, className]) => [binding, { className, useSQLite: true }]),
     ),

@@ -1,0 +1,12 @@
+import { readFileSync } from "node:fs";
+
+const wranglerToml = readFileSync(new URL("../../wrangler.toml", import.meta.url), "utf8");
+const setting = (name) => JSON.parse(new RegExp(`^${name} = (.*)$`, "m").exec(wranglerToml)[1]);
+
+/** Miniflare's options for running as a deployment does, on loopback and without asking Cloudflare anything. */
+export const runtime = {
+  host: "127.0.0.1",
+  cf: false,
+  compatibilityDate: setting("compatibility_date"),
+  compatibilityFlags: setting("compatibility_flags"),
+};
