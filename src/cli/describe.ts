@@ -1,15 +1,14 @@
 // Gates and decisions in plain words.
 import type { Decision, Gate } from "../api/gate.ts";
-import { describeEnd } from "../rules/explanations.ts";
+import { describeEnd, endingOfDecision } from "../rules/explanations.ts";
 import { quoted } from "./terminal.ts";
 
 export const roundName = (name: string, round: number): string => `${name}, round ${round}`;
 
 export function describeDecision(decision: Decision): string {
-  const { gate, round, outcome, passed, answers, attestedBy, attestedAt, comment, selected, digest } = decision;
-  const by = passed && answers.length > 1 ? answers.map(({ actor }) => actor) : [attestedBy];
+  const { gate, round, answers, attestedAt, comment, selected, digest } = decision;
   return lines(
-    `${roundName(gate, round)}: ${describeEnd({ outcome, by }, String)} at ${attestedAt}`,
+    `${roundName(gate, round)}: ${describeEnd(endingOfDecision(decision), String)} at ${attestedAt}`,
     `  ${comment}`,
     digest && `  Digest: ${digest}`,
     selected && `  Selected: ${selected.join(", ") || "nothing"}`,

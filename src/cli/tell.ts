@@ -1,11 +1,8 @@
 // The event log in plain words. A newer service may log what this version has no words for, which is then shown as it is.
 import type { Event } from "../api/events.ts";
-import { describeEnd, EXPLANATIONS } from "../rules/explanations.ts";
+import { describeAct, describeEnd, type Ending, EXPLANATIONS } from "../rules/explanations.ts";
 import { roundName } from "./describe.ts";
 
-type Ending = Parameters<typeof describeEnd>[0];
-
-const ACTS: Record<string, string> = { tick: "A tick", reply: "A reply", slack: "A Slack message" };
 const SERVICES: Record<string, string> = {
   github: "GitHub",
   slack: "Slack",
@@ -43,10 +40,10 @@ function sentence(event: Event): string | undefined {
     case "gate.decided":
       return ended({ outcome: event.outcome, by: [event.actor] } as Ending);
     case "answer.counted":
-      return `${act(event.via, event.actor)} counted.`;
+      return `${describeAct(event.via, event.actor)} counted.`;
     case "answer.refused":
     case "reply.ignored": {
-      const subject = act("via" in event ? event.via : "reply", event.actor);
+      const subject = describeAct("via" in event ? event.via : "reply", event.actor);
       return `${subject} did not count: ${EXPLANATIONS[event.reason] ?? "it was refused"} (${event.reason}).`;
     }
     case "upstream.failed": {
@@ -58,11 +55,9 @@ function sentence(event: Event): string | undefined {
     case "channel.reply_received": {
       const ungranted = event.kind === "work-item.reply" && event.gate !== "none";
       const why = ungranted ? ": it could not answer a gate, as the channel lacks the gate.feedback grant" : "";
-      return `${act("slack", event.actor)} in ${event.channel} was taken as ${TAKEN_AS[event.kind] ?? event.kind}${why}.`;
+      return `${describeAct("slack", event.actor)} in ${event.channel} was taken as ${TAKEN_AS[event.kind] ?? event.kind}${why}.`;
     }
     case "channel.dropped":
-      return `${act("slack", event.user)} in ${event.channel} was dropped: ${DROPPED[event.reason] ?? "it was refused"} (${event.reason}).`;
+      return `${describeAct("slack", event.user)} in ${event.channel} was dropped: ${DROPPED[event.reason] ?? "it was refused"} (${event.reason}).`;
   }
 }
-
-const act = (via: string, actor: string | null): string => `${ACTS[via] ?? "An answer"}${actor ? ` by ${actor}` : ""}`;

@@ -1,6 +1,7 @@
-import { SlackAPIClient, SlackAPIError } from "slack-web-api-client";
+import { SlackAPIError } from "slack-web-api-client";
 import type { Check } from "../api/doctor.ts";
 import type { Config } from "../config/config.ts";
+import { slackApi } from "../slack/client.ts";
 import { UpstreamError, withTimeout } from "../upstream.ts";
 import { check, failed, ok, warning } from "./check.ts";
 import { SLACK_SCOPES } from "./needs.ts";
@@ -15,7 +16,7 @@ export function checkSlack({ slackApp, slack }: Config): Promise<Check> {
         ? warning("CONFIG.slack lists channels, but Slack is off. Set SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN.")
         : ok("Slack is off.");
     }
-    const api = new SlackAPIClient(slackApp.botToken, { baseUrl: slackApp.apiUrl, retryHandlers: [] });
+    const api = slackApi(slackApp);
     const { team, user, bot_id, headers } = await withTimeout(() => api.auth.test()).catch((error: unknown) => {
       throw error instanceof SlackAPIError && BAD_TOKEN.includes(error.error)
         ? new UpstreamError("slack", `Slack answered ${error.error}.`, { refused: true })

@@ -1,6 +1,6 @@
 import type { Gate } from "../api/gate.ts";
 import type { GateRead, Grant } from "../rules/classification.ts";
-import { describeEnd, describeRefusal, type Ending, type Refusal } from "../rules/explanations.ts";
+import { describeEnd, describeRefusal, type Ending, type Refusal, TITLES } from "../rules/explanations.ts";
 import { type Keywords, replaceKeywords } from "../rules/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../rules/markers.ts";
 import { broken, plain, quoted } from "./inert.ts";
@@ -13,7 +13,6 @@ export interface Extras {
   keywords: Keywords;
 }
 
-const TITLES = { quiz: "Quiz", approval: "Approval", selection: "Selection" };
 const LONGEST_RECORD = 20_000;
 
 const code = (text: string): string => `\`${text}\``;

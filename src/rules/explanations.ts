@@ -66,6 +66,22 @@ const NO_DECISION = {
   disabled: "Cancelled because gates were turned off",
 };
 
+export const TITLES = { quiz: "Quiz", approval: "Approval", selection: "Selection" };
+
+const ACTS: Record<string, string> = { tick: "A tick", reply: "A reply", slack: "A Slack message" };
+
+interface Decided {
+  outcome: keyof typeof OUTCOMES;
+  passed: boolean;
+  attestedBy: string;
+  answers: { actor: string }[];
+}
+
+/** A pass is everybody's who answered; a request for changes is only its author's. */
+export function endingOfDecision({ outcome, passed, attestedBy, answers }: Decided): Ending {
+  return { outcome, by: passed && answers.length > 1 ? answers.map(({ actor }) => actor) : [attestedBy] };
+}
+
 /** Sets a login apart in the reader's own markup. */
 type Style = (login: string) => string;
 
@@ -75,7 +91,11 @@ export function describeEnd(ending: Ending, style: Style): string {
     : NO_DECISION[ending.without];
 }
 
+/** The command line may meet a `via` from a newer service. */
+export function describeAct(via: string, actor: string | null, style: Style = String): string {
+  return `${ACTS[via] ?? "An answer"}${actor ? ` by ${style(actor)}` : ""}`;
+}
+
 export function describeRefusal({ actor, via, reason }: Refusal, style: Style): string {
-  const act = { tick: "A tick", reply: "A reply", slack: "A Slack message" }[via];
-  return `${act}${actor ? ` by ${style(actor)}` : ""} did not count: ${EXPLANATIONS[reason]}.`;
+  return `${describeAct(via, actor, style)} did not count: ${EXPLANATIONS[reason]}.`;
 }

@@ -25,6 +25,9 @@ export type Standing = "eligible" | "not-eligible" | "unauthorized-actor" | "unk
 
 export const canonical = (name: string): string => name.trim().replace(/^@/, "").toLowerCase();
 
+/** GitHub shows every deleted account as "ghost". */
+export const isKnown = (person: Person | null): person is Person => !!person && canonical(person.login) !== "ghost";
+
 export const isAccount = (grantee: Grantee): grantee is Account => "github" in grantee;
 
 /** Whether a person may answer, or the group to ask GitHub about before that can be said. */
@@ -34,8 +37,7 @@ export function standingOf(
   { approvers, exclude = [], excludedId }: Narrowing,
   membership: Membership,
 ): Standing | { ask: Group } {
-  // GitHub shows every deleted account as "ghost".
-  if (!person || canonical(person.login) === "ghost") return "unknown-actor";
+  if (!isKnown(person)) return "unknown-actor";
   if (person.bot) return "unauthorized-actor";
   const among = (grantees: Grantee[]) => isAmong(person, grantees, membership);
   const pinned = (names: string[]) => names.map((name) => granteeNamed(name, authorized));

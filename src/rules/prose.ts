@@ -23,7 +23,9 @@ const parser = (html: boolean) => new MarkdownIt({ html, maxNesting: MAX_NESTING
 const parsers = { github: parser(true), slack: parser(false) };
 export type Dialect = keyof typeof parsers;
 
-const INVISIBLE = /[\u200B\u2060\uFEFF]/g;
+/** Zero-width characters come along when text is copied, from our own comments too. */
+export const withoutInvisible = (text: string): string => text.replace(/[\u200B\u2060\uFEFF]/g, "");
+
 const MUTING_TAG = /^<(\/?)(?:blockquote|q|pre|code|tt|kbd|samp|del|s|strike)[\s>]/i;
 const HTML_PIECE = /(<!--[\s\S]*?(?:-->|$)|<\/?[a-z][^<>]*>)/i;
 /** Where a mail program starts its signature, or its unquoted copy of the message answered. */
@@ -33,7 +35,7 @@ const MAIL_ATTRIBUTION = /^On .{1,300}\swrote:$/s;
 
 /** What a comment says once quotes, code and a mail program's additions are set aside. */
 export function readProse(body: string, dialect: Dialect = "github"): Prose {
-  const source = body.replace(INVISIBLE, "").split(/\r\n|\r|\n/);
+  const source = withoutInvisible(body).split(/\r\n|\r|\n/);
   const parse = (lines: string[]) => parsers[dialect].parse(lines.join("\n"), {});
   const tokens = parse(source);
   const whole = readTokens(tokens);

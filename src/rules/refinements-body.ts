@@ -1,5 +1,6 @@
 // An item's body as the lines that a reader sees outside code blocks. Unlike a reply's prose, headings and links matter.
 import MarkdownIt, { type Token } from "markdown-it";
+import { withoutInvisible } from "./prose.ts";
 
 export interface BodyLine {
   /** Without bullets and emphasis. Code spans are spelt out, and a link to an issue is its address. */
@@ -14,7 +15,7 @@ const HIDING_TAG = /^<(\/?)(?:pre|del|s|strike)[\s>]/i;
 const ITEM_PATH = /\/(?:issues|pull)\/\d/;
 
 export function readBody(body: string): BodyLine[] {
-  const tokens = parser.parse(body.replace(/[\u200B\u2060\uFEFF]/g, ""), {});
+  const tokens = parser.parse(withoutInvisible(body), {});
   const reader = new BodyReader();
   for (const [at, token] of tokens.entries()) {
     if (token.type === "inline") reader.read(token, tokens[at - 1]?.type === "heading_open");

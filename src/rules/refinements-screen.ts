@@ -1,9 +1,9 @@
 // The reasons to drop a comment that need no permission lookup.
 import type { DropReason } from "../api/refinements.ts";
-import { canonical, type Person } from "./identity.ts";
+import { isKnown, type Person } from "./identity.ts";
 import { type Keywords, replaceKeywords } from "./keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "./markers.ts";
-import { readProse } from "./prose.ts";
+import { readProse, withoutInvisible } from "./prose.ts";
 
 export interface ThreadComment {
   id: number;
@@ -27,14 +27,10 @@ export interface Vocabulary {
   agentMarkers: string[];
 }
 
-const INVISIBLE = /[\u200B\u2060\uFEFF]/g;
 const SLASH_WORD = /^\/[a-z][\w:-]*$/i;
 const FLAG_OR_REFERENCE = /^(?:--?[a-z]\S*|@[\w./-]+,?|(?:[\w.-]+\/[\w.-]+)?#\d+,?)$/i;
 /** What may stand around a bare keyword: emphasis, a code span, a slash, a full stop. */
 const DECORATION = /^[\s*_`/.!]*$/;
-
-/** GitHub shows every deleted account as "ghost". */
-export const isKnown = (person: Person | null): person is Person => !!person && canonical(person.login) !== "ghost";
 
 export function screen(comment: ThreadComment, vocabulary: Vocabulary): Screened {
   const reason = reasonToDrop(comment, vocabulary);
@@ -46,8 +42,7 @@ function reasonToDrop({ author, body, minimized }: ThreadComment, vocabulary: Vo
   if (author.bot) return "bot";
   if ([SELF_MARKER, ENVELOPE_START, ...vocabulary.agentMarkers].some(readProse(body).carries)) return "own-comment";
   if (minimized) return "minimized";
-  const lines = body
-    .replace(INVISIBLE, "")
+  const lines = withoutInvisible(body)
     .split(/[\r\n]/)
     .map((line) => line.trim())
     .filter(Boolean);

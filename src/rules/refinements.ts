@@ -1,8 +1,8 @@
 // Which comments carry authority over an item's body.
 import type { DropReason, Refinements } from "../api/refinements.ts";
 import { type Home, readDeclarations } from "./declarations.ts";
-import type { Person } from "./identity.ts";
-import { isKnown, type Screened } from "./refinements-screen.ts";
+import { isKnown, type Person } from "./identity.ts";
+import type { Screened } from "./refinements-screen.ts";
 
 export interface Thread extends Home {
   workItem: string;

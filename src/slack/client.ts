@@ -4,15 +4,18 @@ import { MINUTE } from "../time.ts";
 import { type Budget, retryAfter, UpstreamError, withTimeout } from "../upstream.ts";
 import type { Outgoing } from "./messages.ts";
 
-/** Every call to Slack. Whatever goes wrong is an UpstreamError. */
+/** The default retry handler would sleep inside the object. */
+export const slackApi = ({ botToken, apiUrl }: NonNullable<Config["slackApp"]>): SlackAPIClient =>
+  new SlackAPIClient(botToken, { baseUrl: apiUrl, retryHandlers: [] });
+
+/** The outbox's calls to Slack. Whatever goes wrong is an UpstreamError. */
 export class Slack {
   readonly #api: SlackAPIClient;
   readonly #budget: Budget;
 
   constructor({ slackApp }: Config, budget: Budget) {
     if (!slackApp) throw new UpstreamError("slack", "Slack is not configured.", { refused: true });
-    // The default retry handler would sleep inside the object.
-    this.#api = new SlackAPIClient(slackApp.botToken, { baseUrl: slackApp.apiUrl, retryHandlers: [] });
+    this.#api = slackApi(slackApp);
     this.#budget = budget;
   }
 

@@ -1,6 +1,6 @@
 import type { AnyMessageBlock, Button } from "slack-web-api-client";
 import type { Gate } from "../api/gate.ts";
-import { describeEnd, type Ending } from "../rules/explanations.ts";
+import { describeEnd, type Ending, TITLES } from "../rules/explanations.ts";
 import { type Press, pressValue } from "./inbound.ts";
 import { escaped } from "./text.ts";
 
@@ -28,7 +28,7 @@ export function announcement(gate: Gate, setting: Setting): Outgoing {
   const { name, kind, round, digest, statement, request } = gate;
   const link = (url: string, label: string) =>
     `<${escaped(new URL(url).href.replaceAll("|", "%7C"))}|${escaped(label)}>`;
-  const asks = { quiz: "Quiz", approval: "Approval", selection: "Selection" }[kind];
+  const asks = TITLES[kind];
   const heading = `*${asks}* \`${name}\` on ${link(gate.comment ?? setting.url, setting.workItem)}`;
   const more = request.link ? link(request.link, "Details") : "";
   // Encoding can make an address too long for a section. The comment on GitHub has it too.

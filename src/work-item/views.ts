@@ -1,5 +1,5 @@
 import type { Decisions, Gate } from "../api/gate.ts";
-import type { Ending } from "../rules/explanations.ts";
+import { type Ending, endingOfDecision } from "../rules/explanations.ts";
 import { canonical, type Grantee, isAccount } from "../rules/identity.ts";
 import { iso } from "../time.ts";
 import type { Context } from "./context.ts";
@@ -42,10 +42,7 @@ export function decisionsOf({ store }: Context, askedAs: string): Decisions {
 
 /** Null while the round is open. */
 export function endingOf({ state, decision, cause }: Round): Ending | null {
-  if (decision) {
-    const by = decision.passed ? decision.answers.map(({ actor }) => actor) : [decision.attestedBy];
-    return { outcome: decision.outcome, by };
-  }
+  if (decision) return endingOfDecision(decision);
   if (cause) return { without: cause };
   return state === "stale" || state === "expired" ? { without: state } : null;
 }
