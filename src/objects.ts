@@ -1,7 +1,7 @@
 import type { Directory } from "./directory/directory.ts";
 import type { Env } from "./env.ts";
+import { canonical } from "./gates/eligibility.ts";
 import { Problem } from "./problem.ts";
-import { canonical } from "./rules/identity.ts";
 import type { WorkItem } from "./work-item/work-item.ts";
 
 /** By id, so that renaming the repository loses nothing. */

@@ -1,11 +1,25 @@
 import { z } from "zod";
-import { IGNORED, REASONS } from "../rules/explanations.ts";
 import { Time } from "./gate.ts";
 
-export const Reason = z.enum(REASONS);
+/** Why an answer was refused. */
+export const Reason = z.enum([
+  "unauthorized-actor",
+  "unknown-actor",
+  "not-eligible",
+  "comment-altered",
+  "history-unreadable",
+  "edited",
+  "changed-after-signing",
+  "stale-round",
+  "ambiguous",
+  "not-decisive",
+  "already-answered",
+  "lookup-failed",
+]);
 export type Reason = z.infer<typeof Reason>;
 
-export const Ignored = z.enum(IGNORED);
+/** Why a reply written while a gate was open was not taken as an answer at all. */
+export const Ignored = z.enum(["unauthorized-actor", "minimized", "marked", "command"]);
 export type Ignored = z.infer<typeof Ignored>;
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(types: Type[], shape: Shape) =>

@@ -1,6 +1,6 @@
 // Gates and decisions in plain words.
 import type { Decision, Gate } from "../api/gate.ts";
-import { describeEnd, endingOfDecision } from "../rules/explanations.ts";
+import { describeEnd, endingOfDecision } from "../gates/explanations.ts";
 import { quoted } from "./terminal.ts";
 
 export const roundName = (name: string, round: number): string => `${name}, round ${round}`;

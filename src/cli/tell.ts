@@ -1,6 +1,6 @@
 // The event log in plain words. A newer service may log what this version has no words for, which is then shown as it is.
 import type { Event } from "../api/events.ts";
-import { describeAct, describeEnd, type Ending, EXPLANATIONS } from "../rules/explanations.ts";
+import { describeAct, describeEnd, type Ending, EXPLANATIONS } from "../gates/explanations.ts";
 import { roundName } from "./describe.ts";
 
 const SERVICES: Record<string, string> = {

@@ -1,8 +1,8 @@
 import { createPrivateKey } from "node:crypto";
 import { z } from "zod";
 import { HttpUrl } from "../api/names.ts";
+import { canonical } from "../gates/eligibility.ts";
 import { describeIssues, Problem } from "../problem.ts";
-import { canonical } from "../rules/identity.ts";
 import { Options } from "./options.ts";
 
 export type Credential = { mode: "app"; appId: string; privateKey: string } | { mode: "token"; token: string };

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Policy } from "../api/gate-request.ts";
 import { HttpUrl, Login, Name, RepositoryPattern, SlackChannel, SlackMember, Team } from "../api/names.ts";
-import { canonical, type Grantee, isAccount } from "../rules/identity.ts";
-import { DEFAULT_KEYWORDS, type Keywords } from "../rules/keywords.ts";
+import { canonical, type Grantee, isAccount } from "../gates/eligibility.ts";
+import { DEFAULT_KEYWORDS, type Keywords } from "../text/keywords.ts";
 
 const distinct = (values: string[]): boolean => new Set(values).size === values.length;
 

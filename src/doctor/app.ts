@@ -2,8 +2,8 @@
 import { z } from "zod";
 import type { Check } from "../api/doctor.ts";
 import { parseUrl } from "../client/address.ts";
+import { canonical } from "../gates/eligibility.ts";
 import { type GitHub, unlessMissing } from "../github/client.ts";
-import { canonical } from "../rules/identity.ts";
 import { check, type Finding, failed, ok, warning } from "./check.ts";
 import { GITHUB_EVENTS, GITHUB_WEBHOOK_PATH, githubPermissions } from "./needs.ts";
 

@@ -1,6 +1,6 @@
 import type { Check, Diagnosis } from "../api/doctor.ts";
 import type { Config } from "../config/config.ts";
-import { isAccount } from "../rules/identity.ts";
+import { isAccount } from "../gates/eligibility.ts";
 import { ok, warning } from "./check.ts";
 import { checkGitHub } from "./github.ts";
 import { checkSlack } from "./slack.ts";

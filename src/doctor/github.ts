@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Check } from "../api/doctor.ts";
 import type { Config } from "../config/config.ts";
+import { canonical } from "../gates/eligibility.ts";
 import { GitHub, unlessMissing } from "../github/client.ts";
 import { isTeamVisible } from "../github/people.ts";
-import { canonical } from "../rules/identity.ts";
 import { checkApp } from "./app.ts";
 import { check, failed, ok, warning } from "./check.ts";
 

@@ -3,7 +3,7 @@ import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
 import { request } from "@octokit/request";
 import { z } from "zod";
 import type { Config } from "../config/config.ts";
-import { canonical } from "../rules/identity.ts";
+import { canonical } from "../gates/eligibility.ts";
 import { MINUTE } from "../time.ts";
 import { type Budget, UpstreamError, withTimeout } from "../upstream.ts";
 import { failureOf, hasStatus } from "./failure.ts";

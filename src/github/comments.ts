@@ -1,8 +1,8 @@
 import type { Gate } from "../api/gate.ts";
-import type { GateRead, Grant } from "../rules/classification.ts";
-import { describeEnd, describeRefusal, type Ending, type Refusal, TITLES } from "../rules/explanations.ts";
-import { type Keywords, replaceKeywords } from "../rules/keywords.ts";
-import { ENVELOPE_START, SELF_MARKER } from "../rules/markers.ts";
+import { describeEnd, describeRefusal, type Ending, type Refusal, TITLES } from "../gates/explanations.ts";
+import type { GateRead, Grant } from "../slack/classification.ts";
+import { type Keywords, replaceKeywords } from "../text/keywords.ts";
+import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
 import { broken, plain, quoted } from "./inert.ts";
 
 /** What a round's comment shows beyond the gate itself. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hashOf } from "../rules/comment.ts";
+import { hashOf } from "../gates/history.ts";
 
 /** Word that something may have changed. It holds no body and no actor, so it cannot be mistaken for evidence. */
 export interface Doorbell {

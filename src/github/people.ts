@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Permission, Person } from "../rules/identity.ts";
+import type { Permission, Person } from "../gates/eligibility.ts";
 import { type GitHub, unlessMissing } from "./client.ts";
 
 export const ACTOR_FIELDS = "__typename login ... on User { databaseId } ... on Bot { databaseId }";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { History } from "../rules/comment.ts";
+import type { History } from "../gates/history.ts";
 import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";

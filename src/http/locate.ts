@@ -2,11 +2,11 @@ import type { Context } from "hono";
 import type { z } from "zod";
 import { formatItem } from "../api/item.ts";
 import { coversRepository } from "../config/config.ts";
+import { canonical } from "../gates/eligibility.ts";
 import { GitHub, NotInstalled } from "../github/client.ts";
 import { type FoundItem, findItem, findRepositoryId } from "../github/find.ts";
 import { type Caller, itemKey, nameDirectory, workItem } from "../objects.ts";
 import { Problem } from "../problem.ts";
-import { canonical } from "../rules/identity.ts";
 import type { WorkItem } from "../work-item/work-item.ts";
 import { type AppEnv, type ItemParams, itemNameOf } from "./route.ts";
 

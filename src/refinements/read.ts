@@ -5,9 +5,9 @@ import type { Config } from "../config/config.ts";
 import { GitHub } from "../github/client.ts";
 import { ACTOR_FIELDS, Actor } from "../github/people.ts";
 import { Problem } from "../problem.ts";
-import { selectRefinements } from "../rules/refinements.ts";
-import { type Screened, screen } from "../rules/refinements-screen.ts";
 import { UpstreamError } from "../upstream.ts";
+import { selectRefinements } from "./authority.ts";
+import { type Screened, screen } from "./screen.ts";
 import { Writers } from "./writers.ts";
 
 /** In characters. At two bytes each this stays well inside an object's 128 MB and the 32 MiB that a call may return. */

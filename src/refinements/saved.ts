@@ -4,11 +4,11 @@ import { formatItem } from "../api/item.ts";
 import type { Refinements } from "../api/refinements.ts";
 import { parseUrl } from "../client/address.ts";
 import { parseItem } from "../client/names.ts";
+import type { Person } from "../gates/eligibility.ts";
 import { describeIssues } from "../problem.ts";
-import type { Person } from "../rules/identity.ts";
-import { DEFAULT_KEYWORDS } from "../rules/keywords.ts";
-import { selectRefinements } from "../rules/refinements.ts";
-import { screen } from "../rules/refinements-screen.ts";
+import { DEFAULT_KEYWORDS } from "../text/keywords.ts";
+import { selectRefinements } from "./authority.ts";
+import { screen } from "./screen.ts";
 
 const ISSUES_SHOWN = 3;
 

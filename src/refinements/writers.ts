@@ -1,10 +1,10 @@
+import { canonical } from "../gates/eligibility.ts";
 import type { GitHub } from "../github/client.ts";
 import { hasPermission } from "../github/people.ts";
 import { log } from "../log.ts";
-import { canonical } from "../rules/identity.ts";
-import { type Access, weigh } from "../rules/refinements.ts";
-import type { Screened } from "../rules/refinements-screen.ts";
 import { UpstreamError } from "../upstream.ts";
+import { type Access, weigh } from "./authority.ts";
+import type { Screened } from "./screen.ts";
 
 /** A Worker may wait on six connections at once. */
 const AT_ONCE = 6;

@@ -1,6 +1,6 @@
 import type { AnyMessageBlock, Button } from "slack-web-api-client";
 import type { Gate } from "../api/gate.ts";
-import { describeEnd, type Ending, TITLES } from "../rules/explanations.ts";
+import { describeEnd, type Ending, TITLES } from "../gates/explanations.ts";
 import { type Press, pressValue } from "./inbound.ts";
 import { escaped } from "./text.ts";
 

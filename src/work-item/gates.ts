@@ -1,7 +1,7 @@
 import type { Question } from "../api/gate-request.ts";
+import { describeEnd } from "../gates/explanations.ts";
 import type { ItemState } from "../github/fields.ts";
 import { Problem } from "../problem.ts";
-import { describeEnd } from "../rules/explanations.ts";
 import { iso, SECOND } from "../time.ts";
 import type { Context } from "./context.ts";
 import { isSameQuestion } from "./question.ts";

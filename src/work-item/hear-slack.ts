@@ -1,12 +1,12 @@
+import { type Account, isAccount } from "../gates/eligibility.ts";
+import { readReply, roundsOf } from "../gates/reply.ts";
 import { log } from "../log.ts";
-import { readApproval } from "../rules/approval.ts";
-import { classify, type GateRead, type Grant } from "../rules/classification.ts";
-import { type Account, isAccount } from "../rules/identity.ts";
-import { commandsIn } from "../rules/keywords.ts";
-import { type Line, readProse } from "../rules/prose.ts";
-import { readReply, roundsOf } from "../rules/reply.ts";
+import { classify, type GateRead, type Grant } from "../slack/classification.ts";
 import { type Heard, type Press, timeOf } from "../slack/inbound.ts";
 import { asMarkdown } from "../slack/text.ts";
+import { commandsIn } from "../text/keywords.ts";
+import { readApproval } from "../text/phrases.ts";
+import { type Line, readProse } from "../text/prose.ts";
 import { iso } from "../time.ts";
 import type { Context } from "./context.ts";
 import { refuse, tellThread } from "./refusals.ts";

@@ -1,7 +1,7 @@
+import { wordingOf } from "../gates/history.ts";
 import type { Doorbell } from "../github/delivery.ts";
 import type { Reply } from "../github/thread.ts";
 import type { Posted } from "../github/writes.ts";
-import { wordingOf } from "../rules/comment.ts";
 import { SECOND } from "../time.ts";
 import type { Context } from "./context.ts";
 import { markShown } from "./gates.ts";

@@ -1,8 +1,8 @@
 import { type GateRequest, type Kind, Policy, type Question } from "../api/gate-request.ts";
 import type { Config } from "../config/config.ts";
+import { canonical, reachOf } from "../gates/eligibility.ts";
 import type { FoundItem } from "../github/find.ts";
 import { Problem } from "../problem.ts";
-import { canonical, reachOf } from "../rules/identity.ts";
 
 const STATEMENTS = new Map([
   ["spec-quiz", "I have read the spec and taken its quiz."],

@@ -1,5 +1,6 @@
+import type { Ignored, Reason } from "../api/events.ts";
+import { describeRefusal, type Refusal } from "../gates/explanations.ts";
 import { log } from "../log.ts";
-import { describeRefusal, type Ignored, type Reason, type Refusal } from "../rules/explanations.ts";
 import type { Heard } from "../slack/inbound.ts";
 import type { Context } from "./context.ts";
 import { idOf, type RoundId } from "./store/rounds.ts";

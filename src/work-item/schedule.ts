@@ -1,4 +1,4 @@
-import { deadlineOf } from "../rules/judge.ts";
+import { deadlineOf } from "../gates/decide.ts";
 import { earliest, HOUR, MINUTE, SECOND } from "../time.ts";
 import type { Context } from "./context.ts";
 import type { End } from "./gates.ts";

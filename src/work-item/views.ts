@@ -1,6 +1,6 @@
 import type { Decisions, Gate } from "../api/gate.ts";
-import { type Ending, endingOfDecision } from "../rules/explanations.ts";
-import { canonical, type Grantee, isAccount } from "../rules/identity.ts";
+import { canonical, type Grantee, isAccount } from "../gates/eligibility.ts";
+import { type Ending, endingOfDecision } from "../gates/explanations.ts";
 import { iso } from "../time.ts";
 import type { Context } from "./context.ts";
 import type { Owed } from "./store/outbox.ts";

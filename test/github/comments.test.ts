@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
+import { readReply } from "../../src/gates/reply.ts";
 import { gateComment, recordComment } from "../../src/github/comments.ts";
-import { commandsIn, DEFAULT_KEYWORDS } from "../../src/rules/keywords.ts";
-import { readProse } from "../../src/rules/prose.ts";
-import { readReply } from "../../src/rules/reply.ts";
 import { asMarkdown } from "../../src/slack/text.ts";
-import { later, quiz } from "../rules/rounds.ts";
+import { commandsIn, DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
+import { readProse } from "../../src/text/prose.ts";
+import { later, quiz } from "../gates/rounds.ts";
 import { openGate } from "../support/gate.ts";
 import { hostileText, seeded } from "../support/hostile-text.ts";
 

@@ -6,13 +6,13 @@ import { join } from "node:path";
 export const BREAKS = {
   "anyone-may-tick": {
     property: "fail-closed",
-    file: "rules/tick.ts",
+    file: "gates/tick.ts",
     find: 'if (ticker !== "eligible") return',
     put: "if (false) return",
   },
   "altered-text-counts": {
     property: "fail-closed",
-    file: "rules/tick.ts",
+    file: "gates/tick.ts",
     find: 'altered ? "comment-altered" : null',
     put: "null",
   },

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readProse } from "../../src/rules/prose.ts";
 import { announcement, notice } from "../../src/slack/messages.ts";
 import { asMarkdown, escaped, typedText } from "../../src/slack/text.ts";
+import { readProse } from "../../src/text/prose.ts";
 import { openGate } from "../support/gate.ts";
 import { hostileText, seeded } from "../support/hostile-text.ts";
 

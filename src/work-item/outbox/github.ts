@@ -1,7 +1,7 @@
+import { describeEnd } from "../../gates/explanations.ts";
 import type { GitHub } from "../../github/client.ts";
 import { duplicateComment, gateComment, recordComment, refusalComment, withNonce } from "../../github/comments.ts";
 import { postComment, postStatus, rewriteComment } from "../../github/writes.ts";
-import { describeEnd } from "../../rules/explanations.ts";
 import { asMarkdown } from "../../slack/text.ts";
 import { SECOND } from "../../time.ts";
 import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";

@@ -1,11 +1,11 @@
+import type { Reason } from "../../api/events.ts";
 import type { Answer, Decision } from "../../api/gate.ts";
+import { judge } from "../../gates/decide.ts";
+import type { Person } from "../../gates/eligibility.ts";
+import type { Outcome } from "../../gates/reply.ts";
+import { freezeSelection } from "../../gates/signature.ts";
+import type { Written } from "../../gates/timeline.ts";
 import type { Thread } from "../../github/thread.ts";
-import type { Reason } from "../../rules/explanations.ts";
-import type { Person } from "../../rules/identity.ts";
-import { judge } from "../../rules/judge.ts";
-import type { Outcome } from "../../rules/reply.ts";
-import { freezeSelection } from "../../rules/selection.ts";
-import type { Written } from "../../rules/timeline.ts";
 import { iso } from "../../time.ts";
 import type { Context } from "../context.ts";
 import { endRound, publish } from "../gates.ts";

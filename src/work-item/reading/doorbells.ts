@@ -1,5 +1,5 @@
+import { hashOf } from "../../gates/history.ts";
 import type { GateComment, Reply, Thread, ThreadQuery } from "../../github/thread.ts";
-import { hashOf } from "../../rules/comment.ts";
 
 import type { Rung } from "../store/doorbells.ts";
 import type { Item } from "../store/item.ts";

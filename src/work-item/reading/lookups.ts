@@ -1,6 +1,6 @@
+import { type Group, type Narrowing, type Person, type Standing, standingOf } from "../../gates/eligibility.ts";
 import type { GitHub } from "../../github/client.ts";
 import { findUser, hasPermission, isTeamMember, isTeamVisible } from "../../github/people.ts";
-import { type Group, type Narrowing, type Person, type Standing, standingOf } from "../../rules/identity.ts";
 import { MINUTE } from "../../time.ts";
 import { type Budget, UpstreamError } from "../../upstream.ts";
 import type { Context } from "../context.ts";

@@ -1,6 +1,6 @@
+import type { Person, Standing } from "../../gates/eligibility.ts";
+import { roundsOf } from "../../gates/reply.ts";
 import type { Reply } from "../../github/thread.ts";
-import type { Person, Standing } from "../../rules/identity.ts";
-import { roundsOf } from "../../rules/reply.ts";
 import { iso } from "../../time.ts";
 import { explainOutranked, refuse } from "../refusals.ts";
 import type { Round } from "../store/rounds.ts";

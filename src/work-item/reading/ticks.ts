@@ -1,6 +1,6 @@
+import { boxesIn, KEPT_REVISIONS } from "../../gates/history.ts";
+import { faultOf, type Tick, ticksIn } from "../../gates/tick.ts";
 import type { GateComment } from "../../github/thread.ts";
-import { boxesIn, KEPT_REVISIONS } from "../../rules/comment.ts";
-import { faultOf, type Tick, ticksIn } from "../../rules/tick.ts";
 import { refuse } from "../refusals.ts";
 import { commentKey } from "../store/outbox.ts";
 import { idOf, type Round } from "../store/rounds.ts";

@@ -1,5 +1,5 @@
+import { deadlineOf } from "../../gates/decide.ts";
 import type { Thread } from "../../github/thread.ts";
-import { deadlineOf } from "../../rules/judge.ts";
 import { timeOf } from "../../slack/inbound.ts";
 import type { Context } from "../context.ts";
 import { endRound, openRound } from "../gates.ts";

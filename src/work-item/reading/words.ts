@@ -1,11 +1,11 @@
+import { holdsAccount, type Person, type Standing } from "../../gates/eligibility.ts";
+import { hashOf } from "../../gates/history.ts";
+import { type Reading, readReply, roundsOf } from "../../gates/reply.ts";
+import type { Written } from "../../gates/timeline.ts";
 import type { Reply } from "../../github/thread.ts";
-import { hashOf } from "../../rules/comment.ts";
-import { holdsAccount, type Person, type Standing } from "../../rules/identity.ts";
-import { SELF_MARKER } from "../../rules/markers.ts";
-import { type Line, readProse } from "../../rules/prose.ts";
-import { type Reading, readReply, roundsOf } from "../../rules/reply.ts";
-import type { Written } from "../../rules/timeline.ts";
 import { timeOf } from "../../slack/inbound.ts";
+import { SELF_MARKER } from "../../text/markers.ts";
+import { type Line, readProse } from "../../text/prose.ts";
 import { linesOf } from "../hear-slack.ts";
 import { ignore, type Origin } from "../refusals.ts";
 import type { SlackRecord } from "../store/records.ts";

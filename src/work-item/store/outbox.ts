@@ -1,5 +1,5 @@
 import type { Database } from "../../database.ts";
-import type { Refusal } from "../../rules/explanations.ts";
+import type { Refusal } from "../../gates/explanations.ts";
 import type { Service } from "../../upstream.ts";
 import type { Failure } from "./item.ts";
 import type { RoundId } from "./rounds.ts";

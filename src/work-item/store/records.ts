@@ -1,6 +1,6 @@
 import type { Database } from "../../database.ts";
-import type { GateRead, Grant } from "../../rules/classification.ts";
-import type { Account } from "../../rules/identity.ts";
+import type { Account } from "../../gates/eligibility.ts";
+import type { GateRead, Grant } from "../../slack/classification.ts";
 import type { Heard } from "../../slack/inbound.ts";
 
 /** A Slack message on its way through the ledger. Its words and its author are taken from here, never from GitHub. */

@@ -1,8 +1,8 @@
 import type { Answer, Decision } from "../../api/gate.ts";
 import type { Question } from "../../api/gate-request.ts";
 import type { Database } from "../../database.ts";
-import type { Cause, Refusal } from "../../rules/explanations.ts";
-import type { Contest } from "../../rules/judge.ts";
+import type { Contest } from "../../gates/decide.ts";
+import type { Cause, Refusal } from "../../gates/explanations.ts";
 
 export interface RoundId {
   name: string;

@@ -1,5 +1,5 @@
 import type { Database } from "../../database.ts";
-import { hashOf, wordingOf } from "../../rules/comment.ts";
+import { hashOf, wordingOf } from "../../gates/history.ts";
 
 export type Write = {
   hash: string;

@@ -1,5 +1,5 @@
-import { boxesIn, type History, hashOf, KEPT_REVISIONS, wordingOf } from "./comment.ts";
-import type { Reason } from "./explanations.ts";
+import type { Reason } from "../api/events.ts";
+import { boxesIn, type History, hashOf, KEPT_REVISIONS, wordingOf } from "./history.ts";
 
 export interface Signature {
   signerId: number;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { classify } from "../../src/rules/classification.ts";
+import { classify } from "../../src/slack/classification.ts";
 
 const [COMMAND, FEEDBACK, REPLY] = ["control.command", "gate.feedback", "work-item.reply"];
 

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DEFAULT_KEYWORDS } from "../../src/rules/keywords.ts";
-import { SELF_MARKER } from "../../src/rules/markers.ts";
-import { readProse } from "../../src/rules/prose.ts";
-import { readReply } from "../../src/rules/reply.ts";
+import { readReply } from "../../src/gates/reply.ts";
 import { asMarkdown } from "../../src/slack/text.ts";
+import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
+import { SELF_MARKER } from "../../src/text/markers.ts";
+import { readProse } from "../../src/text/prose.ts";
+import { approval, later, quiz, selection } from "../gates/rounds.ts";
 import { hostileText, seeded } from "../support/hostile-text.ts";
-import { approval, later, quiz, selection } from "./rounds.ts";
 
 const read = ({ lines }) => readReply(lines, later, [approval(), quiz(), selection()], DEFAULT_KEYWORDS);
 const NOTHING = { command: null, attempts: [], outranked: [] };

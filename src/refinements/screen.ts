@@ -1,9 +1,9 @@
 // The reasons to drop a comment that need no permission lookup.
 import type { DropReason } from "../api/refinements.ts";
-import { isKnown, type Person } from "./identity.ts";
-import { type Keywords, replaceKeywords } from "./keywords.ts";
-import { ENVELOPE_START, SELF_MARKER } from "./markers.ts";
-import { readProse, withoutInvisible } from "./prose.ts";
+import { isKnown, type Person } from "../gates/eligibility.ts";
+import { type Keywords, replaceKeywords } from "../text/keywords.ts";
+import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
+import { readProse, withoutInvisible } from "../text/prose.ts";
 
 export interface ThreadComment {
   id: number;

@@ -1,23 +1,4 @@
-/** Why an answer was refused. */
-export const REASONS = [
-  "unauthorized-actor",
-  "unknown-actor",
-  "not-eligible",
-  "comment-altered",
-  "history-unreadable",
-  "edited",
-  "changed-after-signing",
-  "stale-round",
-  "ambiguous",
-  "not-decisive",
-  "already-answered",
-  "lookup-failed",
-] as const;
-export type Reason = (typeof REASONS)[number];
-
-/** Why a reply written while a gate was open was not taken as an answer at all. */
-export const IGNORED = ["unauthorized-actor", "minimized", "marked", "command"] as const;
-export type Ignored = (typeof IGNORED)[number];
+import type { Ignored, Reason } from "../api/events.ts";
 
 /** Each follows "did not count: ", on GitHub, in Slack and in the terminal. */
 export const EXPLANATIONS: Record<Reason | Ignored, string> = {

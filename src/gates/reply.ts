@@ -1,8 +1,8 @@
-import { type ApprovalOutcome, readApproval } from "./approval.ts";
-import { choicesIn, lineTicking } from "./checklist.ts";
-import type { Reason } from "./explanations.ts";
-import { type Command, commandsIn, type Keywords } from "./keywords.ts";
-import type { Line } from "./prose.ts";
+import type { Reason } from "../api/events.ts";
+import { choicesIn, lineTicking } from "../text/checklist.ts";
+import { type Command, commandsIn, type Keywords } from "../text/keywords.ts";
+import { type ApprovalOutcome, readApproval } from "../text/phrases.ts";
+import type { Line } from "../text/prose.ts";
 import { roundsInView, roundsMissed, type Span, type Written } from "./timeline.ts";
 
 export type Outcome = ApprovalOutcome | "attested" | "selected";

@@ -1,6 +1,6 @@
 // What an item's body declares to the tools that act on it.
 import type { Declarations } from "../api/refinements.ts";
-import { type BodyLine, readBody } from "./refinements-body.ts";
+import { type BodyLine, readBody } from "./body.ts";
 
 /** Where the item lives, which gives `#7` and addresses their meaning. Both are empty if a saved thread does not say. */
 export interface Home {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reachOf, standingOf } from "../../src/rules/identity.ts";
+import { reachOf, standingOf } from "../../src/gates/eligibility.ts";
 import { alice, bob } from "./people.ts";
 
 const team = { team: "acme/release" };

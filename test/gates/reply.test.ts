@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { DEFAULT_KEYWORDS } from "../../src/rules/keywords.ts";
-import { readProse } from "../../src/rules/prose.ts";
-import { readReply, roundsOf } from "../../src/rules/reply.ts";
+import { readReply, roundsOf } from "../../src/gates/reply.ts";
+import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
+import { readProse } from "../../src/text/prose.ts";
 import { approval, later, quiz, STATEMENT, selection } from "./rounds.ts";
 
 const read = (body, rounds, { written = later, keywords = DEFAULT_KEYWORDS } = {}) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { wordingOf } from "../../src/rules/comment.ts";
-import { faultOf, ticksIn } from "../../src/rules/tick.ts";
+import { wordingOf } from "../../src/gates/history.ts";
+import { faultOf, ticksIn } from "../../src/gates/tick.ts";
 import { alice, app, bob, walter } from "./people.ts";
 
 const [OFF, ON] = ["Q\n\n- [ ] Yes\n<!-- 1 -->", "Q\n\n- [x] Yes\n<!-- 1 -->"];

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Person } from "./identity.ts";
+import type { Person } from "./eligibility.ts";
 
 export interface Revision {
   id: string;

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { DEFAULT_KEYWORDS } from "../../src/rules/keywords.ts";
-import { ENVELOPE_START, SELF_MARKER } from "../../src/rules/markers.ts";
-import { selectRefinements } from "../../src/rules/refinements.ts";
-import { screen } from "../../src/rules/refinements-screen.ts";
+import { selectRefinements } from "../../src/refinements/authority.ts";
+import { screen } from "../../src/refinements/screen.ts";
+import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
+import { ENVELOPE_START, SELF_MARKER } from "../../src/text/markers.ts";
 
 const person = (login, bot = false) => ({ login, id: login.length, bot });
 const [writer, colleague, stranger, unasked] = ["writer", "colleague", "stranger", "unasked"].map((name) =>

@@ -1,6 +1,6 @@
-import { type History, hashOf, isTicked, KEPT_REVISIONS, type Revision, wordingOf } from "./comment.ts";
-import type { Reason } from "./explanations.ts";
-import type { Person, Standing } from "./identity.ts";
+import type { Reason } from "../api/events.ts";
+import type { Person, Standing } from "./eligibility.ts";
+import { type History, hashOf, isTicked, KEPT_REVISIONS, type Revision, wordingOf } from "./history.ts";
 
 /** One turning on of the box, with the edits that then left it on. */
 export interface Tick {

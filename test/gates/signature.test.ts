@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { wordingOf } from "../../src/rules/comment.ts";
-import { freezeSelection } from "../../src/rules/selection.ts";
+import { wordingOf } from "../../src/gates/history.ts";
+import { freezeSelection } from "../../src/gates/signature.ts";
 import { alice, app, walter } from "./people.ts";
 
 const list = (a, b) => `- [${a}] a\n- [${b}] b`;

@@ -1,4 +1,4 @@
-import type { Reason } from "./explanations.ts";
+import type { Reason } from "../api/events.ts";
 import type { Outcome } from "./reply.ts";
 import { isShown, type Span, type Written } from "./timeline.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { judge } from "../../src/rules/judge.ts";
+import { judge } from "../../src/gates/decide.ts";
 import { approval, later } from "./rounds.ts";
 
 const verdict = (changes, given = {}, settleSeconds = 30) =>

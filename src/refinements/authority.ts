@@ -1,8 +1,8 @@
 // Which comments carry authority over an item's body.
 import type { DropReason, Refinements } from "../api/refinements.ts";
+import { isKnown, type Person } from "../gates/eligibility.ts";
 import { type Home, readDeclarations } from "./declarations.ts";
-import { isKnown, type Person } from "./identity.ts";
-import type { Screened } from "./refinements-screen.ts";
+import type { Screened } from "./screen.ts";
 
 export interface Thread extends Home {
   workItem: string;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readDeclarations } from "../../src/rules/declarations.ts";
+import { readDeclarations } from "../../src/refinements/declarations.ts";
 
 const read = (body) => readDeclarations(body, { repository: "acme/widgets", host: "git.acme.example" });
 const NONE = { targetBranch: null, archonPlan: null, dependsOn: [], warnings: [] };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readApproval } from "../../src/rules/approval.ts";
-import { readProse } from "../../src/rules/prose.ts";
+import { readApproval } from "../../src/text/phrases.ts";
+import { readProse } from "../../src/text/prose.ts";
 
 const read = (body) => readApproval(readProse(body).lines, ["design", "design-v2"]);
 

@@ -1,6 +1,6 @@
 // An item's body as the lines that a reader sees outside code blocks. Unlike a reply's prose, headings and links matter.
 import MarkdownIt, { type Token } from "markdown-it";
-import { withoutInvisible } from "./prose.ts";
+import { withoutInvisible } from "../text/prose.ts";
 
 export interface BodyLine {
   /** Without bullets and emphasis. Code spans are spelt out, and a link to an issue is its address. */
