@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Time } from "./gate.ts";
+import { More, Requester, Time } from "./gate.ts";
 
 /** Why an answer was refused. */
 export const Reason = z.enum([
@@ -22,23 +22,36 @@ export type Reason = z.infer<typeof Reason>;
 export const Ignored = z.enum(["unauthorized-actor", "minimized", "marked", "command"]);
 export type Ignored = z.infer<typeof Ignored>;
 
+/** Why a counted answer stopped counting. */
+export const Withdrawal = z.enum(["request", "edited", "deleted", "dismissed", "not-eligible"]);
+export type Withdrawal = z.infer<typeof Withdrawal>;
+
 const event = <Type extends string, Shape extends z.ZodRawShape>(types: Type[], shape: Shape) =>
   z.object({ seq: z.int(), at: Time, type: z.enum(types), ...shape });
 
 const round = { name: z.string(), round: z.int() };
 const anyRound = { name: z.string().nullable(), round: z.int().nullable(), actor: z.string().nullable() };
+const by = Requester.optional().describe("The caller that asked for it, if one did.");
 const member = { user: z.string(), channel: z.string(), ts: z.string() };
 const upstream = { service: z.enum(["github", "slack", "callback", "directory"]), operation: z.string() };
 
 export const Event = z
   .union([
-    event(["gate.opened", "gate.posted", "gate.stale", "gate.expired"], round),
-    event(["gate.cancelled"], { ...round, cause: z.enum(["request", "closed", "gone", "disabled"]) }),
+    event(["gate.opened"], { ...round, by }),
+    event(["gate.posted", "gate.stale", "gate.expired", "gate.reminded"], round),
+    event(["gate.cancelled"], { ...round, cause: z.enum(["request", "closed", "gone", "disabled"]), by }),
     event(["gate.decided"], { ...round, actor: z.string(), outcome: z.string(), passed: z.boolean() }),
     event(["answer.counted"], { ...round, actor: z.string(), via: z.string() }),
+    event(["answer.withdrawn"], { ...round, actor: z.string(), cause: Withdrawal }),
     event(["answer.refused"], { ...anyRound, reason: Reason, via: z.string() }),
     event(["reply.ignored"], { ...anyRound, reason: Ignored }),
-    event(["upstream.failed"], { ...upstream, status: z.int().nullable() }),
+    event(["upstream.failed"], {
+      ...upstream,
+      status: z.int().nullable(),
+      error: z.string().optional().describe("Slack's word for its refusal, such as not_in_channel."),
+      team: z.string().optional().describe("A team that GitHub does not show."),
+    }),
+    event(["text.erased"], { actor: z.string() }),
     event(["upstream.abandoned"], upstream),
     event(["channel.reply_received"], {
       ...member,
@@ -62,7 +75,7 @@ export const Message = z
     command: z.string().nullable(),
     actor: z.string(),
     source: z.enum(["github", "slack"]),
-    text: z.string(),
+    text: z.string().nullable().describe("Null once erased."),
     comment: z.string().nullable().describe("Null for a plain Slack reply, which does not wait for GitHub."),
   })
   .meta({ id: "Message" });
@@ -71,7 +84,11 @@ export type Message = z.infer<typeof Message>;
 export const Messages = z
   .object({
     messages: z.array(Message),
-    behind: z.string().optional().describe("Present while the thread cannot be read, so newer replies may exist."),
+    more: More,
+    behind: z
+      .string()
+      .optional()
+      .describe("Present while the thread cannot be read or a reply waits, so others may exist."),
   })
   .meta({ id: "Messages" });
 export type Messages = z.infer<typeof Messages>;

@@ -11,13 +11,22 @@ const OneLine = z
   .max(300)
   .regex(/^[^\r\n]*$/, "expected one line");
 
+const Seconds = z.int().min(1).max(31_622_400);
+
+/** Who may answer a gate, how, and for how long. */
 export const Policy = z.strictObject({
   approvers: z.array(LoginOrTeam).min(1).max(50).optional().describe("Only these logins or teams may answer."),
   exclude: z.array(LoginOrTeam).max(50).optional().describe("These logins or teams may not answer."),
   excludeAuthor: z.boolean().optional().describe("The item's author may not answer."),
+  excludeRequester: z.boolean().optional().describe("The person who started the CI run may not answer."),
   quorum: z.int().min(1).max(50).optional().describe("Distinct accounts needed. Default 1."),
-  expiresInSeconds: z.int().min(1).max(31_622_400).optional().describe("Then the round is expired."),
+  expiresInSeconds: Seconds.optional().describe("Then the round is expired."),
+  validForSeconds: Seconds.optional().describe("This long after the decision, the same request asks again."),
+  strict: z.boolean().optional().describe("A reply approves only if it is the phrase and the gate's name."),
   followHead: z.boolean().optional().describe("Pull requests: ask about the head commit, and again after a push."),
+  reviews: z.boolean().optional().describe("Approvals on pull requests: a review's verdict answers."),
+  notify: z.array(LoginOrTeam).max(10).optional().describe("Whom to mention. Default: who may answer, up to 10."),
+  remindAfterSeconds: Seconds.optional().describe("Then those who have not answered are reminded, once."),
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -59,3 +68,13 @@ export const Question = z
   .object({ kind: Kind, ...question, quorum: z.int(), excludeAuthor: z.boolean(), followHead: z.boolean() })
   .meta({ id: "Question" });
 export type Question = z.infer<typeof Question>;
+
+/** An entry of `CONFIG.policies`. */
+export const ConfiguredPolicy = Policy.extend({
+  kind: Kind.optional(),
+  statement: question.statement,
+  slackChannel: question.slackChannel,
+  prompt: question.prompt,
+  autoOpen: z.boolean().optional(),
+});
+export type ConfiguredPolicy = z.infer<typeof ConfiguredPolicy>;

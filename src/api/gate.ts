@@ -2,7 +2,35 @@ import { z } from "zod";
 import { Kind, Question } from "./gate-request.ts";
 
 export const Time = z.iso.datetime();
-const Via = z.enum(["tick", "reply", "slack"]);
+export const More = z.literal(true).optional().describe("The page was cut short. Ask again, after its last entry.");
+export const Via = z.enum(["tick", "reply", "slack", "review"]);
+export type Via = z.infer<typeof Via>;
+
+export const Outcome = z.enum([
+  "attested",
+  "approved",
+  "approved-with-comments",
+  "changes-requested",
+  "selected",
+  "answered",
+]);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const State = z.enum(["open", "decided", "stale", "expired", "cancelled"]);
+export type State = z.infer<typeof State>;
+
+export const Requester = z
+  .object({
+    caller: z
+      .string()
+      .nullable()
+      .describe("An entry of CONFIG.callers, `actions` or `api-token`. Null if a policy asked."),
+    actor: z.string().nullable().describe("Who started the CI run."),
+    actorId: z.int().nullable(),
+    run: z.string().nullable().describe("The CI run's id."),
+  })
+  .meta({ id: "Requester" });
+export type Requester = z.infer<typeof Requester>;
 
 export const Answer = z
   .object({
@@ -11,15 +39,16 @@ export const Answer = z
     at: Time.describe("GitHub's time for the act."),
     via: Via,
     comment: z.string(),
-    text: z.string().nullable().describe("A reply's whole body when it was judged."),
+    text: z.string().nullable().describe("A reply's whole body when it was judged. Null once erased."),
     slack: z.object({ user: z.string(), channel: z.string(), ts: z.string() }).nullable(),
-    outcome: z.enum(["attested", "approved", "approved-with-comments", "changes-requested", "selected"]),
+    outcome: Outcome,
   })
   .meta({ id: "Answer" });
 export type Answer = z.infer<typeof Answer>;
 
 export const Decision = z
   .object({
+    seq: z.int().optional().describe("Its place in the item's history, from 1."),
     workItem: z.string(),
     gate: z.string(),
     kind: Kind,
@@ -31,10 +60,13 @@ export const Decision = z
     attestedAt: Time,
     comment: z.string(),
     via: Via,
-    outcome: Answer.shape.outcome,
+    outcome: Outcome,
     approvedBy: z.array(z.string()).optional().describe("Approvals. Empty when changes were requested."),
     selected: z.array(z.string()).optional().describe("Selections."),
+    text: z.string().nullable().optional().describe("Questions: the words of the answer. Null once erased."),
+    validUntil: Time.optional().describe("With validForSeconds: from then on the same request asks again."),
     request: Question,
+    requestedBy: Requester.optional(),
     credential: z.enum(["app", "token"]),
     answers: z.array(Answer),
   })
@@ -50,10 +82,16 @@ export const Gate = z
     statement: z.string().nullable(),
     openedAt: Time,
     expiresAt: Time.nullable(),
-    state: z.enum(["open", "decided", "stale", "expired", "cancelled"]),
+    state: State,
     comment: z.string().nullable().describe("The comment's address; null until it is posted."),
     blocked: z.string().nullable().describe("Why GitHub refuses the service, while it does."),
+    slackBlocked: z
+      .string()
+      .nullable()
+      .optional()
+      .describe("Slack's word for why it refuses the service, while it does."),
     request: Question,
+    requestedBy: Requester.optional(),
     waitingFor: z.array(z.string()).describe("Who may still answer, as far as the configuration tells."),
     answers: z.array(Answer),
     decision: z.union([Decision, z.null()]),
@@ -66,6 +104,15 @@ export const Decisions = z
     workItem: z.string(),
     decisions: z.record(z.string(), Decision).describe("By gate name, while the decided round is the current one."),
     history: z.array(Decision).describe("Every decision, oldest first."),
+    more: More,
   })
   .meta({ id: "Decisions" });
 export type Decisions = z.infer<typeof Decisions>;
+
+export const Rounds = z
+  .object({
+    rounds: z.array(Gate.extend({ seq: z.int(), endedAt: Time.nullable() })).describe("In the order of their opening."),
+    more: More,
+  })
+  .meta({ id: "Rounds" });
+export type Rounds = z.infer<typeof Rounds>;

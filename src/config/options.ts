@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Policy } from "../api/gate-request.ts";
 import { HttpUrl, Login, Name, RepositoryPattern, SlackChannel, SlackMember, Team } from "../api/names.ts";
 import { canonical, type Grantee, isAccount } from "../gates/eligibility.ts";
 import { DEFAULT_KEYWORDS, type Keywords } from "../text/keywords.ts";
+import { Policies } from "./policies.ts";
 
 const distinct = (values: string[]): boolean => new Set(values).size === values.length;
 
@@ -51,11 +51,16 @@ export const Options = z.strictObject({
   authorizedUsers: AuthorizedUsers.prefault([]),
   reconcileSeconds: z.number().min(1).default(60),
   settleSeconds: z.number().min(0).default(30),
-  policies: z.record(Name, Policy).default({}),
+  policies: Policies.prefault({}),
   agentMarkers: z.array(z.string().trim().min(1)).default([]),
   gates: z.strictObject({ enabled: z.boolean().default(true) }).prefault({}),
   keywords: KeywordChanges,
-  slack: z.strictObject({ channels: z.record(SlackChannel, Channel).default({}) }).prefault({}),
+  slack: z
+    .strictObject({
+      channels: z.record(SlackChannel, Channel).default({}),
+      members: z.record(SlackMember, Login.transform(canonical)).default({}),
+    })
+    .prefault({}),
   callbackUrl: HttpUrl.optional(),
 });
 export type Options = z.infer<typeof Options>;

@@ -36,6 +36,7 @@ const OUTCOMES = {
   "approved-with-comments": "Approved with comments",
   "changes-requested": "Changes requested",
   selected: "Signed",
+  answered: "Answered",
 };
 
 const NO_DECISION = {

@@ -5,7 +5,7 @@ import { type ApprovalOutcome, readApproval } from "../text/phrases.ts";
 import type { Line } from "../text/prose.ts";
 import { roundsInView, roundsMissed, type Span, type Written } from "./timeline.ts";
 
-export type Outcome = ApprovalOutcome | "attested" | "selected";
+export type Outcome = ApprovalOutcome | "attested" | "selected" | "answered";
 
 export interface Asked extends Span {
   question: { kind: string; statement?: string; options?: { id: string; label: string }[] };

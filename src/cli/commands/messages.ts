@@ -68,5 +68,5 @@ const describeBehind = (cause: string): string => `The thread cannot be read now
 
 function describeMessage({ seq, at, actor, source, command, comment, text }: Message): string {
   const heading = [`[${seq}] ${at} ${actor} via ${source}`, command && `command: ${command}`, comment];
-  return `${heading.filter(Boolean).join(", ")}\n${quoted(text)}`;
+  return `${heading.filter(Boolean).join(", ")}\n${quoted(text ?? "(erased)")}`;
 }

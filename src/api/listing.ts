@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { State, Time } from "./gate.ts";
+import { Kind } from "./gate-request.ts";
+
+export const ListedGate = z
+  .object({
+    workItem: z.string(),
+    name: z.string(),
+    round: z.int(),
+    kind: Kind,
+    state: State,
+    openedAt: Time,
+    endedAt: Time.nullable(),
+    expiresAt: Time.nullable(),
+    waitingFor: z.array(z.string()),
+    comment: z.string().nullable(),
+  })
+  .meta({ id: "ListedGate" });
+export type ListedGate = z.infer<typeof ListedGate>;
+
+export const OwnerGates = z
+  .object({
+    gates: z.array(ListedGate).describe("Oldest first."),
+    next: z.string().nullable().describe("The `after` of the next page; null at the end."),
+  })
+  .meta({ id: "OwnerGates" });
+export type OwnerGates = z.infer<typeof OwnerGates>;
