@@ -8,11 +8,11 @@ import type { WorkItem } from "./work-item/work-item.ts";
 export const itemKey = (repositoryId: number, number: number): string => `${repositoryId}#${number}`;
 
 /** Runs a call on an object. Every method is safe to repeat, so one that a restart broke is tried on a new stub. */
-export type Caller<T extends Rpc.DurableObjectBranded> = <R>(
+export type Remote<T extends Rpc.DurableObjectBranded> = <R>(
   call: (stub: DurableObjectStub<T>) => R,
 ) => Promise<Awaited<R>>;
 
-function caller<T extends Rpc.DurableObjectBranded>(namespace: DurableObjectNamespace<T>, name: string): Caller<T> {
+function remote<T extends Rpc.DurableObjectBranded>(namespace: DurableObjectNamespace<T>, name: string): Remote<T> {
   return async <R>(call: (stub: DurableObjectStub<T>) => R): Promise<Awaited<R>> => {
     for (let tries = 1; ; tries++) {
       try {
@@ -26,13 +26,19 @@ function caller<T extends Rpc.DurableObjectBranded>(namespace: DurableObjectName
   };
 }
 
-export const workItem = (env: Env, key: string): Caller<WorkItem> => caller(env.WORK_ITEM, key);
+export const workItem = (env: Env, key: string): Remote<WorkItem> => remote(env.WORK_ITEM, key);
 
-export const nameDirectory = (env: Env, repository: string): Caller<Directory> =>
-  caller(env.DIRECTORY, `name:${canonical(repository)}`);
+export const nameDirectory = (env: Env, repository: string): Remote<Directory> =>
+  remote(env.DIRECTORY, `name:${canonical(repository)}`);
 
-export const repositoryDirectory = (env: Env, repositoryId: number): Caller<Directory> =>
-  caller(env.DIRECTORY, `repository:${repositoryId}`);
+export const repositoryDirectory = (env: Env, repositoryId: number): Remote<Directory> =>
+  remote(env.DIRECTORY, `repository:${repositoryId}`);
 
-export const channelDirectory = (env: Env, channel: string): Caller<Directory> =>
-  caller(env.DIRECTORY, `channel:${channel}`);
+export const channelDirectory = (env: Env, channel: string): Remote<Directory> =>
+  remote(env.DIRECTORY, `channel:${channel}`);
+
+export const ownerDirectory = (env: Env, owner: string): Remote<Directory> =>
+  remote(env.DIRECTORY, `owner:${canonical(owner)}`);
+
+export const commitDirectory = (env: Env, repositoryId: number, sha: string): Remote<Directory> =>
+  remote(env.DIRECTORY, `commit:${repositoryId}:${sha}`);

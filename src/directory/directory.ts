@@ -2,49 +2,72 @@ import { DurableObject } from "cloudflare:workers";
 import type { Items } from "../api/item.ts";
 import { Database } from "../database.ts";
 import type { Env } from "../env.ts";
-
-const MIGRATIONS = [
-  `CREATE TABLE repository (one INTEGER PRIMARY KEY CHECK (one = 1), id INTEGER NOT NULL);
-   CREATE TABLE items (number INTEGER PRIMARY KEY, waiting TEXT NOT NULL);
-   CREATE INDEX waiting_items ON items (number) WHERE waiting != '[]';
-   CREATE TABLE threads (ts TEXT PRIMARY KEY, item TEXT NOT NULL) WITHOUT ROWID;`,
-];
+import { type CommitState, CommitStatuses, type ReportedStatus } from "./commits.ts";
+import { type ItemFilter, TrackedItems } from "./items.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { RepositoryName } from "./names.ts";
+import { type RoundEntry, RoundIndex } from "./rounds.ts";
+import { BoundThreads } from "./threads.ts";
 
 /**
- * Lookups that a namespace cannot do. Each object serves one of three purposes, by its name (see objects.ts):
- * a repository name's id, a repository's tracked items, or a Slack channel's bound threads.
+ * Lookups that a namespace cannot do. Each object plays one role, by its name (see objects.ts). The roles share a
+ * class because every deployment's wrangler.toml would have to name a new one.
  */
 export class Directory extends DurableObject<Env> {
   readonly #db = new Database(this.ctx.storage, MIGRATIONS);
+  readonly #name = new RepositoryName(this.#db);
+  readonly #items = new TrackedItems(this.#db);
+  readonly #threads = new BoundThreads(this.#db);
+  readonly #rounds = new RoundIndex(this.#db);
+  readonly #statuses = new CommitStatuses(this.#db);
+
+  // A repository's name
 
   repositoryId(): number | null {
-    return this.#db.first<{ id: number }>("SELECT id FROM repository")?.id ?? null;
+    return this.#name.id();
   }
 
   setRepositoryId(id: number): void {
-    if (this.repositoryId() !== id) this.#db.run("INSERT OR REPLACE INTO repository VALUES (1, ?)", id);
+    this.#name.remember(id);
   }
+
+  forgetName(): void {
+    this.#name.forget();
+  }
+
+  // A repository
 
   list(number: number, waiting: string[]): void {
-    this.#db.run("INSERT OR REPLACE INTO items VALUES (?, ?)", number, JSON.stringify(waiting));
+    this.#items.put(number, waiting);
   }
 
-  items({ waiting, after, limit }: { waiting: boolean; after: number; limit: number }): Items {
-    const rows = this.#db.all<{ number: number; waiting: string }>(
-      `SELECT * FROM items WHERE number > ? ${waiting ? "AND waiting != '[]'" : ""} ORDER BY number LIMIT ?`,
-      after,
-      limit,
-    );
-    return { items: rows.map((row) => ({ number: row.number, waiting: JSON.parse(row.waiting) })) };
+  items(filter: ItemFilter): Items {
+    return this.#items.page(filter);
   }
+
+  // A Slack channel
 
   itemOf(threadTs: string): string | null {
-    return this.#db.first<{ item: string }>("SELECT item FROM threads WHERE ts = ?", threadTs)?.item ?? null;
+    return this.#threads.itemOf(threadTs);
   }
 
-  /** False if another item has the thread. */
   bind(threadTs: string, item: string): boolean {
-    this.#db.run("INSERT OR IGNORE INTO threads VALUES (?, ?)", threadTs, item);
-    return this.itemOf(threadTs) === item;
+    return this.#threads.bind(threadTs, item);
+  }
+
+  // An owner
+
+  listRound(entry: RoundEntry): void {
+    this.#rounds.put(entry);
+  }
+
+  unlistItem(repositoryId: number, number: number): void {
+    this.#rounds.removeItem(repositoryId, number);
+  }
+
+  // A commit
+
+  reportStatus(gate: string, number: number, state: CommitState | null): ReportedStatus[] {
+    return this.#statuses.report(gate, number, state);
   }
 }

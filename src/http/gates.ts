@@ -3,10 +3,9 @@ import { z } from "zod";
 import { Decisions, Gate } from "../api/gate.ts";
 import { GateRequest } from "../api/gate-request.ts";
 import { Name } from "../api/names.ts";
-import { unwrap } from "../problem.ts";
-import { questionOf, questionOn } from "../work-item/question.ts";
-import { locate, verify } from "./locate.ts";
-import { ITEM, ItemParams, itemNameOf, json, jsonBody, problems, type Router, router, secured, Wait } from "./route.ts";
+import { DecisionsQuery, GateQuery, RoundQuery } from "../api/queries.ts";
+import { ask, cancel, readDecisions, readGate } from "../service/gates.ts";
+import { ITEM, ItemParams, itemOf, json, jsonBody, problems, type Router, router, secured } from "./route.ts";
 
 const path = `${ITEM}/gates/{name}`;
 const params = ItemParams.extend({ name: Name });
@@ -27,13 +26,8 @@ gateRoutes.openapi(
     },
   }),
   async (c) => {
-    const { config } = c.var;
-    const [{ name, ...address }, request] = [c.req.valid("param"), c.req.valid("json")];
-    itemNameOf(config, address);
-    const question = questionOf(name, request, config);
-    const { item, call } = await verify(c, address);
-    const asking = { name, question: questionOn(item, question, config), round: request.round };
-    const { gate, created } = unwrap(await call((stub) => stub.ask(item, asking)));
+    const { name, ...item } = c.req.valid("param");
+    const { gate, created } = await ask(c.var.context, itemOf(item), name, c.req.valid("json"));
     return created ? c.json(gate, 201) : c.json(gate, 200);
   },
 );
@@ -44,13 +38,12 @@ gateRoutes.openapi(
     method: "get",
     path,
     summary: "Read a gate, or wait for its round to end",
-    request: { params, query: z.strictObject({ round: z.coerce.number().int().min(1).optional(), wait: Wait }) },
+    request: { params, query: GateQuery },
     responses: { 200: json("The gate", Gate), ...problems },
   }),
   async (c) => {
-    const { name, ...address } = c.req.valid("param");
-    const { call } = await locate(c, address);
-    return c.json(unwrap(await call((stub) => stub.gate(name, c.req.valid("query")))), 200);
+    const { name, ...item } = c.req.valid("param");
+    return c.json(await readGate(c.var.context, itemOf(item), name, c.req.valid("query")), 200);
   },
 );
 
@@ -60,13 +53,12 @@ gateRoutes.openapi(
     method: "delete",
     path,
     summary: "Cancel a gate's open round",
-    request: { params, query: z.strictObject({}) },
+    request: { params, query: RoundQuery },
     responses: { 200: json("The gate", Gate), ...problems },
   }),
   async (c) => {
-    const { name, ...address } = c.req.valid("param");
-    const { call } = await locate(c, address);
-    return c.json(unwrap(await call((stub) => stub.cancel(name))), 200);
+    const { name, ...item } = c.req.valid("param");
+    return c.json(await cancel(c.var.context, itemOf(item), name, c.req.valid("query")), 200);
   },
 );
 
@@ -76,11 +68,8 @@ gateRoutes.openapi(
     method: "get",
     path: `${ITEM}/decisions`,
     summary: "Read the item's decisions",
-    request: { params: ItemParams },
+    request: { params: ItemParams, query: DecisionsQuery },
     responses: { 200: json("The decisions", Decisions), ...problems },
   }),
-  async (c) => {
-    const { workItem, call } = await locate(c, c.req.valid("param"));
-    return c.json(await call((stub) => stub.decisions(workItem)), 200);
-  },
+  async (c) => c.json(await readDecisions(c.var.context, itemOf(c.req.valid("param")), c.req.valid("query")), 200),
 );

@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { Problem } from "../problem.ts";
+import { identify, requireAccess } from "../service/caller.ts";
 import type { AppEnv } from "./route.ts";
-import { isSameSecret } from "./signatures.ts";
 
 export const KB = 1024;
 export const MB = 1024 * KB;
@@ -18,13 +18,12 @@ export function limitedTo(maxSize: number): MiddlewareHandler {
 }
 
 export const authenticate: MiddlewareHandler<AppEnv> = (c, next) => {
-  const { apiToken, apiReadToken } = c.var.config;
+  const { config } = c.var;
   const token = /^bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1] ?? "";
-  if (isSameSecret(token, apiToken)) return next();
-  if (!isSameSecret(token, apiReadToken))
-    throw new Problem("bad-token", "Send API_TOKEN as `Authorization: Bearer <token>`.");
-  if (c.req.method !== "GET" && c.req.method !== "HEAD")
-    throw new Problem("read-only-token", "API_READ_TOKEN allows only GET.");
+  const caller = identify(config, token);
+  // The operation checks this too, but a reader should hear it before any complaint about the body.
+  requireAccess(caller, c.req.method === "GET" || c.req.method === "HEAD" ? "read" : "write");
+  c.set("context", { env: c.env, config, caller });
   return next();
 };
 

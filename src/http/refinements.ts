@@ -2,12 +2,10 @@ import { createRoute } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { accepts } from "hono/accepts";
 import { z } from "zod";
-import { formatItem } from "../api/item.ts";
 import { Refinements } from "../api/refinements.ts";
-import { workItem } from "../objects.ts";
-import { unwrap } from "../problem.ts";
 import { digestOf } from "../refinements/digest.ts";
-import { ITEM, ItemParams, itemNameOf, json, problems, type Router, router, secured } from "./route.ts";
+import { readRefinements } from "../service/refinements.ts";
+import { ITEM, ItemParams, itemOf, json, problems, type Router, router, secured } from "./route.ts";
 
 const MARKDOWN = "text/markdown";
 
@@ -28,10 +26,7 @@ const read = createRoute({
 export const refinementRoutes: Router = router();
 
 refinementRoutes.openapi(read, async (c) => {
-  const item = itemNameOf(c.var.config, c.req.valid("param"));
-  // An object of its own: parsing a long thread fits neither the Worker's 10 ms nor between a gate's answers.
-  const reader = workItem(c.env, `refinements:${formatItem(item).toLowerCase()}`);
-  const refinements = unwrap<Refinements>(await reader(async (stub) => stub.refinements(item)));
+  const refinements = await readRefinements(c.var.context, itemOf(c.req.valid("param")));
   c.header("vary", "accept");
   if (!wantsDigest(c)) return c.json(refinements, 200);
   return c.body(digestOf(refinements), 200, { "content-type": `${MARKDOWN}; charset=utf-8` });

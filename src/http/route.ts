@@ -2,11 +2,12 @@ import { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { type ItemName, ProblemDocument } from "../api/item.ts";
 import { Owner, Repo } from "../api/names.ts";
-import { type Config, coversRepository } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
 import type { Env } from "../env.ts";
 import { describeIssues, Problem } from "../problem.ts";
+import type { Context } from "../service/context.ts";
 
-export type AppEnv = { Bindings: Env; Variables: { config: Config } };
+export type AppEnv = { Bindings: Env; Variables: { config: Config; context: Context } };
 export type Router = OpenAPIHono<AppEnv>;
 
 export function router(): Router {
@@ -29,16 +30,13 @@ export const ItemParams = RepositoryParams.extend({
     .max(2 ** 31 - 1),
 });
 
-/** `owner/repo`, if the service is configured for it. */
-export function repositoryOf(config: Config, { owner, repo }: z.infer<typeof RepositoryParams>): string {
-  const repository = `${owner.replace("@", "")}/${repo}`;
-  if (coversRepository(config, repository)) return repository;
-  throw new Problem("repository-not-configured", `${repository} is not in CONFIG.repositories.`);
-}
+export const repositoryOf = ({ owner, repo }: z.infer<typeof RepositoryParams>): string =>
+  `${owner.replace("@", "")}/${repo}`;
 
-export function itemNameOf(config: Config, params: z.infer<typeof ItemParams>): ItemName {
-  return { repository: repositoryOf(config, params), number: params.number };
-}
+export const itemOf = (params: z.infer<typeof ItemParams>): ItemName => ({
+  repository: repositoryOf(params),
+  number: params.number,
+});
 
 export function json<T extends z.ZodType>(description: string, schema: T) {
   return { description, content: { "application/json": { schema } } };
@@ -53,10 +51,4 @@ export const problems = {
 export const jsonBody = <T extends z.ZodType>(schema: T) => ({
   required: true,
   content: { "application/json": { schema } },
-});
-
-export const Wait = z.coerce.number().min(0).max(60).default(0).describe("Seconds for which to hold the request.");
-export const PageQuery = z.strictObject({
-  after: z.coerce.number().int().min(0).default(0).describe("The last `seq` or number seen."),
-  limit: z.coerce.number().int().min(1).max(1000).default(100),
 });

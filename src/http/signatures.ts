@@ -1,12 +1,7 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { verify } from "@octokit/webhooks-methods";
+import { isSameSecret } from "../service/secrets.ts";
 import { MINUTE, SECOND } from "../time.ts";
-
-/** In constant time, whatever the lengths. */
-export function isSameSecret(given: string, expected: string | undefined): boolean {
-  const digest = (text: string) => createHash("sha256").update(text).digest();
-  return expected !== undefined && timingSafeEqual(digest(given), digest(expected));
-}
 
 /** `verify` throws on an empty body or bad hex and accepts trailing junk, so the shape is checked first. */
 export async function isFromGitHub(secret: string, body: string, signature = ""): Promise<boolean> {

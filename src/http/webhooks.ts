@@ -1,10 +1,8 @@
 import type { Context } from "hono";
 import { ZodError } from "zod";
-import { coversRepository } from "../config/config.ts";
-import { readDelivery } from "../github/delivery.ts";
-import { channelDirectory, itemKey, workItem } from "../objects.ts";
 import { describeIssues, Problem } from "../problem.ts";
-import { Challenge, readInbound } from "../slack/inbound.ts";
+import { deliverFromGitHub, deliverFromSlack } from "../service/deliveries.ts";
+import { Challenge } from "../slack/inbound.ts";
 import { limitedTo, MB } from "./middleware.ts";
 import { problems, type Router, router } from "./route.ts";
 import { isFromGitHub, isFromSlack } from "./signatures.ts";
@@ -17,10 +15,9 @@ webhookRoutes.post("/webhooks/github", limitedTo(25 * MB), async (c) => {
   if (!(await isFromGitHub(config.github.webhookSecret, body, c.req.header("x-hub-signature-256")))) {
     throw new Problem("bad-signature", "X-Hub-Signature-256 does not match the body and GITHUB_WEBHOOK_SECRET.");
   }
-  const delivery = readPayload(c, body, (payload) => readDelivery(c.req.header("x-github-event") ?? "", payload));
-  if (delivery && coversRepository(config, delivery.repository)) {
-    await workItem(c.env, itemKey(delivery.repositoryId, delivery.number))((item) => item.ring(delivery.doorbell));
-  }
+  await deliverFromGitHub({ env: c.env, config }, c.req.header("x-github-event") ?? "", payloadOf(c, body)).catch(
+    asMalformed,
+  );
   return c.body(null, 202);
 });
 
@@ -42,28 +39,25 @@ webhookRoutes.post("/webhooks/slack", limitedTo(MB), async (c) => {
       "X-Slack-Signature does not match the body and SLACK_SIGNING_SECRET, or its time is over five minutes off.",
     );
   }
-  const inbound = readPayload(c, body, (payload) => Challenge.safeParse(payload).data ?? readInbound(payload));
-  if (inbound && "challenge" in inbound) return c.json({ challenge: inbound.challenge });
-  if (inbound) {
-    const key =
-      inbound.press?.item ??
-      (await channelDirectory(c.env, inbound.channel)((channel) => channel.itemOf(inbound.threadTs)));
-    if (key) await workItem(c.env, key)((item) => item.hear(inbound));
-  }
+  const payload = payloadOf(c, body);
+  const challenge = Challenge.safeParse(payload).data?.challenge;
+  if (challenge !== undefined) return c.json({ challenge });
+  await deliverFromSlack({ env: c.env, config: c.var.config }, payload).catch(asMalformed);
   return c.body(null, 200);
 });
 
 /** Both services send JSON, either bare or as the form field `payload`. */
-function readPayload<T>(c: Context, body: string, read: (payload: unknown) => T): T {
+function payloadOf(c: Context, body: string): unknown {
   const isForm = c.req.header("content-type")?.toLowerCase().startsWith("application/x-www-form-urlencoded");
   try {
-    return read(JSON.parse(isForm ? (new URLSearchParams(body).get("payload") ?? "") : body));
-  } catch (error) {
-    throw new Problem(
-      "malformed-request",
-      error instanceof ZodError ? describeIssues(error) : "The payload is not JSON.",
-    );
+    return JSON.parse(isForm ? (new URLSearchParams(body).get("payload") ?? "") : body);
+  } catch {
+    throw new Problem("malformed-request", "The payload is not JSON.");
   }
+}
+
+function asMalformed(error: unknown): never {
+  throw error instanceof ZodError ? new Problem("malformed-request", describeIssues(error)) : error;
 }
 
 for (const [service, status] of [

@@ -10,7 +10,7 @@ export const never = () => new Promise(() => {});
 const ALARM_RETRY = 2 * SECOND;
 const DIRECTORY_LATENCY = 3;
 /** The item has the host's database to itself but for the directories, whose tables get a prefix each. */
-const DIRECTORY_TABLES = /\b(migrations|repository|items|waiting_items|threads)\b/g;
+const DIRECTORY_TABLES = /\b(migrations|repository|items|waiting_items|threads|listed_\w+|commit_statuses)\b/g;
 
 export class Platform {
   alarmAt = null;

@@ -1,0 +1,21 @@
+/** Every Directory object has all the tables, and fills those of its role. */
+export const MIGRATIONS = [
+  `CREATE TABLE repository (one INTEGER PRIMARY KEY CHECK (one = 1), id INTEGER NOT NULL);
+   CREATE TABLE items (number INTEGER PRIMARY KEY, waiting TEXT NOT NULL);
+   CREATE INDEX waiting_items ON items (number) WHERE waiting != '[]';
+   CREATE TABLE threads (ts TEXT PRIMARY KEY, item TEXT NOT NULL) WITHOUT ROWID;`,
+
+  `CREATE TABLE listed_repositories (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+   CREATE TABLE listed_rounds (
+     seq INTEGER PRIMARY KEY,
+     repository_id INTEGER NOT NULL, number INTEGER NOT NULL, name TEXT NOT NULL, round INTEGER NOT NULL,
+     state TEXT NOT NULL, opened_at INTEGER NOT NULL, data TEXT NOT NULL,
+     UNIQUE (repository_id, number, name, round)
+   );
+   CREATE INDEX listed_by_time ON listed_rounds (opened_at);
+   CREATE INDEX listed_by_state ON listed_rounds (state, opened_at);
+   CREATE INDEX listed_by_repository ON listed_rounds (repository_id, state, opened_at);
+   CREATE TABLE commit_statuses (
+     gate TEXT NOT NULL, number INTEGER NOT NULL, state TEXT NOT NULL, PRIMARY KEY (gate, number)
+   ) WITHOUT ROWID;`,
+];

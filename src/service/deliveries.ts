@@ -1,0 +1,24 @@
+// Takes deliveries whose signature has been checked to the objects that they concern.
+// A payload that is of concern but lacks its parts throws a ZodError, which the transport turns into a 400.
+import { coversRepository } from "../config/config.ts";
+import { readDelivery } from "../github/delivery.ts";
+import { channelDirectory, itemKey, workItem } from "../objects.ts";
+import { readInbound } from "../slack/inbound.ts";
+import type { Deployment } from "./context.ts";
+import { forgetRepositoryNames } from "./renames.ts";
+
+export async function deliverFromGitHub({ env, config }: Deployment, event: string, payload: unknown): Promise<void> {
+  if (event === "repository") return forgetRepositoryNames({ env, config }, payload);
+  const delivery = readDelivery(event, payload);
+  if (!delivery || !coversRepository(config, delivery.repository)) return;
+  await workItem(env, itemKey(delivery.repositoryId, delivery.number))((item) => item.ring(delivery.doorbell));
+}
+
+export async function deliverFromSlack({ env }: Deployment, payload: unknown): Promise<void> {
+  const inbound = readInbound(payload);
+  if (!inbound) return;
+  const key =
+    inbound.press?.item ??
+    (await channelDirectory(env, inbound.channel)((channel) => channel.itemOf(inbound.threadTs)));
+  if (key) await workItem(env, key)((item) => item.hear(inbound));
+}

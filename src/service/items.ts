@@ -1,0 +1,40 @@
+import type { Events, Messages } from "../api/events.ts";
+import type { ItemName, SlackThread, Synced, Tracked } from "../api/item.ts";
+import type { MessagesQuery, PageQuery } from "../api/queries.ts";
+import { channelDirectory } from "../objects.ts";
+import { Problem, unwrap } from "../problem.ts";
+import type { Context } from "./context.ts";
+import { locate, verify } from "./locate.ts";
+
+export async function track(context: Context, name: ItemName): Promise<Tracked> {
+  const { item, workItem, call } = await verify(context, name);
+  await call((stub) => stub.track(item));
+  return { workItem };
+}
+
+export async function bindSlackThread(context: Context, name: ItemName, thread: SlackThread): Promise<SlackThread> {
+  const { item, key, call } = await verify(context, name);
+  if (!context.config.slackApp)
+    throw new Problem("slack-disabled", "Slack is off: it needs SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN.");
+  const bound = await channelDirectory(context.env, thread.channel)((channel) => channel.bind(thread.threadTs, key));
+  if (!bound) throw new Problem("thread-taken", "That thread is bound to another item.");
+  await call((stub) => stub.track(item, thread));
+  return thread;
+}
+
+export async function sync(context: Context, name: ItemName): Promise<Synced> {
+  const { workItem, call } = await locate(context, name, "write");
+  return { workItem, pending: unwrap(await call((stub) => stub.sync())) };
+}
+
+export async function readEvents(context: Context, name: ItemName, page: PageQuery): Promise<Events> {
+  const { call } = await locate(context, name, "read");
+  return call((stub) => stub.events(page));
+}
+
+/** With `wait`, holds on until there is a message. */
+export async function readMessages(context: Context, name: ItemName, query: MessagesQuery): Promise<Messages> {
+  const { call } = await locate(context, name, "read");
+  const after = query.after === "latest" ? Number.MAX_SAFE_INTEGER : query.after;
+  return call((stub) => stub.messages({ ...query, after }));
+}
