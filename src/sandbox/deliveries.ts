@@ -4,6 +4,8 @@ export interface Delivery {
   body: string;
   /** A function, because Slack signs the time at which it sends. */
   headers(): Record<string, string>;
+  /** Whoever carries it reports the Worker's status here, or 0 if there was no answer. */
+  answered?(status: number): void;
 }
 
 export type Send = (delivery: Delivery) => void;

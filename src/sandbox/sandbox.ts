@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Gate } from "../api/gate.ts";
+import { Actions } from "./actions.ts";
 import type { Delivery } from "./deliveries.ts";
 import { generatePrivateKey } from "./github/credentials.ts";
 import { GitHub } from "./github/github.ts";
@@ -18,6 +19,7 @@ export class Sandbox {
   readonly apiToken = secret();
   readonly github: GitHub;
   readonly slack: Slack;
+  readonly actions = new Actions({ now: Date.now });
   readonly issue: Issue;
   readonly #opened: Record<SampleKind, number> = { quiz: 0, approval: 0, selection: 0 };
   #listeners: Listener[] = [];
@@ -46,8 +48,11 @@ export class Sandbox {
     const { github, slack } = this;
     const githubApi = await listen(sameOriginOnly(github.fetch));
     const slackApi = await listen(sameOriginOnly(slack.fetch));
-    this.#listeners = [githubApi, slackApi];
+    const issuer = await listen(sameOriginOnly(this.actions.fetch));
+    this.#listeners = [githubApi, slackApi, issuer];
+    this.actions.url = issuer.url;
     const vars = {
+      ACTIONS_ISSUER_URL: issuer.url,
       API_TOKEN: this.apiToken,
       GITHUB_API_URL: githubApi.url,
       GITHUB_APP_ID: String(github.app.id),
@@ -90,10 +95,11 @@ export class Sandbox {
   }
 
   /** In order, and like GitHub with no second try. */
-  #send({ path, body, headers }: Delivery): void {
+  #send({ path, body, headers, answered }: Delivery): void {
     const post = async (): Promise<void> => {
       const response = await fetch(this.worker.url + path, { method: "POST", headers: headers(), body });
       const answer = await response.text();
+      answered?.(response.status);
       if (!response.ok) console.error(`The Worker refused a delivery to ${path}: ${response.status} ${answer}`);
     };
     // A delivery finds no Worker only while the sandbox stops, or after a crash that is reported by itself.

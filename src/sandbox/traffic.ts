@@ -33,6 +33,11 @@ export const faults = {
     headers: { "retry-after": String(seconds) },
     body: { errors: [{ type: "RATE_LIMITED", message: "API rate limit exceeded." }] },
   }),
+  /** A secondary limit as GraphQL sometimes words it: no type, and no header. */
+  untypedRateLimit: {
+    status: 200,
+    body: { errors: [{ message: "You have exceeded a secondary rate limit. Please wait a few minutes." }] },
+  },
   slackError: (error: string): Fault => ({ status: 200, body: { ok: false, error } }),
 };
 

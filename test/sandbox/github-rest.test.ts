@@ -134,3 +134,68 @@ describe("deliveries", () => {
     expect(JSON.parse(g.sent[0].body)).toMatchObject({ action: "synchronize", pull_request: { head: { sha: head } } });
   });
 });
+
+test("people and comments are found by id, until they are deleted", async () => {
+  const g = localGitHub();
+  const comment = g.issue.reply(sam, "hello");
+  const read = () =>
+    Promise.all(
+      [`/user/${sam.id}`, `/repos/acme/widgets/issues/comments/${comment.id}`].map((path) => g.rest("GET", path)),
+    );
+  expect(await read()).toMatchObject([{ body: { login: "sam" } }, { body: { node_id: comment.nodeId } }]);
+  comment.delete(sam);
+  g.github.accounts.remove(sam);
+  expect(await read()).toMatchObject([{ status: 404 }, { status: 404 }]);
+});
+
+test("each list of repositories shows what its caller may see, in pages", async () => {
+  const g = localGitHub();
+  g.github.addRepository("acme/secret").private = true;
+  g.github.addRepository("alice/notes");
+  const names = async (path, token = undefined) => {
+    const { status, body } = await g.rest("GET", path, { token });
+    return status === 200 ? (body.repositories ?? body).map(({ name }) => name).join() : status;
+  };
+  expect(await names("/installation/repositories")).toBe("widgets,secret");
+  expect(await names("/orgs/acme/repos?per_page=1&page=2")).toBe("secret");
+  expect((await g.rest("GET", "/orgs/acme/repos?per_page=1")).headers.get("link")).toMatch(/page=2>; rel="next"/);
+  expect(await names("/orgs/acme/repos", g.aliceToken)).toBe("widgets");
+  expect([await names("/orgs/alice/repos"), await names("/users/alice/repos")]).toEqual([404, "notes"]);
+  expect([await names("/user/repos"), await names("/user/repos", g.aliceToken)]).toEqual([403, "widgets"]);
+});
+
+test("a repository that moves to another owner leaves its installation, and a private App does not follow", async () => {
+  const g = localGitHub();
+  const installation = (path) => g.rest("GET", `${path}/installation`, { token: g.jwt() });
+  const before = (await installation("/orgs/acme")).body.id;
+  g.repo.transfer(alice, "alice");
+  const after = (await installation("/users/alice")).body.id;
+  expect(after).not.toBe(before);
+  expect(JSON.parse(g.sent[0].body)).toMatchObject({
+    action: "transferred",
+    changes: { owner: { from: { organization: { login: "acme" } } } },
+    installation: { id: after },
+  });
+  expect((await g.rest("GET", `/repositories/${g.repo.id}`)).status).toBe(404);
+  expect((await installation("/orgs/alice")).status).toBe(404);
+  g.github.app.public = false;
+  expect((await installation("/users/alice")).status).toBe(404);
+});
+
+test("a deleted repository is announced, and the App lists what the Worker answered", async () => {
+  const g = localGitHub();
+  g.repo.delete(alice);
+  g.sent[0].answered(401);
+  expect((await g.rest("GET", "/repos/acme/widgets")).status).toBe(404);
+  expect((await g.rest("GET", "/app/hook/deliveries", { token: g.jwt() })).body).toMatchObject([
+    { event: "repository", action: "deleted", status_code: 401 },
+  ]);
+});
+
+test("a new token can be refused for its first seconds", async () => {
+  const g = localGitHub();
+  g.github.credentials.refuseNewTokens = { ms: 3000, status: 404 };
+  expect((await g.rest("GET", "/repos/acme/widgets")).status).toBe(404);
+  g.clock.now += 3000;
+  expect((await g.rest("GET", "/repos/acme/widgets")).status).toBe(200);
+});

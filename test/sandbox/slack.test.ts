@@ -87,3 +87,31 @@ test("a broken connection reaches the caller", async () => {
   slack.traffic.fail("chat.postMessage", faults.disconnect);
   await expect(call("chat.postMessage", { text: "hello" })).rejects.toThrow(/connection lost/);
 });
+
+test("a press carries what was typed in the message's input, or null", async () => {
+  const { slack, call, sent } = localSlack();
+  const element = { type: "plain_text_input", action_id: "text" };
+  const input = { type: "input", block_id: "why", label: { type: "plain_text", text: "Why?" }, element };
+  const { message } = await call("chat.postMessage", { blocks: JSON.stringify([input, actions("Go", "v")]) });
+  for (const typed of ["a < b", undefined]) slack.press("U0ALICE", message, "Go", typed);
+  const values = sent.slice(1).map(({ body }) => JSON.parse(new URLSearchParams(body).get("payload")).state.values);
+  expect(values.map(({ why }) => why.text.value)).toEqual(["a < b", null]);
+});
+
+test("a broadcast reply shows in the channel, and an ephemeral message in no history", async () => {
+  const { slack, call } = localSlack();
+  const { ts } = await call("chat.postMessage", { text: "first" });
+  await call("chat.postMessage", { text: "loud", thread_ts: ts, reply_broadcast: "true" });
+  await call("chat.postEphemeral", { text: "quiet", user: "U0SAM" });
+  expect((await call("conversations.history")).messages.map(({ text }) => text)).toEqual(["loud", "first"]);
+  expect(slack.ephemerals).toMatchObject([{ recipient: "U0SAM", text: "quiet" }]);
+});
+
+test("outside a channel its history is refused, and its details need a scope of their own", async () => {
+  const { slack, call } = localSlack();
+  slack.channelsWithoutBot.add("C0TEAM");
+  expect((await call("conversations.history")).error).toBe("not_in_channel");
+  expect((await call("conversations.info")).error).toBe("missing_scope");
+  slack.scopes.push("channels:read");
+  expect((await call("conversations.info")).channel.is_member).toBe(false);
+});

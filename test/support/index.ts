@@ -3,4 +3,4 @@ export { faults } from "../../src/sandbox/traffic.ts";
 export { DAY, HOUR, MINUTE, SECOND } from "../../src/time.ts";
 export { alice, bob, bot, carol, channels, dave, defaultConfig, sam, TEAM, walter } from "./cast.ts";
 export { scene } from "./scene.ts";
-export { secrets } from "./services.ts";
+export { receiptKeys, secrets } from "./services.ts";

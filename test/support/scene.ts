@@ -2,20 +2,28 @@ import { addRepository, walter } from "./cast.ts";
 import { itemOn } from "./item.ts";
 import { Stage } from "./stage.ts";
 
+/** What the first release's `setup` asked for. Such Apps are still installed. */
+const RELEASE_APP = {
+  permissions: { issues: "write", pull_requests: "write", statuses: "write", members: "read", metadata: "read" },
+  events: ["issue_comment", "issues", "pull_request"],
+};
+
 const stage = new Stage();
 globalThis.stage = stage;
 let scenes = 0;
 
 /** A running Worker, and a fresh repository with one issue. See README.md for the settings. */
-export async function scene({ pullRequest = false, body = "", ...settings } = {}) {
+export async function scene({ pullRequest = false, body = "", releaseApp = false, ...settings } = {}) {
   await stage.prepare(settings);
-  const { github, slack, callbacks, urls } = stage.services;
+  const { github, slack, actions, callbacks, urls } = stage.services;
+  if (releaseApp) Object.assign(github.app, structuredClone(RELEASE_APP));
   const repo = addRepository(github, `acme/widgets-${++scenes}`);
   const issue = repo.addIssue({ author: walter, body, pullRequest });
   return {
     ...itemOn(stage, issue),
     github,
     slack,
+    actions,
     callbacks,
     repo,
     urls,

@@ -1,4 +1,6 @@
+import { generateKeyPairSync } from "node:crypto";
 import { inject } from "vitest";
+import { Actions } from "../../src/sandbox/actions.ts";
 import { GitHub } from "../../src/sandbox/github/github.ts";
 import { loadGitHubSchema } from "../../src/sandbox/github-schema.ts";
 import { listen } from "../../src/sandbox/listen.ts";
@@ -15,7 +17,13 @@ export const secrets = {
   CALLBACK_SECRET: `whsec_${btoa("test-callback-secret-32-bytes-ok")}`,
 };
 
-/** Everything outside the Worker, on loopback: GitHub, Slack and a receiver of callbacks. */
+/** `privateKey` is the RECEIPT_KEY of a scene that asks for one. Both are PEM. */
+export const receiptKeys = generateKeyPairSync("ed25519", {
+  privateKeyEncoding: { type: "pkcs8", format: "pem" },
+  publicKeyEncoding: { type: "spki", format: "pem" },
+});
+
+/** Everything outside the Worker, on loopback: GitHub, Slack, Actions and a receiver of callbacks. */
 export async function startServices(surroundings) {
   const github = new GitHub({
     ...surroundings,
@@ -27,24 +35,34 @@ export async function startServices(surroundings) {
     signingSecret: secrets.SLACK_SIGNING_SECRET,
     botToken: secrets.SLACK_BOT_TOKEN,
   });
+  const actions = new Actions(surroundings);
   const callbacks = new Traffic();
   const receive = async (request) => {
     const call = { kind: "callback", at: surroundings.now(), headers: Object.fromEntries(request.headers) };
     return callbacks.pass({ ...call, body: await request.text() }, () => new Response(null, { status: 204 }));
   };
-  const listeners = await Promise.all([github.fetch, slack.fetch, receive].map((handler) => listen(handler)));
-  const urls = { github: listeners[0].url, slack: `${listeners[1].url}/api/`, callback: `${listeners[2].url}/hook` };
-  const { permissions, events } = structuredClone({ permissions: github.app.permissions, events: github.app.events });
+  const handlers = [github.fetch, slack.fetch, receive, actions.fetch];
+  const listeners = await Promise.all(handlers.map((handler) => listen(handler)));
+  actions.url = listeners[3].url;
+  const urls = {
+    github: listeners[0].url,
+    slack: `${listeners[1].url}/api/`,
+    callback: `${listeners[2].url}/hook`,
+    actions: actions.url,
+  };
+  const { permissions, events, owner } = github.app;
+  const appSettings = structuredClone({ permissions, events, owner, public: true, webhookUrl: "" });
   const scopes = [...slack.scopes];
 
   return {
     github,
     slack,
+    actions,
     callbacks,
     urls,
 
     /** The Worker's variables and secrets for a test's settings. */
-    bindings({ mode = "app", slack: withSlack = true, callback = false, config = {}, vars = {} }) {
+    bindings({ mode = "app", slack: withSlack = true, callback = false, receiptKey = false, config = {}, vars = {} }) {
       const { SLACK_SIGNING_SECRET, SLACK_BOT_TOKEN, CALLBACK_SECRET, ...always } = secrets;
       const all = {
         ...always,
@@ -53,21 +71,28 @@ export async function startServices(surroundings) {
           : { GITHUB_TOKEN: github.credentials.personalToken(alice) }),
         ...(withSlack && { SLACK_SIGNING_SECRET, SLACK_BOT_TOKEN }),
         ...(callback && { CALLBACK_SECRET }),
+        ...(receiptKey && { RECEIPT_KEY: receiptKeys.privateKey }),
         CONFIG: { ...defaultConfig, ...(callback && { callbackUrl: urls.callback }), ...config },
         ...vars,
       };
-      // Left out, these two would default to the real services.
+      // Left out, these would default to the real services.
       all.GITHUB_API_URL ||= urls.github;
       all.SLACK_API_URL ||= urls.slack;
+      all.ACTIONS_ISSUER_URL ||= urls.actions;
       return JSON.parse(JSON.stringify(all));
     },
 
     /** Undoes what a test did to the things that tests share. */
     reset() {
       for (const part of [github.traffic, github.deliveries, slack.traffic, slack.deliveries, callbacks]) part.reset();
+      actions.reset();
       resetCast(github);
       github.deliveryEncoding = "json";
-      Object.assign(github.app, structuredClone({ permissions, events }), { webhookUrl: "" });
+      Object.assign(github.app, structuredClone(appSettings));
+      github.credentials.refuseNewTokens = null;
+      github.withheld.clear();
+      github.hookLog.entries.length = 0;
+      slack.ephemerals.length = 0;
       slack.messages.clear();
       slack.channelsWithoutBot.clear();
       slack.scopes = [...scopes];

@@ -111,11 +111,13 @@ export class Stage {
   }
 
   /** A status of 0 is a delivery that got no answer. */
-  async #post({ path, body, headers }) {
+  async #post({ path, body, headers, answered }) {
     try {
       const response = await fetch(this.worker.url + path, { method: "POST", headers: headers(), body });
+      answered?.(response.status);
       return { path, status: response.status, body: await response.text() };
     } catch (error) {
+      answered?.(0);
       return { path, status: 0, body: String(error) };
     }
   }

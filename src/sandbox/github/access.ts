@@ -4,8 +4,9 @@ import type { Repository } from "./repository.ts";
 export const NOT_ACCESSIBLE = "Resource not accessible by integration";
 
 export function canSee({ account, installation }: Viewer, repository: Repository): boolean {
+  if (repository.deleted) return false;
   if (!installation) return repository.roleOf(account).base !== "none";
-  return repository.installed && installation.owner === repository.owner.toLowerCase();
+  return repository.hasInstalled(installation.app) && installation.owner === repository.owner.toLowerCase();
 }
 
 /** Whether the App holds the permission. A person's token is limited by their role instead. */

@@ -33,6 +33,10 @@ export class Accounts {
     return this.#byLogin.get(login.toLowerCase());
   }
 
+  findById(id: number): Account | undefined {
+    return [...this.#byLogin.values()].find((account) => account.id === id);
+  }
+
   rename(account: Account, login: string): void {
     this.#byLogin.delete(restLogin(account).toLowerCase());
     account.login = login;

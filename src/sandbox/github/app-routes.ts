@@ -4,7 +4,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { type App, generatePrivateKey } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
-import { appOf, notFound, type Routes, refuse } from "./http.ts";
+import { appOf, notFound, pageOf, type Routes, refuse } from "./http.ts";
 import { timestamp } from "./payloads.ts";
 
 const CODE_LIFETIME_MS = 3_600_000;
@@ -13,26 +13,40 @@ const Manifest = z.object({
   name: z.string().min(1).max(34).default("Unnamed App"),
   url: z.url(),
   redirect_url: z.url(),
+  public: z.boolean().default(false),
   hook_attributes: z.object({ url: z.url() }).optional(),
   default_permissions: z.record(z.string(), z.enum(["read", "write"])).default({}),
   default_events: z.array(z.string()).default([]),
 });
 
 export const appRoutes = new Hono<Routes>()
-  .get("/app", (c) => c.json(appPayload(appOf(c.env), c.req.url)))
+  .get("/app", (c) => c.json(appPayload(c.env.github, appOf(c.env), c.req.url)))
   .get("/app/hook/config", (c) =>
     c.json({ url: appOf(c.env).webhookUrl, content_type: "json", secret: "********", insecure_ssl: "0" }),
   )
+  .get("/app/hook/deliveries", (c) => {
+    const { github } = c.env;
+    return c.json(appOf(c.env) === github.app ? pageOf(c, github.hookLog.entries) : []);
+  })
   .get("/app/installations", (c) => {
     const { github } = c.env;
     const app = appOf(c.env);
-    const installed = [...github.repositories.values()].filter((repository) => repository.installed);
-    return c.json([...new Set(installed.map(({ owner }) => owner))].map((owner) => installation(github, app, owner)));
+    const installed = github.repositoriesOf().filter((repository) => repository.hasInstalled(app));
+    const owners = [...new Set(installed.map(({ owner }) => owner))];
+    return c.json(pageOf(c, owners).map((owner) => installation(github, app, owner)));
+  })
+  .on("GET", ["/orgs/:owner/installation", "/users/:owner/installation"], (c) => {
+    const { github } = c.env;
+    const app = appOf(c.env);
+    const owner = c.req.param("owner");
+    if (c.req.path.startsWith("/orgs/") && github.ownerType(owner) !== "Organization") notFound();
+    const installed = github.repositoriesOf(owner).find((repository) => repository.hasInstalled(app)) ?? notFound();
+    return c.json(installation(github, app, installed.owner));
   })
   .get("/repos/:owner/:name/installation", (c) => {
     const app = appOf(c.env);
     const repository = c.env.github.repository(`${c.req.param("owner")}/${c.req.param("name")}`);
-    return repository?.installed ? c.json(installation(c.env.github, app, repository.owner)) : notFound();
+    return repository?.hasInstalled(app) ? c.json(installation(c.env.github, app, repository.owner)) : notFound();
   })
   .post("/app/installations/:id/access_tokens", (c) => {
     const { github } = c.env;
@@ -50,7 +64,10 @@ export const appRoutes = new Hono<Routes>()
     github.manifestCodes.delete(c.req.param("code"));
     if (!created || github.now() > created.at + CODE_LIFETIME_MS) return notFound();
     const { app } = created;
-    return c.json({ ...appPayload(app, c.req.url), pem: app.privateKey, webhook_secret: app.webhookSecret }, 201);
+    return c.json(
+      { ...appPayload(github, app, c.req.url), pem: app.privateKey, webhook_secret: app.webhookSecret },
+      201,
+    );
   });
 
 /** Stands for the page on which a person confirms the new App. */
@@ -60,6 +77,8 @@ async function createFromManifest(c: Context<Routes>): Promise<Response> {
   const manifest = parseManifest(String(form.manifest));
   const app = github.credentials.addApp({
     name: manifest.name,
+    owner: c.req.param("org"),
+    public: manifest.public,
     privateKey: generatePrivateKey(),
     webhookSecret: randomBytes(20).toString("hex"),
     webhookUrl: manifest.hook_attributes?.url,
@@ -86,8 +105,9 @@ function parseManifest(text: string): z.infer<typeof Manifest> {
   }
 }
 
-function appPayload({ id, slug, name, permissions, events }: App, requestUrl: string): object {
-  return { id, slug, name, permissions, events, html_url: new URL(`/apps/${slug}`, requestUrl).href };
+function appPayload(github: GitHub, { id, slug, name, owner, permissions, events }: App, requestUrl: string): object {
+  const html_url = new URL(`/apps/${slug}`, requestUrl).href;
+  return { id, slug, name, owner: { login: owner, type: github.ownerType(owner) }, permissions, events, html_url };
 }
 
 function installation(github: GitHub, { id, slug, permissions, events }: App, owner: string): object {
@@ -95,7 +115,7 @@ function installation(github: GitHub, { id, slug, permissions, events }: App, ow
     id: github.installationId(owner),
     app_id: id,
     app_slug: slug,
-    account: { login: owner, type: "Organization" },
+    account: { login: owner, type: github.ownerType(owner) },
     repository_selection: "all",
     suspended_at: null,
     permissions,

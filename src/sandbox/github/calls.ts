@@ -38,7 +38,7 @@ export function describeRest(github: GitHub, path: string): Description {
 }
 
 export function describeGraphql(github: GitHub, { operation, query, variables }: GraphqlRequest): Description {
-  const [, id] = /"(?:R|I|PR|IC)_r(\d+)_/.exec(JSON.stringify(variables) + query) ?? [];
+  const [, id] = /"(?:R|I|PR|IC|PRR)_r(\d+)_/.exec(JSON.stringify(variables) + query) ?? [];
   const description: Description = { kind: "read", repository: github.repositories.get(Number(id)) };
   for (const field of operation?.selectionSet.selections ?? []) {
     if (field.kind !== Kind.FIELD) continue;

@@ -1,16 +1,7 @@
 import type { Account } from "./accounts.ts";
 import type { Issue } from "./issue.ts";
 import { commentPayload } from "./payloads.ts";
-
-export interface Revision {
-  id: string;
-  body: string;
-  editor: Account | null;
-  at: number;
-  /** When reads begin to show it, which is later than `at` while the repository lags. */
-  visibleAt: number;
-  deletedAt: number | null;
-}
+import { Post } from "./post.ts";
 
 export interface Box {
   line: number;
@@ -18,43 +9,19 @@ export interface Box {
   checked: boolean;
 }
 
-const REVISIONS_KEPT = 100;
 const TASK = /^(\s*(?:>\s*)*(?:[-*+]|\d+[.)])\s+\[)([ xX])(\]\s+)(.*?)\s*$/;
 const FENCE = /^\s*(?:>\s*)*(`{3,}|~{3,})(.*)/;
 
 const quoteDepth = (line: string): number => /^[\s>]*/.exec(line)?.[0].replace(/\s/g, "").length ?? 0;
 
-/** An issue comment. Its methods do not check access, so that a test can stage any history. */
-export class Comment {
-  readonly issue: Issue;
-  readonly id: number;
-  readonly nodeId: string;
-  readonly author: Account | null;
-  readonly original: Revision;
-  /** Oldest first, starting with the original. */
-  readonly revisions: Revision[] = [];
-  minimized = false;
-  deleted = false;
-  #revisionCount = 0;
-
+/** A comment on an issue or a pull request. */
+export class Comment extends Post {
   constructor(issue: Issue, author: Account | null, body: string, visibleAt: number) {
-    this.issue = issue;
-    this.id = issue.repository.github.nextId();
-    this.nodeId = issue.repository.nodeIdFor("IC", this.id);
-    this.author = author;
-    this.original = this.#revise(author, body, visibleAt);
+    super("IC", issue, author, body, visibleAt);
   }
 
   get url(): string {
     return `${this.issue.url}#issuecomment-${this.id}`;
-  }
-
-  get latest(): Revision {
-    return this.revisions.at(-1) ?? this.original;
-  }
-
-  get body(): string {
-    return this.latest.body;
   }
 
   /** The task list items that GitHub would make clickable: none in a code fence. */
@@ -72,14 +39,6 @@ export class Comment {
     });
   }
 
-  /** Saves a new body. An identical one leaves no trace. */
-  edit(editor: Account | null, body: string): void {
-    const { body: from, visibleAt } = this.latest;
-    if (body === from) return;
-    this.#revise(editor, body, Math.max(visibleAt, this.issue.repository.visibleAt()));
-    this.announce("edited", editor, { changes: { body: { from } } });
-  }
-
   /** `box` is its position, or words from its label. */
   tick(editor: Account | null, box: number | string = 0): void {
     this.#mark(editor, box, "x");
@@ -87,19 +46,6 @@ export class Comment {
 
   untick(editor: Account | null, box: number | string = 0): void {
     this.#mark(editor, box, " ");
-  }
-
-  /** Deletes an entry of the edit history; 0 is the original and -1 the latest. No delivery tells of it. */
-  deleteRevision(index: number): void {
-    const revision = this.revisions.at(index);
-    if (!revision) throw new RangeError(`The comment has no revision ${index}.`);
-    revision.deletedAt = this.issue.repository.github.now();
-  }
-
-  /** Hiding has no action of its own, and arrives as an edit without changes. */
-  minimize(by: Account): void {
-    this.minimized = true;
-    this.announce("edited", by);
   }
 
   delete(by: Account): void {
@@ -122,13 +68,5 @@ export class Comment {
       editor,
       lines.map((text, i) => (i === found.line ? text.replace(/\[[ xX]\]/, `[${mark}]`) : text)).join("\n"),
     );
-  }
-
-  #revise(editor: Account | null, body: string, visibleAt: number): Revision {
-    const { github } = this.issue.repository;
-    const id = `UCE_${this.id}_${++this.#revisionCount}`;
-    const revision = { id, body, editor, at: github.now(), visibleAt, deletedAt: null };
-    if (this.revisions.push(revision) > REVISIONS_KEPT) this.revisions.splice(1, 1);
-    return revision;
   }
 }

@@ -8,6 +8,9 @@ export interface AppFields {
   privateKey: string;
   webhookSecret: string;
   webhookUrl?: string;
+  owner?: string;
+  /** Whether others than its owner can install it. */
+  public?: boolean;
   permissions?: Permissions;
   events?: string[];
 }
@@ -22,7 +25,7 @@ export interface App extends Required<AppFields> {
 /** Whom a token speaks for. An installation token also names its App and the owner that installed it. */
 export interface Viewer {
   account: Account;
-  installation?: { app: App; owner: string; expiresAt: number };
+  installation?: { app: App; owner: string; issuedAt: number; expiresAt: number };
 }
 
 const HOUR = 3_600_000;
@@ -36,6 +39,8 @@ export function generatePrivateKey(): string {
 
 /** GitHub Apps, and the tokens issued to them and to people. */
 export class Credentials {
+  /** When set, a new installation token is answered with this status until it is `ms` old. */
+  refuseNewTokens: { ms: number; status: 401 | 403 | 404 } | null = null;
   readonly #apps = new Map<string, App>();
   readonly #tokens = new Map<string, Viewer>();
   readonly #accounts: Accounts;
@@ -56,14 +61,24 @@ export class Credentials {
       bot: this.#accounts.add(slug, "Bot"),
       publicKey: createPublicKey(fields.privateKey),
       webhookUrl: fields.webhookUrl ?? "",
+      owner: fields.owner ?? "acme",
+      public: fields.public ?? true,
       permissions: fields.permissions ?? {
         issues: "write",
         pull_requests: "write",
         statuses: "write",
         members: "read",
+        merge_queues: "read",
         metadata: "read",
       },
-      events: fields.events ?? ["issue_comment", "issues", "pull_request"],
+      events: fields.events ?? [
+        "issue_comment",
+        "issues",
+        "pull_request",
+        "pull_request_review",
+        "merge_group",
+        "repository",
+      ],
     };
     this.#apps.set(String(app.id), app);
     return app;
@@ -93,8 +108,9 @@ export class Credentials {
   /** As long as the longest that GitHub issues, dots included. */
   installationToken(app: App, owner: string): { token: string; expiresAt: number } {
     const token = `ghs_${app.id}.${++this.#issued}.`.padEnd(520, "x");
-    const expiresAt = this.#now() + HOUR;
-    this.#tokens.set(token, { account: app.bot, installation: { app, owner, expiresAt } });
+    const issuedAt = this.#now();
+    const expiresAt = issuedAt + HOUR;
+    this.#tokens.set(token, { account: app.bot, installation: { app, owner, issuedAt, expiresAt } });
     return { token, expiresAt };
   }
 

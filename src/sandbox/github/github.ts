@@ -4,10 +4,11 @@ import { Deliveries, type Surroundings } from "../deliveries.ts";
 import { Traffic } from "../traffic.ts";
 import { Accounts } from "./accounts.ts";
 import { describeGraphql, describeRest, type GitHubCall } from "./calls.ts";
-import type { Comment } from "./comment.ts";
 import { type App, type AppFields, Credentials } from "./credentials.ts";
 import { type GraphqlRequest, prepare } from "./graphql.ts";
+import { HookLog } from "./hook-log.ts";
 import type { Issue } from "./issue.ts";
+import type { Post } from "./post.ts";
 import { Repository } from "./repository.ts";
 import { routes } from "./routes.ts";
 
@@ -34,8 +35,11 @@ export class GitHub {
   readonly repositories = new Map<number, Repository>();
   /** Present and former names, in lower case. */
   readonly names = new Map<string, Repository>();
-  readonly nodes = new Map<string, Repository | Issue | Comment>();
+  readonly nodes = new Map<string, Repository | Issue | Post>();
   readonly manifestCodes = new Map<string, { app: App; at: number }>();
+  readonly hookLog = new HookLog();
+  /** GraphQL fields, by name, that are answered with null and a FORBIDDEN error. */
+  readonly withheld = new Set<string>();
   /** Repository hooks send forms unless told otherwise; Apps send JSON. */
   deliveryEncoding: "json" | "form" = "json";
   readonly #owners: string[] = [];
@@ -72,7 +76,19 @@ export class GitHub {
   }
 
   repository(fullName: string): Repository | undefined {
-    return this.names.get(fullName.toLowerCase());
+    const repository = this.names.get(fullName.toLowerCase());
+    return repository?.deleted ? undefined : repository;
+  }
+
+  /** One owner's repositories, or everyone's. */
+  repositoriesOf(owner?: string): Repository[] {
+    const existing = [...this.repositories.values()].filter(({ deleted }) => !deleted);
+    return existing.filter((repository) => !owner || repository.owner.toLowerCase() === owner.toLowerCase());
+  }
+
+  /** An owner is an organization unless a person has its name. */
+  ownerType(owner: string): "User" | "Organization" {
+    return this.accounts.find(owner) ? "User" : "Organization";
   }
 
   /** Ids start past 2^32, as GitHub's comment ids now are. */
@@ -95,14 +111,16 @@ export class GitHub {
     const json = JSON.stringify(payload);
     const asForm = this.deliveryEncoding === "form";
     const body = asForm ? new URLSearchParams({ payload: json }).toString() : json;
+    const guid = `00000000-0000-4000-8000-${String(++this.#deliveryCount).padStart(12, "0")}`;
     const headers = {
       "content-type": asForm ? "application/x-www-form-urlencoded" : "application/json",
       "user-agent": "GitHub-Hookshot/sandbox",
       "x-github-event": event,
-      "x-github-delivery": `00000000-0000-4000-8000-${String(++this.#deliveryCount).padStart(12, "0")}`,
+      "x-github-delivery": guid,
       "x-hub-signature-256": `sha256=${createHmac("sha256", this.app.webhookSecret).update(body).digest("hex")}`,
     };
-    this.deliveries.dispatch({ path: "/webhooks/github", body, headers: () => headers });
+    const answered = (status: number): void => this.hookLog.record({ guid, event, payload, at: this.now(), status });
+    this.deliveries.dispatch({ path: "/webhooks/github", body, headers: () => headers, answered });
   }
 
   async #readGraphql(request: Request): Promise<GraphqlRequest | undefined> {

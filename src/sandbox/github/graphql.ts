@@ -1,13 +1,17 @@
 import {
   type DocumentNode,
+  defaultFieldResolver,
   execute,
   GraphQLError,
+  type GraphQLFieldResolver,
   type GraphQLSchema,
   getOperationAST,
   type OperationDefinitionNode,
   parse,
   validate,
 } from "graphql";
+import { NOT_ACCESSIBLE } from "./access.ts";
+import type { GitHub } from "./github.ts";
 
 interface Compiled {
   document?: DocumentNode;
@@ -39,10 +43,14 @@ export function prepare(schema: GraphQLSchema, query: string, variables: Record<
 }
 
 /** The response body. Errors travel with HTTP 200, beside whatever data could be resolved. */
-export async function run(schema: GraphQLSchema, request: GraphqlRequest, rootValue: object): Promise<object> {
+export async function run({ schema, withheld }: GitHub, request: GraphqlRequest, rootValue: object): Promise<object> {
   const { document, variables: variableValues } = request;
+  const fieldResolver: GraphQLFieldResolver<unknown, unknown> = (source, args, context, info) => {
+    if (withheld.has(info.fieldName)) throw failure("FORBIDDEN", NOT_ACCESSIBLE);
+    return defaultFieldResolver(source, args, context, info);
+  };
   const { data, errors } = document
-    ? await execute({ schema, document, rootValue, variableValues })
+    ? await execute({ schema, document, rootValue, variableValues, fieldResolver })
     : { data: undefined, errors: request.errors };
   return {
     data,

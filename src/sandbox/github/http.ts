@@ -1,5 +1,7 @@
+import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { NOT_ACCESSIBLE } from "./access.ts";
 import type { App, Viewer } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
 import type { GraphqlRequest } from "./graphql.ts";
@@ -13,6 +15,8 @@ export interface Incoming {
 
 export type Routes = { Bindings: Incoming };
 
+const REFUSALS = { 401: "Bad credentials", 403: NOT_ACCESSIBLE, 404: "Not Found" };
+
 export function refuse(status: ContentfulStatusCode, message: string): never {
   throw new HTTPException(status, { res: Response.json({ message, status: String(status) }, { status }) });
 }
@@ -22,7 +26,22 @@ export function notFound(): never {
 }
 
 export function viewerOf({ github, token }: Incoming): Viewer {
-  return github.credentials.viewerFor(token) ?? refuse(401, "Bad credentials");
+  const viewer = github.credentials.viewerFor(token) ?? refuse(401, REFUSALS[401]);
+  const refusal = github.credentials.refuseNewTokens;
+  const tooNew = refusal && viewer.installation && github.now() < viewer.installation.issuedAt + refusal.ms;
+  return tooNew ? refuse(refusal.status, REFUSALS[refusal.status]) : viewer;
+}
+
+/** The page that the request asks for: 30 entries unless it says otherwise, and never more than 100. */
+export function pageOf<Entry>(c: Context<Routes>, all: Entry[]): Entry[] {
+  const size = Math.min(Number(c.req.query("per_page")) || 30, 100);
+  const page = Number(c.req.query("page")) || 1;
+  if (page * size < all.length) {
+    const next = new URL(c.req.url);
+    next.searchParams.set("page", String(page + 1));
+    c.header("link", `<${next}>; rel="next"`);
+  }
+  return all.slice((page - 1) * size, page * size);
 }
 
 export function appOf({ github, token }: Incoming): App {

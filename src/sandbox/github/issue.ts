@@ -1,17 +1,15 @@
-import { createHash } from "node:crypto";
 import type { Account } from "./accounts.ts";
 import { Comment } from "./comment.ts";
-import { issuePayload, pullRequestPayload, repositoryPayload } from "./payloads.ts";
+import { issuePayload, repositoryPayload } from "./payloads.ts";
 import type { Repository } from "./repository.ts";
 
 export interface IssueFields {
   author: Account | null;
   title?: string;
   body?: string;
-  pullRequest?: boolean;
 }
 
-/** An issue, or a pull request when it has a `head`. */
+/** An issue, and what a pull request has in common with one. */
 export class Issue {
   readonly repository: Repository;
   readonly number: number;
@@ -23,6 +21,7 @@ export class Issue {
   readonly comments: Comment[] = [];
   title: string;
   body: string;
+  /** Null unless it is a pull request. */
   head: string | null;
   updatedAt: number;
   closedAt: number | null = null;
@@ -30,15 +29,15 @@ export class Issue {
   /** Transferred or deleted: its number and ids no longer resolve. */
   gone = false;
 
-  constructor(repository: Repository, number: number, fields: IssueFields) {
+  constructor(repository: Repository, number: number, fields: IssueFields, head: string | null = null) {
     this.repository = repository;
     this.number = number;
     this.id = repository.github.nextId();
-    this.nodeId = repository.nodeIdFor(fields.pullRequest ? "PR" : "I", this.id);
+    this.nodeId = repository.nodeIdFor(head ? "PR" : "I", this.id);
     this.author = fields.author;
     this.title = fields.title ?? "Cache the widget index";
     this.body = fields.body ?? "";
-    this.head = fields.pullRequest ? this.#newCommit() : null;
+    this.head = head;
     this.createdAt = this.updatedAt = repository.github.now();
   }
 
@@ -68,31 +67,22 @@ export class Issue {
 
   close(by: Account): void {
     this.closedAt = this.repository.github.now();
-    this.#announce("closed", by);
+    this.announce("closed", by);
   }
 
   reopen(by: Account): void {
     this.closedAt = null;
-    this.#announce("reopened", by);
+    this.announce("reopened", by);
   }
 
   lock(by: Account): void {
     this.locked = true;
-    this.#announce("locked", by);
+    this.announce("locked", by);
   }
 
   unlock(by: Account): void {
     this.locked = false;
-    this.#announce("unlocked", by);
-  }
-
-  /** Moves a pull request's head, to a new commit unless one is given, and returns it. */
-  push(by: Account, after: string = this.#newCommit()): string {
-    const before = this.head;
-    if (!before) throw new TypeError(`${this.reference} is not a pull request.`);
-    this.head = after;
-    this.#announce("synchronize", by, { before, after });
-    return after;
+    this.announce("unlocked", by);
   }
 
   /** Returns the issue as it arrives, with a new number and new ids. */
@@ -101,24 +91,17 @@ export class Issue {
     for (const { author, body } of this.comments) moved.seed(author, body);
     this.gone = true;
     const changes = { new_issue: issuePayload(moved), new_repository: repositoryPayload(destination) };
-    this.#announce("transferred", by, { changes });
+    this.announce("transferred", by, { changes });
     return moved;
   }
 
   delete(by: Account): void {
     this.gone = true;
-    this.#announce("deleted", by);
+    this.announce("deleted", by);
   }
 
-  #announce(action: string, sender: Account, extra: object = {}): void {
+  announce(action: string, sender: Account | null, extra: object = {}): void {
     this.updatedAt = this.repository.github.now();
-    const subject = this.head
-      ? { number: this.number, pull_request: pullRequestPayload(this) }
-      : { issue: issuePayload(this) };
-    this.repository.deliver(this.head ? "pull_request" : "issues", sender, { action, ...subject, ...extra });
-  }
-
-  #newCommit(): string {
-    return createHash("sha1").update(String(this.repository.github.nextId())).digest("hex");
+    this.repository.deliver("issues", sender, { action, issue: issuePayload(this), ...extra });
   }
 }

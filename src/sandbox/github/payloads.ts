@@ -1,7 +1,10 @@
 import { type Account, restLogin } from "./accounts.ts";
 import type { Comment } from "./comment.ts";
 import type { Issue } from "./issue.ts";
+import type { Post } from "./post.ts";
+import type { PullRequest } from "./pull-request.ts";
 import type { Repository } from "./repository.ts";
+import type { Review } from "./review.ts";
 
 const GHOST: Account = { id: 10137, login: "ghost", type: "User" };
 
@@ -22,7 +25,7 @@ export function repositoryPayload(repository: Repository): object {
     node_id: repository.nodeId,
     name: repository.name,
     full_name: repository.fullName,
-    owner: { login: repository.owner, type: "Organization" },
+    owner: { login: repository.owner, type: repository.github.ownerType(repository.owner) },
     private: repository.private,
     html_url: repository.url,
   };
@@ -49,27 +52,48 @@ export function issuePayload(issue: Issue): object {
   return { ...itemPayload(issue), ...(issue.head && { pull_request: { html_url: issue.url } }) };
 }
 
-export function pullRequestPayload(issue: Issue): object {
-  return { ...itemPayload(issue), head: { sha: issue.head, ref: "topic" }, merged: false };
+export function pullRequestPayload(pull: PullRequest): object {
+  const { head, base, draft } = pull;
+  return { ...itemPayload(pull), head: { sha: head, ref: "topic" }, base: { ref: base }, draft, merged: false };
 }
 
-export function commentPayload(comment: Comment): object {
+function postPayload(post: Post): object {
+  return {
+    id: post.id,
+    node_id: post.nodeId,
+    html_url: post.url,
+    body: post.body,
+    user: accountPayload(post.author),
+    author_association: association(post),
+  };
+}
+
+export function commentPayload(comment: Comment): { issue: object; comment: object } {
   return {
     issue: issuePayload(comment.issue),
     comment: {
-      id: comment.id,
-      node_id: comment.nodeId,
-      html_url: comment.url,
-      body: comment.body,
-      user: accountPayload(comment.author),
-      author_association: association(comment),
+      ...postPayload(comment),
       created_at: timestamp(comment.original.at),
       updated_at: timestamp(comment.latest.at),
     },
   };
 }
 
+/** A delivery spells the state in lower case, and an empty body as null. */
+export function reviewPayload(review: Review): object {
+  return {
+    pull_request: pullRequestPayload(review.issue),
+    review: {
+      ...postPayload(review),
+      body: review.body || null,
+      state: review.state.toLowerCase(),
+      commit_id: review.commit,
+      submitted_at: timestamp(review.submittedAt),
+    },
+  };
+}
+
 /** Misleading on purpose: a maintainer whose membership is private looks like any past contributor. */
-export function association({ author }: Comment): string {
+export function association({ author }: Post): string {
   return author?.type === "User" ? "CONTRIBUTOR" : "NONE";
 }

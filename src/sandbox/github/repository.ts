@@ -1,8 +1,12 @@
+import { createHash } from "node:crypto";
 import type { Account } from "./accounts.ts";
 import type { GitHubCall } from "./calls.ts";
+import { Comment } from "./comment.ts";
+import type { App } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
 import { Issue, type IssueFields } from "./issue.ts";
 import { accountPayload, repositoryPayload } from "./payloads.ts";
+import { PullRequest, type PullRequestFields } from "./pull-request.ts";
 
 export type BaseRole = "admin" | "maintain" | "write" | "triage" | "read" | "none";
 
@@ -29,9 +33,10 @@ export class Repository {
   readonly statuses: CommitStatus[] = [];
   fullName: string;
   private = false;
+  deleted = false;
   /** Whether the App can see the repository, and so is sent its deliveries. */
   installed = true;
-  /** Comments and edits made from now on take this long to show in reads. Their deliveries do not wait. */
+  /** Comments, reviews and edits made from now on take this long to show in reads. Their deliveries do not wait. */
   lagMs = 0;
   readonly #issues: Issue[] = [];
   readonly #roles = new Map<number, Role>();
@@ -55,20 +60,38 @@ export class Repository {
     return `${this.github.webUrl}/${this.fullName}`;
   }
 
-  addIssue(fields: IssueFields): Issue {
-    const issue = new Issue(this, this.#issues.length + 1, fields);
-    this.#issues.push(issue);
-    this.github.nodes.set(issue.nodeId, issue);
-    return issue;
+  /** Without a delivery, as if it had been there all along. */
+  addIssue(fields: PullRequestFields & { pullRequest?: boolean }): Issue {
+    return fields.pullRequest ? this.addPullRequest(fields) : this.#add(Issue, fields);
   }
 
-  addPullRequest(fields: IssueFields): Issue {
-    return this.addIssue({ ...fields, pullRequest: true });
+  addPullRequest(fields: PullRequestFields): PullRequest {
+    return this.#add(PullRequest, fields);
+  }
+
+  openPullRequest(fields: PullRequestFields): PullRequest {
+    const pull = this.addPullRequest(fields);
+    pull.announce("opened", fields.author);
+    return pull;
+  }
+
+  newCommit(): string {
+    return createHash("sha1").update(String(this.github.nextId())).digest("hex");
+  }
+
+  /** The state that the commit shows for a context, which is the last one posted. */
+  statusOf(sha: string, context: string): string | undefined {
+    return this.statuses.findLast((status) => status.sha === sha && status.context === context)?.state;
   }
 
   issue(number: number): Issue | undefined {
     const issue = this.#issues[number - 1];
     return issue?.gone ? undefined : issue;
+  }
+
+  comment(id: number): Comment | undefined {
+    const comment = this.github.nodes.get(this.nodeIdFor("IC", id));
+    return comment instanceof Comment && !comment.deleted && !comment.issue.gone ? comment : undefined;
   }
 
   setRole(account: Account, base: BaseRole, name: string = base): void {
@@ -81,6 +104,15 @@ export class Repository {
     return this.#roles.get(account.id) ?? { base, name: base };
   }
 
+  hasCollaborator(account: Account): boolean {
+    return (this.#roles.get(account.id)?.base ?? "none") !== "none";
+  }
+
+  /** A private App can be installed only by its owner. */
+  hasInstalled(app: App): boolean {
+    return this.installed && (app.public || app.owner.toLowerCase() === this.owner.toLowerCase());
+  }
+
   canWrite(account: Account): boolean {
     return ["admin", "maintain", "write"].includes(this.roleOf(account).base);
   }
@@ -88,9 +120,20 @@ export class Repository {
   /** The old name leads here until a new repository takes it. */
   rename(by: Account, fullName: string): void {
     const from = this.name;
-    this.fullName = fullName;
-    this.github.names.set(fullName.toLowerCase(), this);
+    this.#takeName(fullName);
     this.deliver("repository", by, { action: "renamed", changes: { repository: { name: { from } } } });
+  }
+
+  /** Moves to another owner, and so to another installation. Ids stay, and the old name leads here. */
+  transfer(by: Account, owner: string): void {
+    const from = { [this.github.ownerType(this.owner).toLowerCase()]: { login: this.owner } };
+    this.#takeName(`${owner}/${this.name}`);
+    this.deliver("repository", by, { action: "transferred", changes: { owner: { from } } });
+  }
+
+  delete(by: Account): void {
+    this.deleted = true;
+    this.deliver("repository", by, { action: "deleted" });
   }
 
   visibleAt(): number {
@@ -102,13 +145,31 @@ export class Repository {
     return `${prefix}_r${this.id}_${id.toString(36)}`;
   }
 
+  /** Tells the App, if it is installed here and subscribes to the event. */
   deliver(event: string, sender: Account | null, payload: object): void {
-    if (!this.installed) return;
+    const { app } = this.github;
+    if (!this.hasInstalled(app) || !app.events.includes(event)) return;
+    if (event === "merge_group" && !app.permissions.merge_queues) return;
     this.github.deliver(event, {
       ...payload,
       repository: repositoryPayload(this),
       sender: accountPayload(sender),
       installation: { id: this.github.installationId(this.owner) },
     });
+  }
+
+  #add<Item extends Issue>(
+    Kind: new (at: Repository, number: number, fields: IssueFields) => Item,
+    fields: IssueFields,
+  ): Item {
+    const item = new Kind(this, this.#issues.length + 1, fields);
+    this.#issues.push(item);
+    this.github.nodes.set(item.nodeId, item);
+    return item;
+  }
+
+  #takeName(fullName: string): void {
+    this.fullName = fullName;
+    this.github.names.set(fullName.toLowerCase(), this);
   }
 }

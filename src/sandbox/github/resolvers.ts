@@ -6,7 +6,10 @@ import type { Viewer } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
 import { failure } from "./graphql.ts";
 import { Issue } from "./issue.ts";
-import { actorView, commentView, issueView, repositoryView } from "./views.ts";
+import { Post } from "./post.ts";
+import { Repository } from "./repository.ts";
+import { Review } from "./review.ts";
+import { actorView, commentView, issueView, repositoryView, reviewView, showsReview } from "./views.ts";
 
 const LARGEST_COMMENT_BYTES = 262_144;
 /** A write's own response never lags. */
@@ -16,19 +19,21 @@ const AT_ONCE = Number.POSITIVE_INFINITY;
 export function rootResolvers(github: GitHub, viewer: Viewer): object {
   const find = (id: string) => {
     const node = github.nodes.get(id);
-    const item = node instanceof Comment ? node.issue : node;
+    const item = node instanceof Post ? node.issue : node;
     const repository = item instanceof Issue ? item.repository : item;
-    const gone = (node instanceof Comment && node.deleted) || (item instanceof Issue && item.gone);
+    const gone = (node instanceof Post && node.deleted) || (item instanceof Issue && item.gone);
     return repository && !gone && canSee(viewer, repository) ? node : undefined;
   };
 
   // The error is returned and not thrown, so that in `nodes` it takes the place of one entry only.
   const node = (id: string): object => {
     const found = find(id);
-    if (!found) return unresolved(id);
+    const now = github.now();
+    if (found instanceof Repository) return repositoryView(found, viewer);
     if (found instanceof Issue) return issueView(found, viewer);
-    if (!(found instanceof Comment)) return repositoryView(found, viewer);
-    return found.original.visibleAt <= github.now() ? commentView(found, viewer, github.now()) : unresolved(id);
+    if (found instanceof Comment && found.original.visibleAt <= now) return commentView(found, viewer, now);
+    if (found instanceof Review && showsReview(found, viewer, now)) return reviewView(found, viewer, now);
+    return unresolved(id);
   };
 
   return {

@@ -6,7 +6,8 @@ import type { Membership } from "./accounts.ts";
 import { appRoutes } from "./app-routes.ts";
 import { run } from "./graphql.ts";
 import { notFound, type Routes, refuse, viewerOf } from "./http.ts";
-import { accountPayload, repositoryPayload } from "./payloads.ts";
+import { ownerRoutes } from "./owner-routes.ts";
+import { accountPayload, commentPayload, repositoryPayload } from "./payloads.ts";
 import type { BaseRole, Repository } from "./repository.ts";
 import { rootResolvers } from "./resolvers.ts";
 
@@ -39,6 +40,12 @@ const repositoryRoutes = new Hono<Routes>()
     const user = { ...accountPayload(account), permissions, role_name: name };
     return c.json({ permission: LEGACY_PERMISSIONS[base] ?? base, role_name: name, user });
   })
+  .get("/issues/comments/:comment", (c) => {
+    const comment = repositoryOf(c).comment(Number(c.req.param("comment")));
+    return comment && comment.original.visibleAt <= c.env.github.now()
+      ? c.json(commentPayload(comment).comment)
+      : notFound();
+  })
   .post("/statuses/:sha", async (c) => {
     const repository = repositoryOf(c);
     const viewer = viewerOf(c.env);
@@ -58,11 +65,15 @@ export const routes = new Hono<Routes>()
   .post("/graphql", async (c) => {
     const { github, graphql } = c.env;
     const resolvers = rootResolvers(github, viewerOf(c.env));
-    return c.json(await run(github.schema, graphql ?? refuse(400, "Problems parsing JSON"), resolvers));
+    return c.json(await run(github, graphql ?? refuse(400, "Problems parsing JSON"), resolvers));
   })
   .get("/user", (c) => {
     const { account, installation } = viewerOf(c.env);
     return installation ? refuse(403, NOT_ACCESSIBLE) : c.json(accountPayload(account));
+  })
+  .get("/user/:id{[0-9]+}", (c) => {
+    viewerOf(c.env);
+    return c.json(accountPayload(c.env.github.accounts.findById(Number(c.req.param("id"))) ?? notFound()));
   })
   .get("/orgs/:org/teams/:slug", (c) => c.json({ slug: c.req.param("slug"), members_count: teamOf(c).size }))
   .get("/orgs/:org/teams/:slug/memberships/:login", (c) => {
@@ -71,6 +82,7 @@ export const routes = new Hono<Routes>()
     return c.json({ state: team.get(account.id) ?? notFound(), role: "member" });
   })
   .route("/", appRoutes)
+  .route("/", ownerRoutes)
   .route("/repos/:owner/:name", repositoryRoutes)
   .route("/repositories/:id", repositoryRoutes)
   // Not a 404, which a caller would take for GitHub's own "no".

@@ -1,12 +1,16 @@
 // The model as GraphQL shows it. Functions are resolved only when a query asks for them.
+import { isGranted, NOT_ACCESSIBLE } from "./access.ts";
 import type { Account } from "./accounts.ts";
-import type { Comment, Revision } from "./comment.ts";
+import type { Comment } from "./comment.ts";
 import { connection, countLeading, type PageArguments } from "./connection.ts";
 import type { Viewer } from "./credentials.ts";
 import { failure } from "./graphql.ts";
 import type { Issue } from "./issue.ts";
 import { association, timestamp } from "./payloads.ts";
+import type { Post, Revision } from "./post.ts";
+import { PullRequest } from "./pull-request.ts";
 import type { Repository } from "./repository.ts";
+import type { Review } from "./review.ts";
 
 export function actorView(account: Account | null): object | null {
   if (!account || account.deleted) return null;
@@ -25,7 +29,7 @@ export function repositoryView(repository: Repository, viewer: Viewer): object {
     databaseId: repository.id,
     name: repository.name,
     nameWithOwner: repository.fullName,
-    owner: { __typename: "Organization", login: repository.owner },
+    owner: { __typename: repository.github.ownerType(repository.owner), login: repository.owner },
     url: repository.url,
     isPrivate: repository.private,
     issueOrPullRequest: item("an issue or pull request", () => true),
@@ -62,15 +66,59 @@ export function issueView(issue: Issue, viewer: Viewer): object {
     createdAt: () => timestamp(issue.createdAt),
     updatedAt: () => timestamp(issue.updatedAt),
     locked: issue.locked,
-    headRefOid: issue.head,
     repository: () => repositoryView(issue.repository, viewer),
     comments,
+    ...(issue instanceof PullRequest && pullRequestFields(issue, viewer, now)),
   };
 }
 
-/** The comment as a read at the time `asOf` finds it. */
+function pullRequestFields(pull: PullRequest, viewer: Viewer, now: number): object {
+  // In the order of their ids, so a cursor misses a review that was started early and submitted late.
+  const reviews = (name: string, page: PageArguments, keep = (_: Review) => true): object => {
+    const items = pull.reviews.filter((review) => showsReview(review, viewer, now) && keep(review));
+    const view = (review: Review): object => reviewView(review, viewer, now);
+    return connection({ name, items, count: items.length, key: ({ id }) => id, view }, page);
+  };
+  return {
+    headRefOid: pull.head,
+    baseRefName: pull.base,
+    isDraft: pull.draft,
+    mergeQueueEntry() {
+      if (!isGranted(viewer, "merge_queues", "read")) throw failure("FORBIDDEN", NOT_ACCESSIBLE);
+      return pull.queueCommit && { headCommit: { oid: pull.queueCommit } };
+    },
+    reviews: (page: PageArguments) => reviews("reviews", page),
+    timelineItems({ since, itemTypes, ...page }: PageArguments & { since?: string | null; itemTypes?: string[] }) {
+      if (itemTypes?.join() !== "PULL_REQUEST_REVIEW") throw new Error("The sandbox's timeline has only reviews.");
+      const from = since ? Date.parse(since) : 0;
+      return reviews("timelineItems", page, ({ submittedAt, original }) => (submittedAt ?? original.at) >= from);
+    },
+  };
+}
+
+/** A pending review shows to its author, which in token mode can be the service. */
+export function showsReview(review: Review, viewer: Viewer, asOf: number): boolean {
+  return review.stateAsOf(asOf).state !== "PENDING" || review.author?.id === viewer.account.id;
+}
+
+export function reviewView(review: Review, viewer: Viewer, asOf: number): object {
+  const { state, at } = review.stateAsOf(asOf);
+  return {
+    ...postView(review, viewer, asOf, at),
+    __typename: "PullRequestReview",
+    state,
+    submittedAt: state === "PENDING" ? null : timestamp(review.submittedAt),
+    commit: { oid: review.commit },
+  };
+}
+
 export function commentView(comment: Comment, viewer: Viewer, asOf: number): object {
-  const { revisions, original, issue } = comment;
+  return { ...postView(comment, viewer, asOf), __typename: "IssueComment" };
+}
+
+/** The post as a read at the time `asOf` finds it. `changedAt` is its last change that was no edit. */
+function postView(post: Post, viewer: Viewer, asOf: number, changedAt = 0): object {
+  const { revisions, original, issue } = post;
   const seen = countLeading(revisions, ({ visibleAt }) => visibleAt <= asOf);
   const latest = revisions[seen - 1] ?? original;
   const edited = latest !== original;
@@ -80,20 +128,19 @@ export function commentView(comment: Comment, viewer: Viewer, asOf: number): obj
     return connection({ name: "userContentEdits", items, count: items.length, key: (_, i) => i, view: editView }, page);
   };
   return {
-    __typename: "IssueComment",
-    id: comment.nodeId,
-    fullDatabaseId: String(comment.id),
-    databaseId: comment.id,
-    url: comment.url,
+    id: post.nodeId,
+    fullDatabaseId: String(post.id),
+    databaseId: post.id,
+    url: post.url,
     body: latest.body,
     createdAt: () => timestamp(original.at),
-    updatedAt: () => timestamp(latest.at),
+    updatedAt: () => timestamp(Math.max(latest.at, changedAt)),
     lastEditedAt: edited ? timestamp(latest.at) : null,
     editor: edited ? actorView(latest.editor) : null,
-    author: actorView(comment.author),
-    authorAssociation: association(comment),
-    isMinimized: comment.minimized,
-    viewerDidAuthor: comment.author?.id === viewer.account.id,
+    author: actorView(post.author),
+    authorAssociation: association(post),
+    isMinimized: post.minimized,
+    viewerDidAuthor: post.author?.id === viewer.account.id,
     issue: () => issueView(issue, viewer),
     pullRequest: () => (issue.head ? issueView(issue, viewer) : null),
     repository: () => repositoryView(issue.repository, viewer),

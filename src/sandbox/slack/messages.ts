@@ -11,6 +11,13 @@ const Button = z.looseObject({
   url: z.string().max(3000).optional(),
 });
 
+const TextInput = z.looseObject({
+  type: z.literal("plain_text_input"),
+  action_id: z.string().max(255).optional(),
+  placeholder: text(150).optional(),
+  max_length: z.number().min(1).max(3000).optional(),
+});
+
 const block = z.looseObject({ block_id: z.string().max(255).optional() });
 
 /** The kinds of block that the sandbox knows, with Slack's limits. */
@@ -21,6 +28,7 @@ export const Blocks = z
       block.extend({ type: z.literal("header"), text: text(150) }),
       block.extend({ type: z.literal("context"), elements: z.array(text(3000)).min(1).max(10) }),
       block.extend({ type: z.literal("divider") }),
+      block.extend({ type: z.literal("input"), label: text(2000), element: TextInput, hint: text(2000).optional() }),
       block.extend({
         type: z.literal("actions"),
         elements: z
@@ -58,6 +66,17 @@ export function buttonsOf({ blocks = [] }: Message): Button[] {
     const buttons = each.type === "actions" ? each.elements : each.type === "section" ? [each.accessory] : [];
     return buttons.flatMap((button) => (button ? [{ ...button, block_id: each.block_id ?? `block${index}` }] : []));
   });
+}
+
+/** The `state.values` of a press: every input of the message, with null where nothing was typed. */
+export function inputValues({ blocks = [] }: Message, typed = ""): object {
+  return Object.fromEntries(
+    blocks.flatMap((each, index) => {
+      if (each.type !== "input") return [];
+      const { type, action_id = `input${index}`, max_length = 3000 } = each.element;
+      return [[each.block_id ?? `block${index}`, { [action_id]: { type, value: typed.slice(0, max_length) || null } }]];
+    }),
+  );
 }
 
 /** What Slack does to the words that a person types. */

@@ -7,11 +7,15 @@ type Result = { error: string } | Record<string, unknown>;
 
 interface Method {
   scope?: string;
+  /** Whether it works in a channel that the bot has not joined. */
+  fromOutside?: boolean;
   run(slack: Slack, args: Arguments): Result;
 }
 
 const LONGEST_TEXT = 40_000;
 const LONGEST_UPDATE = 4_000;
+
+const isSet = (flag: unknown): boolean => ["true", "1"].includes(String(flag));
 
 const methods: Record<string, Method> = {
   "auth.test": {
@@ -28,9 +32,18 @@ const methods: Record<string, Method> = {
     run(slack, args) {
       const content = contentOf(args);
       if ("error" in content) return content;
-      const thread = args.thread_ts ? { thread_ts: String(args.thread_ts) } : {};
-      const message = slack.post({ ...slack.bot, ...thread, ...content, channel: String(args.channel) });
+      const broadcast = args.thread_ts && isSet(args.reply_broadcast) ? { subtype: "thread_broadcast" } : {};
+      const message = slack.post({ ...slack.bot, ...placeOf(args), ...broadcast, ...content });
       return { channel: message.channel, ts: message.ts, message };
+    },
+  },
+  "chat.postEphemeral": {
+    scope: "chat:write",
+    run(slack, args) {
+      if (!/^[UW][A-Z0-9]+$/.test(String(args.user))) return { error: "user_not_found" };
+      const content = contentOf(args);
+      if ("error" in content) return content;
+      return { message_ts: slack.whisper(String(args.user), { ...slack.bot, ...placeOf(args), ...content }).ts };
     },
   },
   "chat.update": {
@@ -56,6 +69,13 @@ const methods: Record<string, Method> = {
       return page(roots.reverse(), args);
     },
   },
+  "conversations.info": {
+    scope: "channels:read",
+    fromOutside: true,
+    run: (slack, { channel }) => ({
+      channel: { id: channel, is_channel: true, is_member: !slack.channelsWithoutBot.has(String(channel)) },
+    }),
+  },
   "conversations.replies": {
     scope: "channels:history",
     run(slack, args) {
@@ -77,9 +97,13 @@ function attempt(slack: Slack, name: string, token: unknown, args: Arguments): R
   if (method.scope) {
     if (!slack.scopes.includes(method.scope)) return { error: "missing_scope", needed: method.scope };
     if (!/^[CGD][A-Z0-9]+$/.test(String(args.channel))) return { error: "channel_not_found" };
-    if (slack.channelsWithoutBot.has(String(args.channel))) return { error: "not_in_channel" };
+    if (!method.fromOutside && slack.channelsWithoutBot.has(String(args.channel))) return { error: "not_in_channel" };
   }
   return method.run(slack, args);
+}
+
+function placeOf({ channel, thread_ts }: Arguments): Pick<Message, "channel" | "thread_ts"> {
+  return { channel: String(channel), ...(thread_ts ? { thread_ts: String(thread_ts) } : {}) };
 }
 
 function contentOf(args: Arguments): Pick<Message, "text" | "blocks" | "metadata"> | { error: string } {
@@ -104,7 +128,6 @@ function structured(value: unknown): unknown {
 }
 
 function page(messages: Message[], args: Arguments): Result {
-  const isSet = (flag: unknown): boolean => ["true", "1"].includes(String(flag));
   const oldest = Number(args.oldest ?? 0);
   const latest = Number(args.latest ?? Number.POSITIVE_INFINITY);
   const inRange = messages.filter((message) => {

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { Hono } from "hono";
 import { Deliveries, type Surroundings } from "../deliveries.ts";
 import { Traffic } from "../traffic.ts";
-import { buttonsOf, type Message } from "./messages.ts";
+import { buttonsOf, inputValues, type Message } from "./messages.ts";
 import { type Arguments, callMethod } from "./methods.ts";
 
 export interface SlackOptions extends Surroundings {
@@ -47,6 +47,8 @@ export class Slack {
   readonly channelsWithoutBot = new Set<string>();
   /** Every message by its `ts`, oldest first. */
   readonly messages = new Map<string, Message>();
+  /** Messages that only `recipient` sees. They are in no history, and cause no event. */
+  readonly ephemerals: (Message & { recipient: string })[] = [];
   scopes = ["chat:write", "channels:history", "groups:history"];
   #lastMicros = 0;
   #eventCount = 0;
@@ -84,6 +86,12 @@ export class Slack {
     return message;
   }
 
+  whisper(recipient: string, fields: Omit<Message, "type" | "ts">): Message {
+    const message = { type: "message" as const, ...fields, recipient, ts: this.#nextTs() };
+    this.ephemerals.push(message);
+    return message;
+  }
+
   /** Posts in the thread that `to` starts or is part of. */
   reply(user: string, to: Message, text: string, extra: Partial<Message> = {}): Message {
     return this.post({ user, text, channel: to.channel, thread_ts: to.thread_ts ?? to.ts, ...extra });
@@ -103,8 +111,11 @@ export class Slack {
     });
   }
 
-  /** `button` is its position, or words from its label. Press a copy of a message to use buttons that have since gone. */
-  press(user: string, message: Message, button: number | string = 0): void {
+  /**
+   * `button` is its position, or words from its label, and `typed` is what the member wrote in the message's input.
+   * Press a copy of a message to use buttons that have since gone.
+   */
+  press(user: string, message: Message, button: number | string = 0, typed = ""): void {
     const buttons = buttonsOf(message);
     const pressed =
       typeof button === "number" ? buttons[button] : buttons.find(({ text }) => text.text.includes(button));
@@ -118,6 +129,7 @@ export class Slack {
       container: { type: "message", channel_id: channel, message_ts: ts, thread_ts },
       trigger_id: `trigger${++this.#eventCount}`,
       message,
+      state: { values: inputValues(message, typed) },
       actions: [{ ...pressed, action_ts: this.#nextTs() }],
     });
     this.#deliver("application/x-www-form-urlencoded", new URLSearchParams({ payload }).toString());
