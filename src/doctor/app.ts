@@ -1,7 +1,6 @@
 // The GitHub App: its key, what it asks for, where it delivers, and what each installation has granted.
 import { z } from "zod";
 import type { Check } from "../api/doctor.ts";
-import { parseUrl } from "../client/address.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { type GitHub, unlessMissing } from "../github/client.ts";
 import { check, type Finding, failed, ok, warning } from "./check.ts";
@@ -63,8 +62,8 @@ function unlessLacking(missing: string[], section: string): Finding {
 function checkWebhook(github: GitHub, expected: string): Promise<Check> {
   const advice = `In the App's settings, make the webhook active and set its URL to ${expected}.`;
   return check("webhook", advice, async () => {
-    const hook = await github.asApp(z.object({ url: z.string().optional() }), "GET /app/hook/config");
-    const url = parseUrl(hook.url ?? "");
+    const hook = await github.asApp(z.object({ url: z.url().catch("") }), "GET /app/hook/config");
+    const url = hook.url ? new URL(hook.url) : null;
     if (url?.pathname !== GITHUB_WEBHOOK_PATH) return failed(`The App does not deliver to this service. ${advice}`);
     // Shown without its query and password. It may be another name of this Worker, or a tunnel to it.
     const actual = url.origin + url.pathname;

@@ -1,4 +1,5 @@
 import type { Check, Diagnosis } from "../api/doctor.ts";
+import type { ItemName } from "../api/item.ts";
 import type { Config } from "../config/config.ts";
 import { isAccount } from "../gates/eligibility.ts";
 import { ok, warning } from "./check.ts";
@@ -6,7 +7,7 @@ import { checkGitHub } from "./github.ts";
 import { checkSlack } from "./slack.ts";
 
 /** Checks a deployment from inside, where its secrets are. It writes nothing. `origin` is where it was reached. */
-export async function diagnose(config: Config, origin: string): Promise<Diagnosis> {
+export async function diagnose(config: Config, origin: string, _item?: ItemName): Promise<Diagnosis> {
   const [github, slack] = await Promise.all([checkGitHub(config, origin), checkSlack(config)]);
   const checks = [...checkConfiguration(config), ...github, slack];
   return { ok: checks.every(({ status }) => status === "ok" || status === "warning"), checks };

@@ -2,12 +2,11 @@
 import { z } from "zod";
 import { formatItem } from "../api/item.ts";
 import type { Refinements } from "../api/refinements.ts";
-import { parseUrl } from "../client/address.ts";
-import { parseItem } from "../client/names.ts";
 import type { Person } from "../gates/eligibility.ts";
 import { describeIssues } from "../problem.ts";
 import { DEFAULT_KEYWORDS } from "../text/keywords.ts";
 import { selectRefinements } from "./authority.ts";
+import { itemAt } from "./references.ts";
 import { screen } from "./screen.ts";
 
 const ISSUES_SHOWN = 3;
@@ -64,9 +63,8 @@ export function judgeSaved(text: string, agentMarkers: string[]): { refinements:
   const asked = saved.filter(({ writeAccess }, at) => writeAccess !== null && !comments[at]?.dropped);
   const access = new Map(asked.map(({ author, writeAccess }) => [author, writeAccess === true]));
 
-  const address = url ?? saved[0]?.url ?? "";
-  const item = parseItem(address);
-  const home = { repository: item?.repository ?? "", host: parseUrl(address)?.host ?? "" };
+  const item = itemAt(url ?? saved[0]?.url ?? "");
+  const home = { repository: item?.repository ?? "", host: item?.host ?? "" };
   const workItem = item ? formatItem(item) : "a saved thread";
   const thread = { ...home, workItem, title: title ?? "", body: body ?? "", author: author?.login ?? null, comments };
   const refinements = selectRefinements(thread, (person) => access.get(person));
