@@ -6,7 +6,11 @@ const STATUSES = {
   "bad-signature": 401,
   "read-only-token": 403,
   "repository-not-configured": 403,
+  "out-of-scope": 403,
+  "bad-origin": 403,
   "not-found": 404,
+  "no-decision": 409,
+  "receipts-disabled": 409,
   "gates-disabled": 409,
   "slack-disabled": 409,
   "round-conflict": 409,
@@ -54,15 +58,16 @@ export function unwrap<T>(outcome: Outcome<T>): T {
 }
 
 /** Names each faulty field. Zod's messages never repeat the value. */
-export function describeIssues({ issues }: { issues: z.core.$ZodIssue[] }, within: PropertyKey[] = []): string {
-  const describe = (issue: z.core.$ZodIssue): string => {
+export function listIssues(issues: z.core.$ZodIssue[], within: PropertyKey[] = []): string[] {
+  return issues.flatMap((issue) => {
     const path = [...within, ...issue.path];
     const inner = causesOf(issue);
-    if (inner) return describeIssues({ issues: inner }, path);
+    if (inner) return listIssues(inner, path);
     return path.length ? `${path.join(".")}: ${issue.message}` : issue.message;
-  };
-  return issues.map(describe).join("; ");
+  });
 }
+
+export const describeIssues = ({ issues }: { issues: z.core.$ZodIssue[] }): string => listIssues(issues).join("; ");
 
 /** What is wrong with a key, or with the one form of a union that has all the right keys. */
 function causesOf(issue: z.core.$ZodIssue): z.core.$ZodIssue[] | undefined {

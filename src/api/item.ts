@@ -33,3 +33,8 @@ export const ProblemDocument = z
   .object({ type: z.string(), title: z.string(), status: z.int(), code: z.string(), detail: z.string() })
   .meta({ id: "Problem" });
 export type ProblemDocument = z.infer<typeof ProblemDocument>;
+
+export const Erased = z
+  .object({ workItem: z.string(), erased: z.int().describe("How many of the person's texts were removed.") })
+  .meta({ id: "Erased" });
+export type Erased = z.infer<typeof Erased>;

@@ -25,3 +25,11 @@ export const OwnerGates = z
   })
   .meta({ id: "OwnerGates" });
 export type OwnerGates = z.infer<typeof OwnerGates>;
+
+export const OwnerRepositories = z
+  .object({
+    repositories: z.array(z.string()).describe("Each as owner/repo. A name can come again on a later page."),
+    next: z.string().nullable().describe("The `after` of the next page; null at the end."),
+  })
+  .meta({ id: "OwnerRepositories" });
+export type OwnerRepositories = z.infer<typeof OwnerRepositories>;

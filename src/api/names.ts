@@ -18,3 +18,7 @@ export const SlackChannel = shaped(/^[CGD][A-Z0-9]{1,30}$/, "a Slack channel id 
 export const SlackMember = shaped(/^[UW][A-Z0-9]{1,30}$/, "a Slack member id such as U0123ABCD");
 export const SlackTs = shaped(/^\d{1,12}\.\d{1,9}$/, "a Slack timestamp such as 1712345678.000100");
 export const HttpUrl = z.url({ protocol: /^https?$/, error: "expected an http(s) address" }).max(2000);
+export const CallerName = shaped(/^[A-Za-z0-9][\w.-]{0,62}$/, "up to 63 of letters, digits and ._-").refine(
+  (name) => !["actions", "api-token"].includes(name.toLowerCase()),
+  "`actions` and `api-token` stand for other callers",
+);

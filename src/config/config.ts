@@ -1,108 +1,144 @@
-import { createPrivateKey } from "node:crypto";
-import { z } from "zod";
-import { HttpUrl } from "../api/names.ts";
+import { createHash } from "node:crypto";
+import type * as z from "zod";
 import { canonical } from "../gates/eligibility.ts";
 import { describeIssues, Problem } from "../problem.ts";
 import { Options } from "./options.ts";
+import { Variables, withoutEmpty } from "./variables.ts";
 
 export type Credential = { mode: "app"; appId: string; privateKey: string } | { mode: "token"; token: string };
 
+/** What a bearer token allows. */
+export interface Grant {
+  name: string;
+  access: "read" | "write";
+  /** Null for API_TOKEN and API_READ_TOKEN, which reach the whole deployment. */
+  repositories: string[] | null;
+}
+
+/** Each list of secrets has the current one first, and then its `_PREVIOUS` twin if that is set. */
 export interface Config extends Options {
-  apiToken: string;
-  apiReadToken: string | undefined;
-  github: { apiUrl: string; webhookSecret: string; credential: Credential };
+  /** By `hashOfToken`. */
+  grants: Map<string, Grant>;
+  actionsIssuer: string;
+  github: { apiUrl: string; webhookSecrets: string[]; credential: Credential };
   /** Null when Slack is off. */
-  slackApp: { apiUrl: string; signingSecret: string; botToken: string } | null;
-  callback: { url: string; secret: string } | null;
+  slackApp: { apiUrl: string; signingSecrets: string[]; botToken: string } | null;
+  /** Why Slack is off although one of its secrets is set. */
+  missingSlackSecret: "SLACK_SIGNING_SECRET" | "SLACK_BOT_TOKEN" | null;
+  callback: { url: string; secret: string; secrets: string[] } | null;
+  /** PKCS#8 PEM. Null when there are no receipts. */
+  receiptKey: string | null;
+  /** The names of the `_PREVIOUS` twins that are set. */
+  previousSecrets: string[];
 }
 
-/** A conversion that may throw. Its own message is dropped, since that could quote the value. */
-function converting<In, Out>(convert: (value: In) => Out, expected: string) {
-  return (value: In, context: z.RefinementCtx): Out => {
-    try {
-      return convert(value);
-    } catch {
-      context.addIssue(`expected ${expected}`);
-      return z.NEVER;
-    }
-  };
+export const hashOfToken = (token: string): string => createHash("sha256").update(token).digest("hex");
+
+let configured: Options | undefined;
+
+/**
+ * Takes the place of the variable CONFIG, which holds only 5 KB. Call it once, at the top of the Worker's module.
+ * It throws on a bad value, so that the upload fails and the running version stays.
+ */
+export function configure(options: z.input<typeof Options>): void {
+  if (configured) throw new Error("configure() was called twice. Pass every setting in one call.");
+  const { data, error } = Options.safeParse(options);
+  if (error) throw new Error(`configure() was given bad settings. ${describeIssues(error)}`);
+  configured = data;
 }
 
-// Web Crypto signs with PKCS#8 only, and GitHub issues PKCS#1.
-const toPkcs8 = (pem: string): string =>
-  createPrivateKey(pem.replaceAll("\\n", "\n")).export({ type: "pkcs8", format: "pem" }).toString();
-const fromJson = (value: unknown): unknown => (typeof value === "string" ? JSON.parse(value) : (value ?? {}));
+const Settings = Variables.superRefine((settings, context) => {
+  const refuse = (name: keyof Variables, message: string) =>
+    context.addIssue({ code: "custom", path: [name], message });
+  const { GITHUB_APP_ID: appId, GITHUB_APP_PRIVATE_KEY: privateKey, GITHUB_TOKEN: token } = settings;
+  const options = configured ?? settings.CONFIG;
+  if (configured && settings.CONFIG) refuse("CONFIG", "set either this or call configure(), not both");
+  if (appId && !privateKey) refuse("GITHUB_APP_PRIVATE_KEY", "missing, and needed with GITHUB_APP_ID");
+  if (privateKey && !appId) refuse("GITHUB_APP_ID", "missing, and needed with GITHUB_APP_PRIVATE_KEY");
+  if ((appId || privateKey) && token) refuse("GITHUB_TOKEN", "set either this or GITHUB_APP_ID, not both");
+  if (!appId && !privateKey && !token)
+    refuse("GITHUB_APP_ID", "set it with GITHUB_APP_PRIVATE_KEY, or set GITHUB_TOKEN");
+  if (options?.callbackUrl && !settings.CALLBACK_SECRET)
+    refuse("CALLBACK_SECRET", "missing, and needed with callbackUrl");
 
-const Secret = z.string("missing").trim().min(1, "missing");
-const Token = Secret.regex(/^[!-~]*$/, "expected printable ASCII without blanks");
-
-const Settings = z
-  .object({
-    GITHUB_WEBHOOK_SECRET: Secret,
-    API_TOKEN: Token,
-    API_READ_TOKEN: Token.optional(),
-    GITHUB_APP_ID: z.coerce.string().pipe(Token).optional(),
-    GITHUB_APP_PRIVATE_KEY: Secret.transform(converting(toPkcs8, "a PEM private key")).optional(),
-    GITHUB_TOKEN: Token.optional(),
-    SLACK_SIGNING_SECRET: Secret.optional(),
-    SLACK_BOT_TOKEN: Token.optional(),
-    CALLBACK_SECRET: Secret.transform((secret) => secret.replace(/^whsec_/, ""))
-      .pipe(z.base64("expected whsec_ and then base64").min(1, "missing"))
-      .optional(),
-    GITHUB_API_URL: HttpUrl.default("https://api.github.com"),
-    SLACK_API_URL: HttpUrl.default("https://slack.com/api/"),
-    CONFIG: z.unknown().transform(converting(fromJson, "a table or JSON")).pipe(Options).prefault({}),
-  })
-  .superRefine((settings, context) => {
-    type Setting = keyof typeof settings;
-    const refuse = (name: Setting, message: string) => context.addIssue({ code: "custom", path: [name], message });
-    const together = (a: Setting, b: Setting) => {
-      if (settings[a] && !settings[b]) refuse(b, `missing, and needed with ${a}`);
-      if (settings[b] && !settings[a]) refuse(a, `missing, and needed with ${b}`);
-    };
-    together("GITHUB_APP_ID", "GITHUB_APP_PRIVATE_KEY");
-    together("SLACK_SIGNING_SECRET", "SLACK_BOT_TOKEN");
-    const app = settings.GITHUB_APP_ID || settings.GITHUB_APP_PRIVATE_KEY;
-    if (app && settings.GITHUB_TOKEN) refuse("GITHUB_TOKEN", "set either this or GITHUB_APP_ID, not both");
-    if (!app && !settings.GITHUB_TOKEN)
-      refuse("GITHUB_APP_ID", "set it with GITHUB_APP_PRIVATE_KEY, or set GITHUB_TOKEN");
-    if (settings.API_READ_TOKEN === settings.API_TOKEN) refuse("API_READ_TOKEN", "must differ from API_TOKEN");
-    if (settings.CONFIG.callbackUrl && !settings.CALLBACK_SECRET)
-      refuse("CALLBACK_SECRET", "missing, and needed with callbackUrl");
-  });
+  // A token with two meanings would allow more than one of them says.
+  for (const name of ["API_READ_TOKEN", "API_READ_TOKEN_PREVIOUS"] as const) {
+    if (withTwin(settings, "API_TOKEN").some((each) => each === settings[name]))
+      refuse(name, "must differ from API_TOKEN and API_TOKEN_PREVIOUS");
+  }
+  for (const name of ["API_TOKEN", "API_READ_TOKEN"] as const) {
+    const hashes = withTwin(settings, name).map(hashOfToken);
+    if (options?.callers?.some(({ tokenSha256 }) => hashes.includes(tokenSha256)))
+      refuse(name, "must differ from the tokens of CONFIG.callers");
+  }
+});
 
 const parsed = new WeakMap<object, Config>();
 
 /** The one reading of the settings, for the Worker and its objects alike. */
 export function configOf(env: object): Config {
-  const config = parsed.get(env) ?? parse(env);
-  parsed.set(env, config);
+  let config = parsed.get(env);
+  if (!config) {
+    config = parse(env);
+    parsed.set(env, config);
+  }
   return config;
 }
 
 function parse(env: object): Config {
-  const { data, error } = Settings.safeParse(
-    Object.fromEntries(Object.entries(env).filter(([, value]) => value !== "")),
-  );
+  const { data, error } = Settings.safeParse(withoutEmpty(env));
   if (error) throw new Problem("misconfigured", `The service is misconfigured. ${describeIssues(error)}`);
+  const options = configured ?? data.CONFIG ?? Options.parse({});
   const { GITHUB_APP_ID: appId = "", GITHUB_APP_PRIVATE_KEY: privateKey = "", GITHUB_TOKEN: token } = data;
   const { SLACK_SIGNING_SECRET: signingSecret, SLACK_BOT_TOKEN: botToken, CALLBACK_SECRET: secret } = data;
-  const url = data.CONFIG.callbackUrl;
+  const signingSecrets = withTwin(data, "SLACK_SIGNING_SECRET");
+  const url = options.callbackUrl;
   return {
-    ...data.CONFIG,
-    apiToken: data.API_TOKEN,
-    apiReadToken: data.API_READ_TOKEN,
+    ...options,
+    grants: grantsOf(data, options),
+    actionsIssuer: data.ACTIONS_ISSUER_URL.replace(/\/$/, ""),
     github: {
       apiUrl: data.GITHUB_API_URL.replace(/\/$/, ""),
-      webhookSecret: data.GITHUB_WEBHOOK_SECRET,
+      webhookSecrets: withTwin(data, "GITHUB_WEBHOOK_SECRET"),
       credential: token ? { mode: "token", token } : { mode: "app", appId, privateKey },
     },
-    slackApp: signingSecret && botToken ? { apiUrl: data.SLACK_API_URL, signingSecret, botToken } : null,
-    callback: url && secret ? { url, secret } : null,
+    slackApp: signingSecret && botToken ? { apiUrl: data.SLACK_API_URL, signingSecrets, botToken } : null,
+    missingSlackSecret: !signingSecret === !botToken ? null : botToken ? "SLACK_SIGNING_SECRET" : "SLACK_BOT_TOKEN",
+    callback: url && secret ? { url, secret, secrets: withTwin(data, "CALLBACK_SECRET") } : null,
+    receiptKey: data.RECEIPT_KEY ?? null,
+    previousSecrets: Object.keys(data).filter((name) => name.endsWith("_PREVIOUS")),
   };
 }
 
-export function coversRepository({ repositories }: Config, repository: string): boolean {
-  const name = canonical(repository);
-  return repositories.includes(name) || repositories.includes(name.replace(/\/.*/, "/*"));
+type Rotating = "API_TOKEN" | "API_READ_TOKEN" | "GITHUB_WEBHOOK_SECRET" | "SLACK_SIGNING_SECRET" | "CALLBACK_SECRET";
+
+function withTwin(variables: Variables, name: Rotating): string[] {
+  return [...new Set([variables[name], variables[`${name}_PREVIOUS`]])].filter((secret) => secret !== undefined);
 }
+
+function grantsOf(variables: Variables, { callers }: Options): Map<string, Grant> {
+  const grants = new Map<string, Grant>(callers.map(({ tokenSha256, ...grant }) => [tokenSha256, grant]));
+  for (const [name, access] of [
+    ["API_TOKEN", "write"],
+    ["API_READ_TOKEN", "read"],
+  ] as const) {
+    for (const token of withTwin(variables, name))
+      grants.set(hashOfToken(token), { name: "api-token", access, repositories: null });
+  }
+  return grants;
+}
+
+const indexed = new WeakMap<string[], Set<string>>();
+
+/** Whether the configuration, or a named token, lists the repository or `owner/*`. */
+export function coversRepository({ repositories }: { repositories: string[] }, repository: string): boolean {
+  let patterns = indexed.get(repositories);
+  if (!patterns) {
+    patterns = new Set(repositories);
+    indexed.set(repositories, patterns);
+  }
+  const name = canonical(repository);
+  return patterns.has(name) || patterns.has(`${ownerOf(name)}/*`);
+}
+
+export const ownerOf = (repository: string): string => canonical(repository).replace(/\/.*/, "");

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { HttpUrl, Login, Name, RepositoryPattern, SlackChannel, SlackMember, Team } from "../api/names.ts";
 import { canonical, type Grantee, isAccount } from "../gates/eligibility.ts";
 import { DEFAULT_KEYWORDS, type Keywords } from "../text/keywords.ts";
+import { Callers } from "./callers.ts";
 import { Policies } from "./policies.ts";
 
 const distinct = (values: string[]): boolean => new Set(values).size === values.length;
@@ -29,7 +30,8 @@ const AuthorizedUsers = z
   )
   .refine((all) => {
     const accounts = all.filter(isAccount);
-    return accounts.every((a) => accounts.every((b) => a.github !== b.github || a.githubId === b.githubId));
+    const pins = new Map(accounts.map(({ github, githubId }) => [github, githubId]));
+    return accounts.every(({ github, githubId }) => pins.get(github) === githubId);
   }, "a login is listed twice, and not with the same githubId");
 
 const KeywordChanges = z
@@ -62,5 +64,7 @@ export const Options = z.strictObject({
     })
     .prefault({}),
   callbackUrl: HttpUrl.optional(),
+  callers: Callers.prefault([]),
+  actions: z.strictObject({ audience: z.string().trim().min(1) }).optional(),
 });
 export type Options = z.infer<typeof Options>;

@@ -1,17 +1,19 @@
-import { createHmac } from "node:crypto";
-import { verify } from "@octokit/webhooks-methods";
-import { isSameSecret } from "../service/secrets.ts";
+import { createHmac, timingSafeEqual } from "node:crypto";
 import { MINUTE, SECOND } from "../time.ts";
 
-/** `verify` throws on an empty body or bad hex and accepts trailing junk, so the shape is checked first. */
-export async function isFromGitHub(secret: string, body: string, signature = ""): Promise<boolean> {
-  return body !== "" && /^sha256=[0-9a-f]{64}$/.test(signature) && verify(secret, body, signature);
+export const isFromGitHub = (secrets: string[], body: string, signature = ""): boolean =>
+  isSigned(secrets, body, "sha256", signature);
+
+export function isFromSlack(secrets: string[], body: string, timestamp = "", signature = ""): boolean {
+  const isFresh = Math.abs(Date.now() - Number(timestamp) * SECOND) <= 5 * MINUTE;
+  return isFresh && isSigned(secrets, `v0:${timestamp}:${body}`, "v0", signature);
 }
 
-export function isFromSlack(secret: string, body: string, timestamp = "", signature = ""): boolean {
-  const isFresh = Math.abs(Date.now() - Number(timestamp) * SECOND) <= 5 * MINUTE;
-  return (
-    isFresh &&
-    isSameSecret(signature, `v0=${createHmac("sha256", secret).update(`v0:${timestamp}:${body}`).digest("hex")}`)
-  );
+/** Not Web Crypto, which would import the key anew for every delivery. */
+function isSigned(secrets: string[], text: string, scheme: string, signature: string): boolean {
+  const given = Buffer.from(signature);
+  return secrets.some((secret) => {
+    const expected = Buffer.from(`${scheme}=${createHmac("sha256", secret).update(text).digest("hex")}`);
+    return given.length === expected.length && timingSafeEqual(given, expected);
+  });
 }

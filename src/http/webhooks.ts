@@ -12,7 +12,7 @@ export const webhookRoutes: Router = router();
 webhookRoutes.post("/webhooks/github", limitedTo(25 * MB), async (c) => {
   const { config } = c.var;
   const body = await c.req.text();
-  if (!(await isFromGitHub(config.github.webhookSecret, body, c.req.header("x-hub-signature-256")))) {
+  if (!isFromGitHub(config.github.webhookSecrets, body, c.req.header("x-hub-signature-256"))) {
     throw new Problem("bad-signature", "X-Hub-Signature-256 does not match the body and GITHUB_WEBHOOK_SECRET.");
   }
   await deliverFromGitHub({ env: c.env, config }, c.req.header("x-github-event") ?? "", payloadOf(c, body)).catch(
@@ -28,7 +28,7 @@ webhookRoutes.post("/webhooks/slack", limitedTo(MB), async (c) => {
   const body = await c.req.text();
   if (
     !isFromSlack(
-      slackApp.signingSecret,
+      slackApp.signingSecrets,
       body,
       c.req.header("x-slack-request-timestamp"),
       c.req.header("x-slack-signature"),

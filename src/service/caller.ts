@@ -1,7 +1,6 @@
 import type { Requester } from "../api/gate.ts";
-import type { Config } from "../config/config.ts";
+import { type Config, hashOfToken } from "../config/config.ts";
 import { Problem } from "../problem.ts";
-import { isSameSecret } from "./secrets.ts";
 
 export type Access = "read" | "write";
 
@@ -12,10 +11,10 @@ export interface Caller {
   access: Access;
 }
 
-export function identify({ apiToken, apiReadToken }: Config, token: string): Caller {
+export function identify({ grants }: Config, token: string): Caller {
   const requester = { caller: "api-token", actor: null, actorId: null, run: null };
-  if (isSameSecret(token, apiToken)) return { requester, access: "write" };
-  if (isSameSecret(token, apiReadToken)) return { requester, access: "read" };
+  const grant = grants.get(hashOfToken(token));
+  if (grant && !grant.repositories) return { requester, access: grant.access };
   throw new Problem("bad-token", "Send API_TOKEN as `Authorization: Bearer <token>`.");
 }
 

@@ -13,7 +13,6 @@ describe("a faulty setting", () => {
     ["no GitHub credential", "GITHUB_TOKEN", { vars: noApp }],
     ["an App without its key", "GITHUB_APP_PRIVATE_KEY", { vars: { GITHUB_APP_PRIVATE_KEY: undefined } }],
     ["a key that is no key", "GITHUB_APP_PRIVATE_KEY", { vars: { GITHUB_APP_PRIVATE_KEY: VALUE } }],
-    ["half of Slack's secrets", "SLACK_BOT_TOKEN", { vars: { SLACK_BOT_TOKEN: undefined } }],
     ["a callback without its secret", "CALLBACK_SECRET", { callback: true, vars: { CALLBACK_SECRET: undefined } }],
     ["a base address that is none", "GITHUB_API_URL", { vars: { GITHUB_API_URL: VALUE } }],
     ["broken JSON", "CONFIG", { vars: { CONFIG: `{"repositories": ${VALUE}` } }],

@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { Answer, Decision } from "./gate.ts";
+
+const TextSha256 = z.string().nullable().describe("Of the person's words, in hex. Null where there were none.");
+
+/** A receipt's predicate: the decision with its repository's id, and a hash in place of everybody's words. */
+export const Attestation = Decision.omit({ text: true }).extend({
+  repositoryId: z.int(),
+  textSha256: TextSha256.optional(),
+  answers: z.array(Answer.omit({ text: true }).extend({ textSha256: TextSha256 })),
+});
+export type Attestation = z.infer<typeof Attestation>;
+
+export const BUNDLE_TYPE = "application/vnd.dev.sigstore.bundle.v0.3+json";
+export const PAYLOAD_TYPE = "application/vnd.in-toto+json";
+
+/** A Sigstore bundle. */
+export const Receipt = z
+  .object({
+    mediaType: z.literal(BUNDLE_TYPE),
+    verificationMaterial: z.object({
+      publicKey: z.object({ hint: z.string().describe("The SHA-256 of the public key's DER, in base64.") }),
+    }),
+    dsseEnvelope: z.object({
+      payload: z.base64().describe("An in-toto Statement."),
+      payloadType: z.literal(PAYLOAD_TYPE),
+      signatures: z.array(z.object({ sig: z.base64() })).length(1),
+    }),
+  })
+  .meta({ id: "Receipt" });
+export type Receipt = z.infer<typeof Receipt>;

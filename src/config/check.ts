@@ -1,0 +1,20 @@
+import { listIssues } from "../problem.ts";
+import { Options } from "./options.ts";
+import { Variables, withoutEmpty } from "./variables.ts";
+
+const VARIABLE_BYTES = 5 * 1024;
+
+/** Every fault of the object that `CONFIG` holds or `configure` takes, each as `setting: cause`. */
+export function faultsOfOptions(options: unknown): string[] {
+  return listIssues(Options.safeParse(options).error?.issues ?? []);
+}
+
+/** The same for a wrangler.toml's `vars`. Secrets are not kept there, so none is missed. */
+export function faultsOfVariables(variables: Record<string, unknown>): string[] {
+  const faults = listIssues(Variables.partial().safeParse(withoutEmpty(variables)).error?.issues ?? []);
+  const { CONFIG = "" } = variables;
+  const bytes = Buffer.byteLength(typeof CONFIG === "string" ? CONFIG : JSON.stringify(CONFIG));
+  if (bytes > VARIABLE_BYTES)
+    faults.push(`CONFIG: it takes ${bytes} bytes, and a variable holds 5 KB. Pass it to configure() instead`);
+  return faults;
+}

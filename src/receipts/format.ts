@@ -1,0 +1,40 @@
+import { createHash, type KeyObject } from "node:crypto";
+import { type Attestation, PAYLOAD_TYPE } from "../api/receipt.ts";
+
+export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
+export const PREDICATE_TYPE = "urn:tickmark:decision:v1";
+
+/** The in-toto Statement that a receipt signs. The same decision always gives the same bytes. */
+export function statementOf(predicate: Attestation): Buffer {
+  const subject = [{ name: predicate.workItem, digest: subjectDigest(predicate) }];
+  return Buffer.from(sortedJson({ _type: STATEMENT_TYPE, subject, predicateType: PREDICATE_TYPE, predicate }));
+}
+
+/** Verifiers such as cosign match the subject and read no further, so only a pass may name the artefact. */
+function subjectDigest(predicate: Attestation): Record<string, string> {
+  const { passed, digest } = predicate;
+  if (!passed || !digest) return { sha256: sha256(sortedJson(predicate)) };
+  if (!isHash(digest)) return { sha256: sha256(digest) };
+  return { [digest.length === 40 ? "gitCommit" : "sha256"]: digest.toLowerCase() };
+}
+
+export const isHash = (digest: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(digest);
+
+/** What DSSE signs: the payload behind its type and its length. */
+export const signedBytes = (payload: Buffer): Buffer =>
+  Buffer.concat([Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${payload.length} `), payload]);
+
+export const hintOf = (publicKey: KeyObject): string =>
+  createHash("sha256")
+    .update(publicKey.export({ type: "spki", format: "der" }))
+    .digest("base64");
+
+const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+
+function sortedJson(value: unknown): string {
+  return JSON.stringify(value, (_, each: unknown) =>
+    each && typeof each === "object" && !Array.isArray(each)
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each,
+  );
+}
