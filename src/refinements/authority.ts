@@ -1,7 +1,8 @@
 // Which comments carry authority over an item's body.
 import type { DropReason, Refinements } from "../api/refinements.ts";
 import { isKnown, type Person } from "../gates/eligibility.ts";
-import { type Home, readDeclarations } from "./declarations.ts";
+import { readDeclarations } from "./declarations.ts";
+import type { Home } from "./references.ts";
 import type { Screened } from "./screen.ts";
 
 export interface Thread extends Home {

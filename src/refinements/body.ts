@@ -1,6 +1,6 @@
 // An item's body as the lines that a reader sees outside code blocks. Unlike a reply's prose, headings and links matter.
 import MarkdownIt, { type Token } from "markdown-it";
-import { withoutInvisible } from "../text/prose.ts";
+import { visibleText } from "./hidden.ts";
 
 export interface BodyLine {
   /** Without bullets and emphasis. Code spans are spelt out, and a link to an issue is its address. */
@@ -8,28 +8,33 @@ export interface BodyLine {
   /** Each code span, and where in `text` it starts. */
   spans: { at: number; code: string }[];
   heading: boolean;
+  /** In an entry of a list. */
+  listed: boolean;
 }
 
 const parser = new MarkdownIt({ html: true });
 const HIDING_TAG = /^<(\/?)(?:pre|del|s|strike)[\s>]/i;
+/** Zero-width characters come along when a name is copied, into a code span too. */
+const COPIED_ALONG = /[\u200B\u2060\uFEFF]/g;
 const ITEM_PATH = /\/(?:issues|pull)\/\d/;
 
 export function readBody(body: string): BodyLine[] {
-  const tokens = parser.parse(withoutInvisible(body), {});
+  const tokens = parser.parse(visibleText(body).text.replace(COPIED_ALONG, ""), {});
   const reader = new BodyReader();
   for (const [at, token] of tokens.entries()) {
+    if (token.tag === "li") reader.listDepth += token.nesting;
     if (token.type === "inline") reader.read(token, tokens[at - 1]?.type === "heading_open");
     if (token.type !== "html_block") continue;
-    // Issue templates keep their examples in comments, which may be left unclosed.
-    const visible = token.content.replace(/<!--[\s\S]*?(?:-->|$)/g, "");
-    for (const inline of parser.parseInline(visible, {})) reader.read(inline, /^\s*<h[1-6][\s>]/i.test(visible));
+    const heading = /^\s*<h[1-6][\s>]/i.test(token.content);
+    for (const inline of parser.parseInline(token.content, {})) reader.read(inline, heading);
   }
   return reader.lines;
 }
 
 class BodyReader {
   readonly lines: BodyLine[] = [];
-  #line: BodyLine = { text: "", spans: [], heading: false };
+  listDepth = 0;
+  #line: Omit<BodyLine, "listed"> = { text: "", spans: [], heading: false };
   #hidden = 0;
   #inItemLink = false;
   #midWord = false;
@@ -83,7 +88,7 @@ class BodyReader {
   }
 
   #endLine(): void {
-    if (this.#line.text.trim()) this.lines.push(this.#line);
+    if (this.#line.text.trim()) this.lines.push({ ...this.#line, listed: this.listDepth > 0 });
     this.#line = { text: "", spans: [], heading: false };
     this.#midWord = false;
   }

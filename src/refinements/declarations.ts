@@ -1,12 +1,7 @@
 // What an item's body declares to the tools that act on it.
 import type { Declarations } from "../api/refinements.ts";
 import { type BodyLine, readBody } from "./body.ts";
-
-/** Where the item lives, which gives `#7` and addresses their meaning. Both are empty if a saved thread does not say. */
-export interface Home {
-  repository: string;
-  host: string;
-}
+import { type Home, type References, referencesIn } from "./references.ts";
 
 interface Declaration {
   label: "targetbranch" | "archonplan" | "dependson";
@@ -20,9 +15,9 @@ interface Declaration {
 
 const LABEL =
   /^(?:\[[ x]\])?[^\p{L}\p{N}]{0,8}(target[\s-]branch|archon[\s-]plan|depends[\s-]on)\s{0,8}(:|：|$|(?=#\d))\s*/iu;
-const ADDRESS = /^https?:\/\/(?:www\.)?([^/]+)\/([\w.-]+\/[\w.-]+)\/(?:issues|pull)\/([1-9]\d{0,9})\b/i;
-const SHORTHAND = /^(?:([\w.-]+\/[\w.-]+)?#|GH-)([1-9]\d{0,9})\b/i;
 const NOTHING = /^(?:none|nothing|n\/a|no response|[-–—])\.?$/i;
+/** What people write where they have no value yet. Git would take each for a branch. */
+const PLACEHOLDER = /^(?:tb[ad]|n\/a|none)(?![\w/-]|\.\w)/i;
 
 export function readDeclarations(body: string, home: Home): Declarations {
   const all = declarationsIn(readBody(body));
@@ -43,9 +38,13 @@ export function readDeclarations(body: string, home: Home): Declarations {
   const archonPlan = single("archon-plan", labelled("archonplan").map(planOf), "archon-plan names no plan.");
   const dependencies = new Map<string, string>();
   for (const declaration of labelled("dependson")) {
-    const found = dependenciesOf(declaration, home);
+    const lists = dependenciesOf(declaration, home);
+    const found = lists.flatMap(({ listed }) => listed);
+    const mentioned = new Set(lists.flatMap((list) => list.mentioned));
     for (const item of found) if (!dependencies.has(item.toLowerCase())) dependencies.set(item.toLowerCase(), item);
-    if (found.length === 0 && !NOTHING.test(declaration.value || (declaration.below[0]?.text ?? "")))
+    if (mentioned.size > 0)
+      warnings.add(`Depends on leaves out ${[...mentioned].join(", ")}, which other words introduce.`);
+    else if (found.length === 0 && !NOTHING.test(declaration.value || (declaration.below[0]?.text ?? "")))
       warnings.add("Depends on names no item: write #7, owner/repo#7 or the item's address.");
   }
   return { targetBranch, archonPlan, dependsOn: [...dependencies.values()], warnings: [...warnings] };
@@ -88,7 +87,8 @@ function branchOf({ heading, value, span, below }: Declaration): string | null {
   const onTheLine = span?.at === 0 ? span.code : (word ?? span?.code);
   const underneath = heading ? below.flatMap(({ spans }) => spans)[0] : below[0]?.spans.find(({ at }) => at === 0);
   const name = value ? onTheLine : underneath?.code;
-  return name && isBranchName(name) ? name : null;
+  const undecided = PLACEHOLDER.test(value || (below[0]?.text ?? "")) || PLACEHOLDER.test(name ?? "");
+  return name && !undecided && isBranchName(name) ? name : null;
 }
 
 /** `git check-ref-format --branch`, within an alphabet that means nothing to a shell. */
@@ -99,22 +99,25 @@ function isBranchName(name: string): boolean {
 }
 
 function planOf({ value, span, below }: Declaration): string | null {
-  return (span?.at === 0 ? span.code : value || below[0]?.spans.find(({ at }) => at === 0)?.code) || null;
+  const plan = span?.at === 0 ? span.code : value || below[0]?.spans.find(({ at }) => at === 0)?.code;
+  return plan && !PLACEHOLDER.test(plan) ? plan : null;
 }
 
-/** Those on the line, or else on the lines below for as long as each names one. */
-function dependenciesOf({ value, below }: Declaration, home: Home): string[] {
-  if (value) return itemsIn(value, home);
-  const lines = below.map(({ text }) => itemsIn(text, home));
-  const end = lines.findIndex((items) => items.length === 0);
-  return (end < 0 ? lines : lines.slice(0, end)).flat();
+/** The list on the label's line, or else the one below it. Each line of that is a list of its own. */
+function dependenciesOf({ value, below }: Declaration, home: Home): References[] {
+  const list = referencesIn(value, home);
+  if (PLACEHOLDER.test(value)) return [{ listed: [], mentioned: [...list.listed, ...list.mentioned] }];
+  const goesOn = /(?:^|,|\band)$/i.test(value);
+  return goesOn ? [list, ...dependenciesBelow(below, home)] : [list];
 }
 
-function itemsIn(text: string, home: Home): string[] {
-  return text.split(/[\s,;&+()<>[\]]|\/(?=#\d)/).flatMap((word) => {
-    const [, host, named, number] = ADDRESS.exec(word) ?? [];
-    if (host) return ["github.com", home.host].includes(host.toLowerCase()) ? `${named}#${number}` : [];
-    const [shorthand, repository = home.repository, own] = SHORTHAND.exec(word) ?? [];
-    return shorthand ? `${repository}#${own}` : [];
-  });
+function dependenciesBelow(lines: BodyLine[], home: Home): References[] {
+  const lists: References[] = [];
+  for (const { text, listed: bulleted } of lines) {
+    const list = referencesIn(text, home);
+    if (bulleted !== lines[0]?.listed || list.listed.length + list.mentioned.length === 0) break;
+    lists.push(list);
+    if (list.mentioned.length > 0 && !bulleted) break;
+  }
+  return lists;
 }

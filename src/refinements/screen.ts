@@ -1,9 +1,12 @@
 // The reasons to drop a comment that need no permission lookup.
+import MarkdownIt, { type Token } from "markdown-it";
 import type { DropReason } from "../api/refinements.ts";
 import { isKnown, type Person } from "../gates/eligibility.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
-import { readProse, withoutInvisible } from "../text/prose.ts";
+import { readApproval } from "../text/phrases.ts";
+import { type Line, readProse } from "../text/prose.ts";
+import { visibleText } from "./hidden.ts";
 
 export interface ThreadComment {
   id: number;
@@ -29,8 +32,10 @@ export interface Vocabulary {
 
 const SLASH_WORD = /^\/[a-z][\w:-]*$/i;
 const FLAG_OR_REFERENCE = /^(?:--?[a-z]\S*|@[\w./-]+,?|(?:[\w.-]+\/[\w.-]+)?#\d+,?)$/i;
-/** What may stand around a bare keyword: emphasis, a code span, a slash, a full stop. */
-const DECORATION = /^[\s*_`/.!]*$/;
+/** What may stand around a bare keyword: an @, a slash, a full stop. */
+const DECORATION = /^[\s@/.!]*$/;
+
+const parser = new MarkdownIt({ html: true });
 
 export function screen(comment: ThreadComment, vocabulary: Vocabulary): Screened {
   const reason = reasonToDrop(comment, vocabulary);
@@ -40,16 +45,41 @@ export function screen(comment: ThreadComment, vocabulary: Vocabulary): Screened
 function reasonToDrop({ author, body, minimized }: ThreadComment, vocabulary: Vocabulary): DropReason | null {
   if (!isKnown(author)) return "no-author";
   if (author.bot) return "bot";
-  if ([SELF_MARKER, ENVELOPE_START, ...vocabulary.agentMarkers].some(readProse(body).carries)) return "own-comment";
+  const prose = readProse(body);
+  if ([SELF_MARKER, ENVELOPE_START, ...vocabulary.agentMarkers].some(prose.carries)) return "own-comment";
   if (minimized) return "minimized";
-  const lines = withoutInvisible(body)
-    .split(/[\r\n]/)
-    .map((line) => line.trim())
-    .filter(Boolean);
-  if (lines.length === 0) return "empty";
-  return lines.every((line) => isSlashCommand(line) || isBareKeyword(line, vocabulary.keywords))
-    ? "command-only"
-    : null;
+  const { text } = visibleText(body);
+  const { lines } = text === body ? prose : readProse(text);
+  if (!lines.every((line) => isCommand(line, vocabulary.keywords)) || hasExhibit(text)) return null;
+  return lines.length === 0 ? "empty" : "command-only";
+}
+
+function isCommand(line: Line, keywords: Keywords): boolean {
+  const { literal, listed } = line;
+  const isBarePhrase = readApproval([line], [])?.outcome === "approved";
+  return !listed && (isSlashCommand(literal) || isBareKeyword(literal, keywords) || isBarePhrase);
+}
+
+/** Code and pictures answer no gate, so they are not among a comment's lines. They can still correct a plan. */
+function hasExhibit(text: string): boolean {
+  let [quoted, line] = [0, 0];
+  const first = parser.parse(text, {}).find((token) => {
+    if (token.tag === "blockquote") quoted += token.nesting;
+    line = token.map?.[0] ?? line;
+    return !quoted && isExhibit(token);
+  });
+  if (!first) return false;
+  // It is the author's own if a word in its place would be, and not part of a mail program's trailer.
+  const above = text.split("\n").slice(0, line).join("\n");
+  return readProse(`${above}\n\nexhibit`).lines.at(-1)?.text === "exhibit";
+}
+
+function isExhibit({ type, content, children, level }: Token): boolean {
+  if (type === "image") return true;
+  if (type === "fence" || type === "code_block") return content.trim() !== "";
+  if (type === "html_block" || type === "html_inline") return /<(?:pre|code|img|video)\b/i.test(content);
+  // A span in a plain paragraph is read as a line. One in a list or a table is not.
+  return (children ?? []).some((child) => isExhibit(child) || (child.type === "code_inline" && level > 1));
 }
 
 function isSlashCommand(line: string): boolean {

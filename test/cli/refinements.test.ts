@@ -60,6 +60,19 @@ test("writeAccess vouches for its own comment only, and for no bot or agent", as
   expect(unresolvedAuthors).toEqual(["bob"]);
 });
 
+test("unresolved authors are named on standard error, however the thread is read and printed", async () => {
+  const thread = threadOf({ writeAccess: true }, { writeAccess: null, author: { login: "bob" } });
+  const [digest, json] = [await render(thread), await render(thread, "--json")];
+  const service = await scripted(
+    new Response(digest.stdout, { headers: { "content-type": "text/markdown" } }),
+    Response.json(JSON.parse(json.stdout)),
+  );
+  const live = (...flags) => tickmark(["refinements", "a/b#1", ...flags], service.env);
+  for (const result of [digest, json, await live(), await live("--json")]) {
+    expect(result).toMatchObject({ code: 0, stderr: expect.stringContaining("could not be checked for bob.") });
+  }
+});
+
 test("what the file cannot say is pointed out", async () => {
   expect((await render(threadOf({}))).stderr).toContain("No comment has a writeAccess field");
   expect((await render(threadOf({ writeAccess: true, includesCreatedEdit: true }))).stderr).toContain("by whom");

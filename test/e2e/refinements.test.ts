@@ -33,6 +33,15 @@ test.each([false, true])("admins, maintainers and writers refine the body (pull 
   expect(JSON.stringify(result) + digest.body).not.toMatch(/From (dave|sam|helper)/);
 });
 
+test("the digest leaves out what GitHub hides, and the JSON keeps it", async () => {
+  const text = "Use Postgres 👩‍💻.<!-- secret -->\u{E0041}\n\n[secret]: #";
+  const t = await scene({ body: text });
+  t.issue.seed(alice, text);
+  expect(await read(t)).toMatchObject({ body: text, refinements: [{ body: text }] });
+  const { body: digest } = await t.api("GET", "refinements", undefined, asMarkdown);
+  expect(digest.match(/^> Use Postgres 👩‍💻\.\n\nNote: hidden text/gm)).toHaveLength(2);
+});
+
 test("access is asked anew by every request", async () => {
   const t = await scene();
   t.issue.seed(bob, "Use Postgres.");

@@ -43,8 +43,16 @@ test.each([
   "## Target branch\n\n`a b`, or else `main`",
   "Target branch:\n\nSee `main`.",
   "Target branch: to be decided",
+  ...["TBD", "tbd.", "`N/A`", "None", "_n/a_", "TBD, maybe `main`"].flatMap((value) => [
+    `Target branch: ${value}`,
+    `## Target branch\n\n${value}`,
+  ]),
 ])("%j gives no branch, and a warning", (body) => {
   expect(read(body)).toMatchObject({ targetBranch: null, warnings: [expect.stringMatching(/target branch/)] });
+});
+
+test.each(["tbd-fix", "none/x", "n/a.1"])("%s is a branch, though it starts like no answer", (name) => {
+  expect(read(`Target branch: ${name}`).targetBranch).toBe(name);
 });
 
 test("a name is usable exactly when git says so", () => {
@@ -71,6 +79,8 @@ test.each([
   "<pre>\nTarget branch: a\n</pre>",
   "<!--\nTarget branch: a\n\nDepends on: #1\n-->",
   "<!-- never closed\nTarget branch: a",
+  "<div><!--\n\nTarget branch: a",
+  "[^unused]: a note\nTarget branch: a",
   "`Target branch: a`",
   "The target branch: a. It depends on: #1",
   "Depends on what #4 finds.",
@@ -89,9 +99,30 @@ test.each([
   "Depends on: https://git.acme.example/acme/widgets/issues/7 <https://github.com/other/repo/pull/9/files>",
   "Depends on: `#7`, [#9](https://github.com/other/repo/issues/9#issuecomment-1)",
   "Depends on:\n- [ ] #7\n- other/repo#9\n\nBackground.\n\nSee #11.",
+  "Depends on: issue #7 (the schema, mostly) & PR other/repo#9 for the API",
+  "Depends on: #7,\nother/repo#9",
+  "Depends on:\n- [x] #7: the schema\n- other/repo#9\n\n#11 is unrelated.",
   "## Depends on\n\n- GH-7\n- ~~#8~~ other/repo#9",
 ])("dependencies are read from %j", (body) => {
   expect(read(body)).toEqual({ ...NONE, dependsOn: ["acme/widgets#7", "other/repo#9"] });
+});
+
+test.each([
+  ["Depends on: none. Blocks #9.", []],
+  ["Depends on: N/A (#9 comes later)", []],
+  ["Depends on: #7. Blocks #9", [7]],
+  ["Depends on: #7. #9 is related", [7]],
+  ["Depends on: #7, blocks #9 and #10", [7]],
+  ["Depends on: #7; see also: #9", [7]],
+  ["Depends on #7 but not on https://github.com/acme/widgets/pull/9", [7]],
+  ["Depends on: #7 (replaces #9), #8", [7, 8]],
+  ["## Depends on\n- #7\n- Blocks #9\n- #8", [7, 8]],
+  ["Depends on:\n#7\nBlocks #9,\n#10", [7]],
+])("in %j other words introduce #9, so it is left out with a warning", (body, numbers) => {
+  expect(read(body)).toMatchObject({
+    dependsOn: numbers.map((number) => `acme/widgets#${number}`),
+    warnings: [expect.stringContaining("leaves out acme/widgets#9")],
+  });
 });
 
 test.each(["Depends on: the other thing", "Depends on: https://gitlab.example/a/b/issues/7"])(

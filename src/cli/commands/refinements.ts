@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { digestOf, failedDigest, READ_FAILED } from "../../refinements/digest.ts";
+import { failedDigest, READ_FAILED, unresolvedIn } from "../../refinements/digest-format.ts";
 import {
   type Context,
   connect,
@@ -53,16 +53,28 @@ async function print(context: Context, item: string | undefined, { render, agent
     // Loaded only here, so that other commands start without the Markdown parser.
     const { judgeSaved } = await import("../../refinements/saved.ts");
     const { refinements, caveats } = judgeSaved(await readText(render, EXIT.unread), agentMarker ?? []);
+    const { digestOf } = await import("../../refinements/digest.ts");
     for (const caveat of caveats) terminal.note(caveat);
+    noteUnresolved(context, refinements.unresolvedAuthors);
     return json ? terminal.json(refinements) : terminal.print(digestOf(refinements));
   }
   if (item === undefined || render !== undefined) throw misuse("Give either an item or --render FILE.");
   if (agentMarker) throw misuse("--agent-marker needs --render. The service takes its markers from CONFIG.");
   const client = connect(context);
-  if (json) return terminal.json(await client.refinements(item));
+  if (json) {
+    const refinements = await client.refinements(item);
+    noteUnresolved(context, refinements.unresolvedAuthors);
+    return terminal.json(refinements);
+  }
   const digest = await client.digest(item);
   terminal.print(digest);
-  if (!digest.startsWith(READ_FAILED)) return;
+  if (!digest.startsWith(READ_FAILED)) return noteUnresolved(context, unresolvedIn(digest));
   terminal.note(`tickmark: The comments could not be read. ${/^> (.*)/m.exec(digest)?.[1] ?? ""}`);
   context.exitCode = EXIT.unread;
+}
+
+/** Standard output goes into a prompt unseen, so whoever runs the command is told apart. */
+function noteUnresolved({ terminal }: Context, logins: string[]): void {
+  if (logins.length === 0) return;
+  terminal.note(`tickmark: Write access could not be checked for ${logins.join(", ")}. Their comments are left out.`);
 }
