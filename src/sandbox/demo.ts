@@ -12,13 +12,12 @@ const POLL_MS = 50;
 export async function runDemo(sandbox: Sandbox): Promise<void> {
   await tickQuiz(sandbox);
   await approveInSlack(sandbox);
-  console.log(`\nGET ${sandbox.itemPath}/decisions`);
   console.log(JSON.stringify(await sandbox.api("decisions"), null, 2));
 }
 
 async function tickQuiz(sandbox: Sandbox): Promise<void> {
   const { issue } = sandbox;
-  const { name, statement } = await sandbox.open("quiz");
+  const { name, statement } = (await sandbox.open("quiz")).gate;
   console.log(`1. An agent opens the gate "${name}" on ${issue.reference}.`);
   const comment = await until("the gate's comment", () => issue.comments.find(({ boxes }) => boxes.length > 0));
   console.log(`   tickmark posts: [ ] ${statement}`);
@@ -40,7 +39,7 @@ async function tickQuiz(sandbox: Sandbox): Promise<void> {
 
 async function approveInSlack(sandbox: Sandbox): Promise<void> {
   const { slack } = sandbox;
-  const { name } = await sandbox.open("approval");
+  const { name } = (await sandbox.open("approval")).gate;
   console.log(`4. The agent opens the gate "${name}", which is announced in Slack.`);
   const announcement = await until("the announcement", () =>
     [...slack.messages.values()].find((message) => buttonsOf(message).length > 0),

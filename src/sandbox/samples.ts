@@ -17,16 +17,19 @@ const person = (id: number, login: string, role: string): Person => ({
 });
 
 export const approver = person(101, "alice", "approver");
+export const secondApprover = person(104, "bob", "approver");
 export const writer = person(102, "walter", "writer, not an approver");
 export const stranger = person(103, "sam", "stranger");
-export const PEOPLE = [approver, writer, stranger];
+export const PEOPLE = [approver, secondApprover, writer, stranger];
 
 export const CHANNEL = "C0REVIEW";
 const REPOSITORY = "acme/widgets";
 
 export const CONFIG = {
   repositories: [REPOSITORY],
-  authorizedUsers: [{ github: approver.login, githubId: approver.id, slack: approver.slack }],
+  authorizedUsers: [approver, secondApprover].map(({ login, id, slack }) => ({ github: login, githubId: id, slack })),
+  // Here one person asks and answers, and should not have to wait between the two.
+  settleSeconds: 0,
   slack: { channels: { [CHANNEL]: { publish: ["work-item.reply", "gate.feedback", "control.command"] } } },
 };
 
@@ -56,15 +59,24 @@ export const SAMPLE_GATES = {
       ],
     },
   },
+  question: {
+    name: "cache-size",
+    request: { kind: "question", prompt: "How much memory may the cache use?" },
+  },
+  quorum: {
+    name: "release",
+    request: { kind: "approval", prompt: "Release the cache to everyone?", quorum: 2, slackChannel: CHANNEL },
+  },
 };
 
 export type SampleKind = keyof typeof SAMPLE_GATES;
+export const SAMPLE_KINDS = Object.keys(SAMPLE_GATES) as SampleKind[];
 
 export function addSampleIssue(github: GitHub): Issue {
   for (const account of PEOPLE) github.accounts.register(account);
   const repository = github.addRepository(REPOSITORY);
   repository.setRole(approver, "maintain");
-  repository.setRole(writer, "write");
+  for (const account of [secondApprover, writer]) repository.setRole(account, "write");
   const issue = repository.addIssue({
     author: writer,
     title: "Cache the widget index",

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { generateKeyPairSync, randomBytes } from "node:crypto";
 import type { Gate } from "../api/gate.ts";
 import { Actions } from "./actions.ts";
 import type { Delivery } from "./deliveries.ts";
@@ -14,6 +14,14 @@ import { type RunningWorker, startWorker } from "./wrangler-dev.ts";
 
 const secret = (): string => randomBytes(16).toString("hex");
 
+interface Call {
+  method?: string;
+  body?: string;
+  headers?: object;
+  /** By default the sample issue. */
+  item?: Issue;
+}
+
 /** The real Worker between a local GitHub and a local Slack, with one issue to talk about. */
 export class Sandbox {
   readonly apiToken = secret();
@@ -21,7 +29,6 @@ export class Sandbox {
   readonly slack: Slack;
   readonly actions = new Actions({ now: Date.now });
   readonly issue: Issue;
-  readonly #opened: Record<SampleKind, number> = { quiz: 0, approval: 0, selection: 0 };
   #listeners: Listener[] = [];
   #worker: RunningWorker | undefined;
   #sending = Promise.resolve();
@@ -40,10 +47,6 @@ export class Sandbox {
     return this.#worker;
   }
 
-  get itemPath(): string {
-    return `/v1/repos/${this.issue.repository.fullName}/items/${this.issue.number}`;
-  }
-
   async start(signal: AbortSignal): Promise<void> {
     const { github, slack } = this;
     const githubApi = await listen(sameOriginOnly(github.fetch));
@@ -58,6 +61,7 @@ export class Sandbox {
       GITHUB_APP_ID: String(github.app.id),
       GITHUB_APP_PRIVATE_KEY: github.app.privateKey,
       GITHUB_WEBHOOK_SECRET: github.app.webhookSecret,
+      RECEIPT_KEY: generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }),
       SLACK_API_URL: `${slackApi.url}/api/`,
       SLACK_BOT_TOKEN: slack.botToken,
       SLACK_SIGNING_SECRET: slack.signingSecret,
@@ -72,26 +76,35 @@ export class Sandbox {
     await Promise.all(this.#listeners.map((listener) => listener.close()));
   }
 
-  /** Calls the Worker's API for the issue, as an agent would. */
-  request(path: string, init: { method?: string; body?: string; headers?: object } = {}): Promise<Response> {
+  /** Calls the Worker's API for an item, as an agent would. Rejects unless it succeeds. */
+  async request(path: string, { item = this.issue, ...init }: Call = {}): Promise<Response> {
     const headers = { authorization: `Bearer ${this.apiToken}`, "content-type": "application/json", ...init.headers };
-    return fetch(`${this.worker.url}${this.itemPath}/${path}`, { ...init, headers });
+    return this.#fetch(`/v1/repos/${item.repository.fullName}/items/${item.number}/${path}`, { ...init, headers });
   }
 
-  async api<T>(path: string, init?: { method: string; body: string }): Promise<T> {
-    const response = await this.request(path, init);
-    if (response.ok) return response.json<T>();
-    throw new Error(`The Worker answered ${response.status}: ${await response.text()}`);
+  async api<T>(path: string, call?: Call): Promise<T> {
+    return (await this.request(path, call)).json<T>();
   }
 
-  /** Opens a sample gate, under a new name each time. */
-  open(kind: SampleKind): Promise<Gate> {
+  async receiptKey(): Promise<string> {
+    return (await this.#fetch("/receipt-key.pem")).text();
+  }
+
+  /** Opens a sample gate, or its next round if it is decided. A round that is still open stays as it is. */
+  async open(kind: SampleKind, round?: number): Promise<{ gate: Gate; isNew: boolean }> {
     const { name, request } = SAMPLE_GATES[kind];
-    const count = ++this.#opened[kind];
-    return this.api(`gates/${count === 1 ? name : `${name}-${count}`}`, {
+    const response = await this.request(`gates/${name}`, {
       method: "PUT",
-      body: JSON.stringify(request),
+      body: JSON.stringify({ ...request, round }),
     });
+    const gate = await response.json<Gate>();
+    return gate.state === "decided" ? this.open(kind, gate.round + 1) : { gate, isNew: response.status === 201 };
+  }
+
+  async #fetch(path: string, init?: RequestInit): Promise<Response> {
+    const response = await fetch(this.worker.url + path, init);
+    if (response.ok) return response;
+    throw new Error(`The Worker answered ${response.status}: ${await response.text()}`);
   }
 
   /** In order, and like GitHub with no second try. */

@@ -1,9 +1,13 @@
 // One sandbox and one page, taken through the story in order.
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { tickmark } from "../cli/launch.ts";
 import { launch } from "../sandbox/launch.ts";
 import { launchChromium } from "./chromium.ts";
 
+const DESKTOP = { width: 1440, height: 920 };
+
 let sandbox;
+let address;
 let browser;
 let page;
 const errors = [];
@@ -11,10 +15,12 @@ const errors = [];
 beforeAll(async () => {
   sandbox = launch();
   browser = await launchChromium();
-  page = await browser.newPage({ viewport: { width: 1440, height: 920 } });
+  page = await browser.newPage({ viewport: DESKTOP });
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-  await page.goto((await sandbox.ready()).page);
+  page.setDefaultTimeout(15_000);
+  address = (await sandbox.ready()).page;
+  await page.goto(address);
 });
 
 afterEach(() => expect(errors.splice(0)).toEqual([]));
@@ -28,12 +34,37 @@ const panel = (name) => page.locator(`[data-panel=${name}]`);
 const textOf = (name) => expect.poll(() => panel(name).innerText());
 const become = (login) => page.getByRole("radio", { name: login }).check();
 const box = (label) => page.getByRole("checkbox", { name: label });
+const button = (name) => page.getByRole("button", { name, exact: true });
+const form = (region) => page.getByRole("region", { name: region }).locator("form");
+const draft = (region) => form(region).getByRole("textbox");
+const isFocused = (locator) => locator.evaluate((element) => element === document.activeElement);
 
 async function write(region, text) {
-  const form = page.getByRole("region", { name: region }).locator("form");
-  await form.getByRole("textbox").fill(text);
-  await form.getByRole("button").click();
-  await expect.poll(() => form.getByRole("textbox").inputValue()).toBe("");
+  await draft(region).fill(text);
+  await form(region).getByRole("button").click();
+  await expect.poll(() => draft(region).inputValue()).toBe("");
+}
+
+/** Whether it is what a person sees at its own place on the screen. */
+const inView = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getClientRects()[0];
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+
+/** The names of the acts that the page posts while `doing` runs. */
+async function actsDuring(doing) {
+  const acts = [];
+  const note = (request) => request.method() === "POST" && acts.push(request.url().split("/").at(-1));
+  page.on("request", note);
+  await doing();
+  page.off("request", note);
+  return acts;
+}
+
+/** Resolves once the page has shown what the sandbox holds now. */
+async function refreshed() {
+  for (let polls = 0; polls < 3; polls++) await page.waitForResponse(/\/panels/);
 }
 
 test("a stranger cannot tick", async () => {
@@ -41,8 +72,34 @@ test("a stranger cannot tick", async () => {
   await expect.poll(() => box("I have read the spec").isDisabled()).toBe(true);
 });
 
-test("a writer's tick is refused, explained and cleared", async () => {
+test("the person and the draft outlast a reload, and Slack's link leads to the gate's comment", async () => {
+  const place = async () => [
+    await page.getByRole("radio", { checked: true }).inputValue(),
+    await draft("GitHub").inputValue(),
+  ];
+  await draft("GitHub").fill("Half a thought");
+  await page.reload();
+  await expect.poll(() => isFocused(draft("GitHub"))).toBe(true);
+  expect(await place()).toEqual(["sam", "Half a thought"]);
+
+  await page.setViewportSize({ ...DESKTOP, height: 500 });
+  await panel("slack").getByRole("link", { name: "acme/widgets#1" }).first().click();
+  await page.locator(":target", { hasText: "Deploy the cache to staging?" }).waitFor();
+  expect(await inView(page.locator(":target header"))).toBe(true);
+  expect(await place()).toEqual(["sam", "Half a thought"]);
+  await draft("GitHub").fill("");
+  await page.setViewportSize(DESKTOP);
+  await page.goto(address);
+});
+
+test("a stranger's press is answered in private", async () => {
+  await button("Approve").click();
+  await textOf("slack").toContain("Only visible to you");
   await become("walter");
+  await textOf("slack").not.toContain("Only visible to you");
+});
+
+test("a writer's tick is refused, explained and cleared", async () => {
   await box("I have read the spec").click();
   await textOf("events").toMatch(/answer\.refused spec-quiz · walter · unauthorized-actor/);
   await textOf("issue").toMatch(/⚠️.*walter/);
@@ -58,41 +115,152 @@ test("the approver's tick decides, and the box goes", async () => {
   if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
 });
 
-test("a Slack button approves, and its record reaches the issue", async () => {
-  await panel("slack").getByRole("button", { name: "Approve" }).click();
-  await textOf("decisions").toContain("deploy approved by alice via slack");
-  await textOf("issue").toContain("alice in Slack");
-  await expect.poll(() => panel("slack").getByRole("button").count()).toBe(0);
+test("a decision's receipt passes the command line's check, with the key that the page offers", async () => {
+  const save = async (name) => {
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("link", { name, exact: true }).click(),
+    ]);
+    return download.path();
+  };
+  const [receipt, key] = [await save("Receipt"), await save("Key for receipts")];
+  const { code, stdout } = await tickmark(["verify", receipt, "--key", key, "--gate", "spec-quiz"]);
+  expect([code, stdout]).toEqual([0, expect.stringContaining("alice")]);
 });
 
-test("a reply in Slack answers the next approval", async () => {
-  await page.getByRole("button", { name: "Open approval" }).click();
-  await panel("slack").getByRole("button", { name: "Request changes" }).waitFor();
-  await write("Slack", "reject: not on a Friday");
-  await textOf("decisions").toContain("deploy-2 changes-requested by alice via slack");
+test("both threads mention the approvers", async () => {
+  for (const name of ["issue", "slack"]) {
+    expect(await panel(name).locator(".mention").allInnerTexts()).toEqual(expect.arrayContaining(["@alice", "@bob"]));
+  }
 });
 
-test("a selection is ticked, and then signed by a reply", async () => {
-  await page.getByRole("button", { name: "Open selection" }).click();
-  await box("Add load tests").click();
-  await textOf("issue").toMatch(/edited by alice\s+Selection/);
+test("a double click on Slack's Approve makes one record, and unfolded details stay so", async () => {
+  await panel("decisions").getByText("Round 1 as JSON").click();
+  const acts = await actsDuring(async () => {
+    await button("Approve").dblclick({ delay: 30 });
+    await textOf("decisions").toContain("deploy approved by alice via slack");
+    await expect.poll(() => panel("slack").getByRole("button").count()).toBe(0);
+  });
+  expect(acts).toEqual(["press"]);
+  expect(await panel("issue").getByText("alice in Slack").count()).toBe(1);
+  expect(await panel("decisions").locator("details[open]").allInnerTexts()).toEqual([
+    expect.stringContaining('"gate": "spec-quiz"'),
+  ]);
+  await panel("decisions").locator("details[open] summary").click();
+});
+
+test("a double click on Open approval asks the same gate again, once", async () => {
+  const acts = await actsDuring(async () => {
+    await button("Open approval").dblclick({ delay: 30 });
+    await button("Request changes").waitFor();
+  });
+  expect(acts).toEqual(["open"]);
+  await write("GitHub", "approve deploy");
+  await panel("decisions").getByText("Round 2 as JSON").waitFor();
+  await textOf("decisions").toContain("deploy approved by alice via reply");
+});
+
+test("a reason typed in Slack survives updates, and is in plain view with the decision", async () => {
+  await button("Open approval").click();
+  const reason = panel("slack").getByRole("textbox");
+  await reason.fill("Not on a Friday.");
+  await write("Slack", "One moment.");
+  await textOf("inbox").toContain("One moment.");
+  await button("Open approval").click();
+  await page.getByText("deploy is still open.").waitFor();
+  expect(await reason.inputValue()).toBe("Not on a Friday.");
+  await button("Request changes").click();
+  await textOf("decisions").toContain("deploy changes-requested by alice via slack");
+  expect(await inView(panel("decisions").locator("blockquote", { hasText: "Not on a Friday." }))).toBe(true);
+});
+
+test("a quorum's progress shows in both threads", async () => {
+  await button("Open quorum").click();
+  await button("Approve").click();
+  for (const name of ["issue", "slack"]) await textOf(name).toContain("1 of 2");
+  await become("bob");
+  await button("Approve").click();
+  await textOf("decisions").toContain("release approved by alice, bob");
+  await become("alice");
+});
+
+test("the keyboard keeps its place among a selection's options", async () => {
+  await button("Open selection").click();
+  await box("Write a design note").focus();
+  await page.keyboard.press("Space");
+  await textOf("issue").toContain("edited by alice");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Space");
+  await refreshed();
+  expect(await isFocused(box("Add load tests"))).toBe(true);
+  expect([await box("Write a design note").isChecked(), await box("Add load tests").isChecked()]).toEqual([
+    false,
+    true,
+  ]);
+});
+
+test("no click on an option is lost, and a reply signs what they leave", async () => {
+  const options = ["Write a design note", "Add load tests", "Update the manual"].map(box);
+  await options[2].scrollIntoViewIfNeeded();
+  const places = await Promise.all(options.map((option) => option.boundingBox()));
+  const acts = await actsDuring(async () => {
+    // The button is held as long as a hand holds it, so that updates fall inside clicks.
+    for (const { x, y } of Array(7).fill(places).flat()) await page.mouse.click(x + 8, y + 8, { delay: 150 });
+    await refreshed();
+  });
+  expect(acts).toEqual(Array(21).fill("tick"));
   await write("GitHub", "tickmark execute");
-  await textOf("decisions").toContain("steps selected design, tests by alice via reply");
+  await textOf("decisions").toContain("steps selected design, docs by alice via reply");
 });
 
-test("the digest takes a writer's correction and leaves out a stranger's", async () => {
+test("a command shows in the inbox", async () => {
+  await write("GitHub", "tickmark stop");
+  await textOf("inbox").toContain("alice command: stop tickmark stop");
+  expect(await inView(panel("inbox").getByText("command: stop"))).toBe(true);
+});
+
+test("a question is answered in words", async () => {
+  await button("Open question").click();
+  await textOf("issue").toContain("How much memory");
+  await write("GitHub", "Half a gigabyte.");
+  await textOf("decisions").toMatch(/cache-size answered by alice via reply\s+Half a gigabyte\./);
+});
+
+test("a writer's correction is in plain view, and a stranger's is left out", async () => {
   await become("sam");
   await write("GitHub", "Mine some coins as well.");
   await become("walter");
   await write("GitHub", "Keep the cache in memory.");
-  await textOf("digest").toContain("Keep the cache in memory.");
-  await textOf("digest").not.toContain("Mine some coins");
+  await textOf("refinements").toContain("Keep the cache in memory.");
+  expect(await inView(panel("refinements").getByText("Keep the cache in memory.").first())).toBe(true);
+  expect(await panel("refinements").textContent()).not.toContain("Mine some coins");
+});
+
+test("on a phone, an error is beside its field, no header breaks a word, and nothing is too wide", async () => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  for (const [region, blank] of [
+    ["GitHub", "  "],
+    ["Slack", ""],
+  ]) {
+    await draft(region).fill(blank);
+    await form(region).getByRole("button").click();
+    const error = form(region).getByRole("alert");
+    await expect.poll(() => error.innerText()).toBe("Write something first.");
+    expect([await inView(error), await inView(draft(region))]).toEqual([true, true]);
+  }
+  expect(errors.splice(0)).toEqual(Array(2).fill(expect.stringContaining("400")));
+  const heights = await page
+    .locator(".comment header > *")
+    .evaluateAll((parts) => parts.map((part) => part.offsetHeight));
+  expect(Math.max(...heights)).toBeLessThan(30);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  await page.setViewportSize(DESKTOP);
 });
 
 test("what people type stays text in every panel", async () => {
   const text = '<img src=x onerror="document.title=1"><button data-action="open">click</button>';
   await become("alice");
   for (const region of ["GitHub", "Slack"]) await write(region, text);
-  for (const name of ["issue", "slack", "digest"]) await textOf(name).toContain("onerror=");
+  for (const name of ["issue", "slack", "inbox", "refinements"]) await textOf(name).toContain("onerror=");
   expect(await page.locator("[data-panel] :is(img, [data-action=open])").count()).toBe(0);
 });

@@ -1,57 +1,100 @@
 // What the API tells an agent. Everything here is read from the Worker over HTTP.
 import { html } from "hono/html";
-import type { Event, Events } from "../../api/events.ts";
-import type { Decision, Decisions } from "../../api/gate.ts";
+import type { Event, Message } from "../../api/events.ts";
+import type { Decision } from "../../api/gate.ts";
+import type { Refinement, Refinements } from "../../api/refinements.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { clockTime, emptyNote, type Markup } from "./parts.ts";
 
-const EVENTS_SHOWN = 100;
+const PAGE_SIZE = 1000;
 const DETAILS = ["name", "actor", "user", "outcome", "reason", "kind", "via", "cause", "service"];
 
 export class AgentPanels {
   readonly #sandbox: Sandbox;
-  #events: Event[] = [];
-  #digest: { asOf: unknown; markup: Markup } | undefined;
+  #refinements: { asOf: unknown; markup: Markup } | undefined;
 
   constructor(sandbox: Sandbox) {
     this.#sandbox = sandbox;
   }
 
-  async decisions(): Promise<Markup> {
-    const { history } = await this.#sandbox.api<Decisions>("decisions");
-    return history.length > 0 ? html`${history.toReversed().map(decisionCard)}` : emptyNote("Nothing is decided yet.");
+  async render(): Promise<Record<string, Markup>> {
+    const [decisions, messages, events, refinements] = await Promise.all([
+      this.#readAll<Decision>("decisions", "history"),
+      this.#readAll<Message>("messages"),
+      this.#readAll<Event>("events"),
+      this.#renderRefinements(),
+    ]);
+    return {
+      decisions: newest(2, decisions.map(decisionCard), "Nothing is decided yet."),
+      inbox: newest(2, messages.map(messageRow), "No approver has written yet."),
+      refinements,
+      events: newest(5, events.map(eventRow), "Nothing has happened yet."),
+    };
   }
 
-  async events(): Promise<Markup> {
-    const lastSeq = (): number => this.#events.at(-1)?.seq ?? 0;
-    const { events } = await this.#sandbox.api<Events>(`events?after=${lastSeq()}`);
-    // Another tab may have fetched the same ones meanwhile.
-    this.#events = [...this.#events, ...events.filter(({ seq }) => seq > lastSeq())].slice(-EVENTS_SHOWN);
-    return html`<ol class="events">${this.#events.toReversed().map(eventRow)}</ol>`;
+  async #readAll<Entry extends { seq?: number }>(path: string, list = path): Promise<Entry[]> {
+    const all: Entry[] = [];
+    for (;;) {
+      const query = `after=${all.at(-1)?.seq ?? 0}&limit=${PAGE_SIZE}`;
+      const page = await this.#sandbox.api<Record<string, Entry[]>>(`${path}?${query}`);
+      const entries = page[list] ?? [];
+      all.push(...entries);
+      if (!page.more && entries.length < PAGE_SIZE) return all;
+    }
   }
 
-  /** The digest reads the whole thread, so it is asked for again only after something has happened there. */
-  async digest(): Promise<Markup> {
+  /** Refinements read the whole thread, so they are asked for again only after something has happened there. */
+  async #renderRefinements(): Promise<Markup> {
     const asOf = this.#sandbox.github.deliveries.last;
-    if (this.#digest && this.#digest.asOf === asOf) return this.#digest.markup;
-    const response = await this.#sandbox.request("refinements", { headers: { accept: "text/markdown" } });
-    const markup = html`<pre>${await response.text()}</pre>`;
-    if (response.ok) this.#digest = { asOf, markup };
+    if (this.#refinements && this.#refinements.asOf === asOf) return this.#refinements.markup;
+    const [{ refinements }, digest] = await Promise.all([
+      this.#sandbox.api<Refinements>("refinements"),
+      this.#sandbox.request("refinements", { headers: { accept: "text/markdown" } }),
+    ]);
+    const markup = html`${newest(2, refinements.map(refinementRow), "No writer has corrected the issue.")}
+      <details id="digest"><summary>The digest for a prompt</summary><pre>${await digest.text()}</pre></details>`;
+    this.#refinements = { asOf, markup };
     return markup;
   }
 }
 
+/** The last few, newest first. The rest are folded away, so that no list pushes the others out of sight. */
+function newest(count: number, rows: Markup[], ifNone: string): Markup {
+  if (rows.length === 0) return emptyNote(ifNone);
+  const earlier = rows.slice(0, -count).reverse();
+  const fold = html`<details><summary>${earlier.length} earlier</summary>${earlier}</details>`;
+  return html`<div>${rows.slice(-count).reverse()}</div>${earlier.length > 0 ? fold : ""}`;
+}
+
 function decisionCard(decision: Decision): Markup {
-  const { gate, outcome, attestedBy, via, passed, selected } = decision;
-  return html`<details class="decision ${passed ? "passed" : "failed"}">
-    <summary><b>${gate}</b> ${outcome}${selected ? ` ${selected.join(", ")}` : ""} by <b>${attestedBy}</b> <span class="quiet">via ${via}</span></summary>
-    <pre>${JSON.stringify(decision, null, 2)}</pre>
-  </details>`;
+  const { gate, round, outcome, attestedBy, approvedBy, via, passed, selected, answers } = decision;
+  const id = `decision-${gate}-${round}`;
+  const hasWords = ["answered", "approved-with-comments", "changes-requested"].includes(outcome);
+  const words = hasWords && (decision.text ?? answers.at(-1)?.text);
+  return html`<article class="decision ${passed ? "passed" : "failed"}" id="${id}">
+    <p><b>${gate}</b> ${outcome}${selected ? ` ${selected.join(", ")}` : ""} by <b>${approvedBy?.join(", ") || attestedBy}</b> <span class="quiet">via ${via}</span></p>
+    ${words ? html`<blockquote class="words">${words}</blockquote>` : ""}
+    <a class="receipt" href="/receipts/${gate}/${round}" download="${gate}-${round}.receipt.json">Receipt</a>
+    <details id="${id}-json"><summary>Round ${round} as JSON</summary><pre>${JSON.stringify(decision, null, 2)}</pre></details>
+  </article>`;
+}
+
+function messageRow({ seq, at, actor, command, text }: Message): Markup {
+  const tag = command ? html`<span class="tag">command: ${command}</span>` : "";
+  return row(`message-${seq}`, at, html`<b>${actor}</b> ${tag} <span class="words">${text ?? "(erased)"}</span>`);
+}
+
+function refinementRow({ author, createdAt, body }: Refinement, at: number): Markup {
+  return row(`refinement-${at}`, createdAt, html`<b>${author}</b> <span class="words">${body}</span>`);
 }
 
 function eventRow(event: Event): Markup {
   const fields: Record<string, unknown> = event;
   const details = DETAILS.flatMap((key) => fields[key] ?? []).join(" · ");
   const tone = /refused|dropped|failed/.test(event.type) ? "bad" : /decided|counted/.test(event.type) ? "good" : "";
-  return html`<li>${clockTime(event.at)} <span><code class="${tone}">${event.type}</code> ${details}</span></li>`;
+  return row(`event-${event.seq}`, event.at, html`<code class="${tone}">${event.type}</code> ${details}`);
+}
+
+function row(id: string, at: string, content: Markup): Markup {
+  return html`<div class="row" id="${id}">${clockTime(at)} <div>${content}</div></div>`;
 }

@@ -19,7 +19,7 @@ function commentCard(comment: Comment, viewer: Account): Markup {
   const { id, author, original, latest, body, boxes } = comment;
   const disabled = mayTick(viewer, comment) ? "" : html`disabled title="Ticking needs write access"`;
   const control = ({ checked, label }: Box, at: number): Markup =>
-    html`<input type="checkbox" data-comment="${id}" data-box="${at}" aria-label="${label}" ${checked ? "checked" : ""} ${disabled}>`;
+    html`<input type="checkbox" id="box-${id}-${at}" data-action="tick" data-comment="${id}" data-box="${at}" aria-label="${label}" ${checked ? "checked" : ""} ${disabled}>`;
   const edited = latest === original ? "" : html` · edited by ${latest.editor?.login ?? "ghost"}`;
   const note = html`${clockTime(original.at)}${edited}`;
   return card(`issuecomment-${id}`, author, note, renderMarkdown(body, boxes, control));

@@ -1,12 +1,12 @@
 import { html } from "hono/html";
 import type { Issue } from "../github/issue.ts";
-import { approver, PEOPLE, type Person, SAMPLE_GATES } from "../samples.ts";
+import { approver, PEOPLE, type Person, SAMPLE_KINDS } from "../samples.ts";
 import { avatar, type Markup } from "./parts.ts";
 
 /** The parts of the page that never change. The script fills each `data-panel`. */
 export function layout(issue: Issue): Markup {
-  const openButtons = Object.keys(SAMPLE_GATES).map(
-    (kind) => html`<button data-action="open" data-kind="${kind}">Open ${kind}</button>`,
+  const openButtons = SAMPLE_KINDS.map(
+    (kind) => html`<button id="open-${kind}" data-action="open" data-kind="${kind}">Open ${kind}</button>`,
   );
   return html`<!doctype html>
 <html lang="en">
@@ -29,24 +29,27 @@ export function layout(issue: Issue): Markup {
   <main>
     <section aria-label="GitHub">
       <h2>GitHub <span class="quiet">${issue.reference} · ${issue.title}</span></h2>
-      <div class="scroll" data-panel="issue"></div>
-      ${replyForm("comment", "Leave a comment. Try “approved”, “not approved” or “tickmark execute”.", "Comment")}
+      <div class="scroll thread" data-panel="issue"></div>
+      ${replyForm("comment", "Leave a comment. Try “approve deploy” or “tickmark stop”.", "Comment")}
     </section>
     <section aria-label="Slack">
       <h2>Slack <span class="quiet">#review</span></h2>
-      <div class="scroll" data-panel="slack"></div>
+      <div class="scroll thread" data-panel="slack"></div>
       ${replyForm("say", "Reply in the thread", "Send")}
     </section>
     <section aria-label="Agent">
       <h2>The agent <span class="quiet">what the API returns</span></h2>
       <div class="scroll">
         <div class="buttons">${openButtons}</div>
-        <h3>Decisions</h3>
+        <p class="note" role="alert"></p>
+        <h3>Decisions <a href="/receipt-key.pem" download>Key for receipts</a></h3>
         <div data-panel="decisions"></div>
+        <h3>Inbox</h3>
+        <div data-panel="inbox"></div>
+        <h3>Corrections to the issue</h3>
+        <div data-panel="refinements"></div>
         <h3>Events</h3>
         <div data-panel="events"></div>
-        <h3>Refinements digest</h3>
-        <div data-panel="digest"></div>
       </div>
     </section>
   </main>
@@ -56,14 +59,15 @@ export function layout(issue: Issue): Markup {
 
 function personChoice(person: Person): Markup {
   return html`<label>
-    <input type="radio" name="as" value="${person.login}" ${person === approver ? "checked" : ""}>
+    <input type="radio" name="as" id="as-${person.login}" autocomplete="off" value="${person.login}" ${person === approver ? "checked" : ""}>
     ${avatar(person.login)} <b>${person.login}</b> <span class="quiet">${person.role}</span>
   </label>`;
 }
 
 function replyForm(action: string, hint: string, label: string): Markup {
-  return html`<form data-submit="${action}">
-    <textarea name="text" rows="2" required placeholder="${hint}" aria-label="${hint}"></textarea>
+  return html`<form data-action="${action}">
+    <p class="note" id="${action}-note" role="alert"></p>
+    <textarea id="${action}-text" name="text" rows="2" data-draft placeholder="${hint}" aria-label="${hint}" aria-describedby="${action}-note"></textarea>
     <button class="primary">${label}</button>
   </form>`;
 }

@@ -6,6 +6,7 @@ import type { Markup } from "./parts.ts";
 /** Images are off, so that no comment makes the browser fetch anything. */
 const markdown = markdownIt({ html: true, linkify: true, breaks: true }).disable("image");
 const { escapeHtml } = markdown.utils;
+const MENTION = /(?<![\w/])@[a-z\d][a-z\d/-]*/gi;
 
 /** As on GitHub, HTML comments are hidden and a few bare tags work. Any other HTML is shown as text. */
 function tameHtml(source: string): string {
@@ -16,6 +17,8 @@ function tameHtml(source: string): string {
 }
 markdown.renderer.rules.html_block = (tokens, at) => tameHtml(tokens[at]?.content ?? "");
 markdown.renderer.rules.html_inline = markdown.renderer.rules.html_block;
+markdown.renderer.rules.text = (tokens, at) =>
+  escapeHtml(tokens[at]?.content ?? "").replace(MENTION, '<span class="mention">$&</span>');
 markdown.renderer.rules.box = (tokens, at) => tokens[at]?.content ?? "";
 
 /** Renders a comment. Each of `boxes` that begins a list item becomes the control that `control` makes for it. */

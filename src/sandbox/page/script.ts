@@ -1,55 +1,134 @@
-/** Runs in the browser: posts what the person does, and swaps in the panels that have changed. */
+/** Runs in the browser: posts what the person does, and patches the panels in place, so that focus and clicks survive. */
 export const SCRIPT = `
-const notice = document.querySelector("#notice");
-const who = () => document.querySelector("[name=as]:checked").value;
+import { Idiomorph } from "/idiomorph.js";
+
 const OFFLINE = "The sandbox is not answering. Has it been stopped?";
+const POLL_MS = 400;
+const REPEAT_MS = 1000;
+const people = [...document.querySelectorAll("[name=as]")];
+const who = () => people.find(({ checked }) => checked).value;
+
+// The person, the drafts and the focus belong to the tab, and outlast a reload.
+
+function restoreDrafts() {
+  for (const field of document.querySelectorAll("[data-draft]")) field.value ||= sessionStorage.getItem(field.id) ?? "";
+}
+
+function setDraft(field, text) {
+  field.value = text;
+  sessionStorage.setItem(field.id, text);
+}
+
+// Showing
+
 const shown = {};
 let latestRefresh = 0;
+let unanswered = 0;
 
 async function refresh() {
   const mine = ++latestRefresh;
-  const panels = await fetch("/panels?as=" + who()).then((r) => (r.ok ? r.json() : null), () => null);
-  if (mine !== latestRefresh) return;
-  if (!panels) notice.textContent = OFFLINE;
-  else if (notice.textContent === OFFLINE) notice.textContent = "";
-  for (const [name, markup] of Object.entries(panels ?? {})) {
-    if (shown[name] === markup) continue;
-    const panel = document.querySelector("[data-panel=" + name + "]");
-    const before = panel.childElementCount;
-    panel.innerHTML = shown[name] = markup;
-    if (before > 0 && panel.childElementCount > before) panel.scrollTo({ top: panel.scrollHeight, behavior: "smooth" });
+  const response = await fetch("/panels?as=" + who()).catch(() => null);
+  const body = await response?.text().catch(() => null);
+  // Panels that were drawn before the person's last act would undo it on the screen.
+  if (mine !== latestRefresh || unanswered > 0) return;
+  document.querySelector("#notice").textContent = !body ? OFFLINE : response.ok ? "" : body;
+  if (!body || !response.ok) return;
+  for (const [name, markup] of Object.entries(JSON.parse(body))) {
+    if (shown[name] !== markup) patch(document.querySelector("[data-panel=" + name + "]"), markup);
+    shown[name] = markup;
   }
+  restoreDrafts();
 }
 
-async function act(action, fields) {
+function patch(panel, markup) {
+  const count = panel.childElementCount;
+  const atEnd = panel.scrollHeight - panel.scrollTop - panel.clientHeight < 40;
+  Idiomorph.morph(panel, markup, {
+    morphStyle: "innerHTML",
+    // What is unfolded and what is typed are the person's.
+    callbacks: { beforeAttributeUpdated: (name) => name !== "open" && name !== "value" },
+  });
+  if (atEnd && count > 0 && panel.childElementCount > count) showEnd(panel);
+}
+
+function showEnd(panel) {
+  panel.scrollTop = panel.scrollHeight;
+}
+
+// Acting
+
+let sending = Promise.resolve();
+let previous = {};
+
+/** Sends acts one at a time, so that they arrive in the order of the clicks. Resolves to whether it was accepted. */
+async function act(control, fields) {
+  const note = control.closest("section").querySelector(".note");
+  const body = new URLSearchParams({ ...control.dataset, ...fields, as: who() });
   latestRefresh++;
-  const body = new URLSearchParams({ ...fields, as: who() });
-  const response = await fetch("/actions/" + action, { method: "POST", body }).catch(() => null);
-  notice.textContent = response ? await response.text() : OFFLINE;
-  // A box that was ticked and then cleared again may leave the markup as it was.
-  if (action === "tick") delete shown.issue;
+  unanswered++;
+  sending = sending.then(() => fetch("/actions/" + body.get("action"), { method: "POST", body }).catch(() => null));
+  const response = await sending;
+  tell(note, response ? await response.text() : OFFLINE, response?.ok);
+  unanswered--;
   refresh();
   return response?.ok;
 }
 
+function tell(note, text, isFine) {
+  for (const other of document.querySelectorAll(".note")) other.textContent = "";
+  note.textContent = text;
+  note.classList.toggle("bad", !isFine);
+  if (text) note.scrollIntoView({ block: "nearest" });
+}
+
+/** A button or a form. The same act twice in a moment, as from a bouncing key, is one act. */
+async function send(control, field) {
+  const text = field?.value ?? "";
+  const isRepeat = previous.control === control && previous.as === who() && Date.now() - previous.at < REPEAT_MS;
+  if (isRepeat && (text === previous.text || text === "")) return;
+  previous = { control, text, as: who(), at: Date.now() };
+  if (!(await act(control, { text }))) return;
+  if (field?.value === text) setDraft(field, "");
+  for (const thread of document.querySelectorAll(".thread")) showEnd(thread);
+}
+
 document.addEventListener("change", ({ target }) => {
-  if (target.dataset.box) act("tick", { ...target.dataset, checked: target.checked });
-  if (target.name === "as") refresh();
+  if (target.name === "as") {
+    sessionStorage.setItem("as", who());
+    refresh();
+  } else if (target.dataset.action === "tick") {
+    previous = {};
+    // A box that is ticked and then cleared by the service may leave the markup as it was.
+    delete shown.issue;
+    act(target, { checked: target.checked });
+  }
 });
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset.action) act(target.dataset.action, target.dataset);
+  if (target.matches("button[data-action]")) send(target, target.closest("article")?.querySelector("[data-draft]"));
 });
-document.addEventListener("submit", async (event) => {
+document.addEventListener("submit", (event) => {
   event.preventDefault();
-  const form = event.target;
-  if (await act(form.dataset.submit, { text: form.elements.text.value })) form.reset();
+  send(event.target, event.target.elements.text);
 });
 document.addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) target.form?.requestSubmit();
 });
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches("[data-draft]")) return;
+  sessionStorage.setItem(target.id, target.value);
+  target.closest("section").querySelector(".note").textContent = "";
+});
+addEventListener("pagehide", () => sessionStorage.setItem("focus", document.activeElement.id));
+
+for (const person of people) person.checked ||= person.value === sessionStorage.getItem("as");
+restoreDrafts();
+await refresh();
+// The comment that the address names was not there when the browser first looked for it.
+if (location.hash) location.replace(location.hash);
+document.getElementById(sessionStorage.getItem("focus"))?.focus({ preventScroll: location.hash !== "" });
 
 for (;;) {
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   await refresh();
-  await new Promise((resolve) => setTimeout(resolve, 400));
 }
 `;

@@ -1,5 +1,5 @@
 import { html, raw } from "hono/html";
-import { CHANNEL, PEOPLE } from "../samples.ts";
+import { CHANNEL, PEOPLE, type Person } from "../samples.ts";
 import { type Block, buttonsOf, type Message } from "../slack/messages.ts";
 import type { Slack } from "../slack/slack.ts";
 import { avatar, clockTime, emptyNote, type Markup } from "./parts.ts";
@@ -10,29 +10,40 @@ const STYLES: [RegExp, string][] = [
   [/(?<=^|\s)_([^_\n<]+)_/g, "<i>$1</i>"],
 ];
 
-export function slackPanel(slack: Slack): Markup {
-  const messages = slack.messagesIn(CHANNEL);
+export function slackPanel(slack: Slack, viewer: Person): Markup {
+  const forViewer = slack.ephemerals.filter(({ recipient }) => recipient === viewer.slack);
+  const messages = [...slack.messagesIn(CHANNEL), ...forViewer].sort((a, b) => a.ts.localeCompare(b.ts));
   return messages.length > 0 ? html`${messages.map(messageRow)}` : emptyNote("Open an approval to start a thread.");
 }
 
 function messageRow(message: Message): Markup {
+  const { ts, subtype, blocks } = message;
   const name = nameOf(message.user);
   const buttons = buttonsOf(message).map(
     ({ text, style }, at) =>
-      html`<button class="${style}" data-action="press" data-ts="${message.ts}" data-button="${at}">${text.text}</button>`,
+      html`<button id="press-${ts}-${at}" class="${style}" data-action="press" data-ts="${ts}" data-button="${at}">${text.text}</button>`,
   );
-  return html`<article class="message ${message.thread_ts ? "in-thread" : ""}">
+  const audience =
+    "recipient" in message ? "Only visible to you" : subtype === "thread_broadcast" && "Also sent to the channel";
+  return html`<article class="message ${message.thread_ts ? "in-thread" : ""}" id="slack-${ts}">
     ${avatar(name)}
     <div>
       <b>${name}</b> ${message.bot_id ? html`<span class="tag">app</span>` : ""}
-      <span class="quiet">${clockTime(Number(message.ts) * 1000)}</span>
-      ${message.blocks?.map(blockText) ?? html`<p>${mrkdwn(message.text)}</p>`}
+      <span class="quiet">${clockTime(Number(ts) * 1000)}</span>
+      ${audience ? html`<p class="context">${audience}</p>` : ""}
+      ${blocks?.map((block) => blockMarkup(block, ts)) ?? html`<p>${mrkdwn(message.text)}</p>`}
       ${buttons.length > 0 ? html`<div class="buttons">${buttons}</div>` : ""}
     </div>
   </article>`;
 }
 
-function blockText(block: Block): Markup[] {
+function blockMarkup(block: Block, ts: string): Markup | Markup[] {
+  if (block.type === "input") {
+    const { placeholder, max_length = 3000 } = block.element;
+    return html`<label class="input">${block.label.text}
+      <input id="input-${ts}" data-draft autocomplete="off" maxlength="${max_length}" placeholder="${placeholder?.text}">
+    </label>`;
+  }
   const texts =
     block.type === "context" ? block.elements : block.type === "section" || block.type === "header" ? [block.text] : [];
   return texts.map(
@@ -49,7 +60,7 @@ function mrkdwn(text: string): Markup[] {
     }
     const [target = "", label = target] = part.split(/\|(.*)/).map(decoded);
     if (/^https?:\/\//.test(target)) return html`<a href="${target}">${label}</a>`;
-    return html`<span class="mention">${target.startsWith("@") ? `@${nameOf(target.slice(1))}` : label}</span>`;
+    return target.startsWith("@") ? html`<span class="mention">@${nameOf(target.slice(1))}</span>` : html`${label}`;
   });
 }
 

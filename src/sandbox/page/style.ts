@@ -16,8 +16,9 @@ body {
   margin: 0; height: 100vh; display: flex; flex-direction: column; background: var(--page); color: var(--ink);
   font: 14px/1.5 system-ui, "Segoe UI", "Liberation Sans", sans-serif;
 }
-a, .mention { color: var(--link); }
-code, pre, .events time { font: 12px/1.5 ui-monospace, Menlo, "Liberation Mono", monospace; }
+a { color: var(--link); }
+.mention { padding: 0 3px; border-radius: 4px; background: color-mix(in srgb, var(--link) 12%, transparent); color: var(--link); }
+code, pre, .row time { font: 12px/1.5 ui-monospace, Menlo, "Liberation Mono", monospace; }
 code { padding: 1px 5px; border-radius: 5px; background: var(--page); }
 pre { margin: 0; padding: 10px; border-radius: 6px; background: var(--shade); white-space: pre-wrap; }
 pre code { padding: 0; background: none; }
@@ -25,7 +26,7 @@ pre code { padding: 0; background: none; }
 .empty { margin: 0; }
 .good { color: var(--good); }
 .bad { color: var(--bad); }
-.tag { padding: 0 6px; border: 1px solid var(--line); border-radius: 9px; color: var(--quiet); font-size: 11px; }
+.tag { padding: 0 6px; border: 1px solid var(--line); border-radius: 9px; color: var(--quiet); font-size: 11px; white-space: nowrap; }
 
 .avatar {
   display: inline-grid; place-items: center; flex: none; width: 22px; height: 22px; border-radius: 50%;
@@ -33,6 +34,7 @@ pre code { padding: 0; background: none; }
 }
 .avatar.tickmark { background: #1a7f40; border-radius: 6px; }
 .avatar.alice { background: #7a4fd6; }
+.avatar.bob { background: #0b74a8; }
 .avatar.walter { background: #b85c0c; }
 
 .top { display: flex; flex-wrap: wrap; gap: 8px 24px; justify-content: space-between; padding: 12px 16px; }
@@ -43,21 +45,24 @@ h1 { margin: 0; font-size: 18px; }
 .people label:has(:checked) { border-color: var(--link); background: var(--card); box-shadow: 0 0 0 1px var(--link); }
 .people label:has(:focus-visible) { outline: 2px solid var(--link); outline-offset: 2px; }
 .people input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }
-#notice { margin: 0 16px 12px; padding: 8px 12px; border: 1px solid; border-radius: 8px; background: var(--card); color: var(--bad); }
-#notice:empty { display: none; }
+#notice { position: fixed; inset: auto 16px 16px; z-index: 1; margin: 0; padding: 8px 12px; border: 1px solid; border-radius: 8px; background: var(--card); color: var(--bad); }
+.note { flex: 0 0 100%; margin: 0; scroll-margin: 16px; }
+.buttons + .note { margin-top: 8px; }
+#notice:empty, .note:empty { display: none; }
 
 main { flex: 1; min-height: 0; display: grid; grid-template-columns: 10fr 6fr 7fr; gap: 12px; padding: 0 16px 16px; }
 section {
-  display: flex; flex-direction: column; min-width: 0; min-height: 0; overflow-wrap: anywhere;
+  display: flex; flex-direction: column; min-width: 0; min-height: 0; overflow-wrap: break-word;
   border: 1px solid var(--line); border-radius: 10px; background: var(--card);
 }
 h2 { margin: 0; padding: 10px 14px; border-bottom: 1px solid var(--line); font-size: 14px; }
 h2 .quiet { margin-left: 6px; }
 .scroll { flex: 1; padding: 14px; overflow-y: auto; }
-.scroll > h3 { margin: 18px 0 6px; color: var(--quiet); font-size: 11px; letter-spacing: .06em; text-transform: uppercase; }
+.scroll > h3 a { float: right; font-weight: 400; letter-spacing: 0; text-transform: none; }
+.scroll > h3 { margin: 16px 0 4px; color: var(--quiet); font-size: 11px; letter-spacing: .06em; text-transform: uppercase; }
 
-form { display: flex; align-items: end; gap: 8px; padding: 10px 14px; border-top: 1px solid var(--line); }
-textarea, button { padding: 5px 9px; border: 1px solid var(--line); border-radius: 6px; background: var(--shade); color: inherit; font: inherit; }
+form { display: flex; flex-wrap: wrap; align-items: end; gap: 8px; padding: 10px 14px; border-top: 1px solid var(--line); }
+textarea, button, .input input { padding: 5px 9px; border: 1px solid var(--line); border-radius: 6px; background: var(--shade); color: inherit; font: inherit; }
 textarea { flex: 1; min-width: 0; resize: none; }
 button { font-weight: 600; white-space: nowrap; cursor: pointer; }
 button:hover { filter: brightness(.95); }
@@ -67,7 +72,9 @@ button.danger { color: var(--bad); }
 
 .comment { margin-bottom: 12px; border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
 .comment:target { border-color: var(--link); }
-.comment header { padding: 6px 12px; border-bottom: 1px solid var(--line); background: var(--shade); font-size: 13px; }
+/* One line at any width, so that an edit moves no box from under the pointer. */
+.comment header { white-space: nowrap; padding: 6px 12px; border-bottom: 1px solid var(--line); background: var(--shade); font-size: 13px; }
+.comment header .quiet { overflow: hidden; text-overflow: ellipsis; }
 .prose { padding: 2px 14px; }
 .prose > * { margin: 8px 0; }
 .prose :is(h1, h2, h3) { padding: 0; border: 0; font-size: 15px; }
@@ -80,19 +87,27 @@ button.danger { color: var(--bad); }
 .task input:enabled { cursor: pointer; }
 
 .message { display: flex; gap: 9px; margin-bottom: 14px; }
+.message > div { flex: 1; min-width: 0; }
 .message.in-thread { margin-left: 10px; padding-left: 12px; border-left: 2px solid var(--line); }
 .message p { margin: 2px 0 6px; white-space: pre-wrap; }
 .message .context { font-size: 12px; }
+.input { display: block; margin-bottom: 8px; color: var(--quiet); font-size: 12px; }
+.input input { display: block; width: 100%; margin-top: 2px; color: var(--ink); font-size: 13px; }
 
-.decision { margin-bottom: 6px; border: 1px solid var(--line); border-left: 4px solid var(--good); border-radius: 6px; }
+summary { width: fit-content; color: var(--quiet); font-size: 12px; cursor: pointer; }
+.decision { margin-bottom: 6px; padding: 6px 10px; border: 1px solid var(--line); border-left: 4px solid var(--good); border-radius: 6px; }
 .decision.failed { border-left-color: var(--bad); }
-.decision summary { padding: 6px 10px; cursor: pointer; }
-.events { max-height: 240px; margin: 0; padding: 0; overflow-y: auto; list-style: none; font-size: 13px; }
-.events li { display: flex; align-items: baseline; gap: 8px; padding: 2px 0; }
-.events time { flex: none; }
+.decision p { margin: 0; }
+.decision blockquote { margin: 2px 0; padding-left: 8px; border-left: 2px solid var(--line); }
+.receipt { float: right; font-size: 12px; }
+.words { white-space: pre-wrap; }
+.row { display: flex; align-items: baseline; gap: 8px; padding: 2px 0; font-size: 13px; }
+.row time { flex: none; }
+.row > div { min-width: 0; }
+.row > div, .decision blockquote { max-height: 9em; overflow-y: auto; }
 
 @media (max-width: 1000px) {
   body { height: auto; }
-  main { grid-template-columns: 1fr; }
+  main { grid-template-columns: minmax(0, 1fr); }
 }
 `;
