@@ -1,0 +1,97 @@
+import { mkdtempSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { Miniflare } from "miniflare";
+import { inject } from "vitest";
+import { unstable_readConfig } from "wrangler";
+import { runtime } from "../support/runtime.ts";
+import { Worker } from "../support/worker.ts";
+
+const project = join(import.meta.dirname, "../..");
+const fixture = join(project, "fixtures/release-0.1.0");
+
+export const readFixture = (name) => readFileSync(join(fixture, name), "utf8");
+export const wranglerToml = unstable_readConfig({ config: join(fixture, "wrangler.toml") });
+
+/** Stands where the release did: it fills each object's database, and answers with the object's id. */
+const LOADER = `
+  import { DurableObject } from "cloudflare:workers";
+  export class WorkItem extends DurableObject {
+    load(sql) {
+      this.ctx.storage.sql.exec(sql);
+      return this.ctx.id.toString();
+    }
+  }
+  export class Directory extends WorkItem {}
+  export default {
+    async fetch(request, env) {
+      const { binding, name, sql } = await request.json();
+      return new Response(await env[binding].getByName(name).load(sql));
+    },
+  };`;
+
+/** Today's code as the package `tickmark`, behind the release's Worker and wrangler.toml, on the release's storage. */
+export class UpgradedWorker extends Worker {
+  /** The alarms that the release had set. */
+  alarms = [];
+  #miniflare;
+
+  async start(bindings) {
+    const { durable_objects, migrations, compatibility_date, compatibility_flags } = wranglerToml;
+    const sqliteClasses = migrations.flatMap((migration) => migration.new_sqlite_classes);
+    const options = {
+      ...runtime,
+      compatibilityDate: compatibility_date,
+      compatibilityFlags: compatibility_flags,
+      durableObjects: Object.fromEntries(
+        durable_objects.bindings.map(({ name, class_name }) => [
+          name,
+          { className: class_name, useSQLite: sqliteClasses.includes(class_name) },
+        ]),
+      ),
+      durableObjectsPersist: mkdtempSync(join(inject("harness").folder, "storage-")),
+      bindings,
+    };
+    const running = (contents) => ({ ...options, modules: [{ type: "ESModule", path: "worker.mjs", contents }] });
+
+    await this.stop();
+    this.#miniflare = new Miniflare(running(LOADER));
+    const [script] = await Promise.all([bundle(), this.#load()]);
+    await this.#miniflare.setOptions(running(script));
+    this.url = (await this.#miniflare.ready).origin;
+    this.bindings = bindings;
+  }
+
+  async stop() {
+    await this.#miniflare?.dispose();
+  }
+
+  async #load() {
+    this.alarms = [];
+    for (const { binding, name, file, alarmAt } of JSON.parse(readFixture("objects.json")).objects) {
+      const body = JSON.stringify({ binding, name, sql: readFixture(`storage/${file}`) });
+      const response = await fetch(await this.#miniflare.ready, { method: "POST", body });
+      const id = await response.text();
+      if (!response.ok) throw new Error(`${file} does not load: ${id}`);
+      if (alarmAt !== null) this.alarms.push({ binding, id, at: alarmAt });
+    }
+  }
+}
+
+/** The harness's entry keeps its hold on the clock and the alarms, but wraps the release's Worker. */
+async function bundle() {
+  const entry = join(project, "test/support/worker-entry.ts");
+  const redirect = ({ importer }) => (importer === entry ? { path: wranglerToml.main } : undefined);
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    plugins: [{ name: "release", setup: (plugin) => plugin.onResolve({ filter: /src\/index\.ts$/ }, redirect) }],
+    alias: { tickmark: join(project, "src/index.ts") },
+    write: false,
+    bundle: true,
+    format: "esm",
+    target: "es2024",
+    conditions: ["workerd", "worker", "browser"],
+    external: ["cloudflare:*", "node:*"],
+  });
+  return outputFiles[0].text;
+}
