@@ -1,4 +1,6 @@
 type Row = Record<string, SqlStorageValue>;
+/** SQL, or code where rows need more than SQL can say. */
+export type Migration = string | ((sql: SqlStorage) => void);
 export type Storage = Pick<DurableObjectStorage, "sql" | "transactionSync">;
 
 /**
@@ -7,10 +9,10 @@ export type Storage = Pick<DurableObjectStorage, "sql" | "transactionSync">;
  */
 export class Database {
   readonly #storage: Storage;
-  readonly #migrations: string[];
+  readonly #migrations: Migration[];
   #exists: boolean;
 
-  constructor(storage: Storage, migrations: string[]) {
+  constructor(storage: Storage, migrations: Migration[]) {
     this.#storage = storage;
     this.#migrations = migrations;
     this.#exists = storage.sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'migrations'").toArray().length > 0;
@@ -48,7 +50,8 @@ export class Database {
       if (applied > this.#migrations.length)
         throw new Error("This storage was written by a later release of tickmark.");
       for (const [at, migration] of this.#migrations.slice(applied).entries()) {
-        sql.exec(migration);
+        if (typeof migration === "string") sql.exec(migration);
+        else migration(sql);
         sql.exec("INSERT INTO migrations VALUES (?)", applied + at + 1);
       }
     });

@@ -37,9 +37,9 @@ export class Problem extends Error {
 }
 
 /** A thrown error loses its class on the way out of a Durable Object, so problems cross as values. */
-export type Outcome<T> = { value: T } | { code: ProblemCode; detail: string };
+export type Result<T> = { value: T } | { code: ProblemCode; detail: string };
 
-export async function outcomeOf<T>(work: () => T | Promise<T>): Promise<Outcome<T>> {
+export async function resultOf<T>(work: () => T | Promise<T>): Promise<Result<T>> {
   try {
     return { value: await work() };
   } catch (error) {
@@ -48,9 +48,9 @@ export async function outcomeOf<T>(work: () => T | Promise<T>): Promise<Outcome<
   }
 }
 
-export function unwrap<T>(outcome: Outcome<T>): T {
-  if ("code" in outcome) throw new Problem(outcome.code, outcome.detail);
-  return outcome.value;
+export function unwrap<T>(result: Result<T>): T {
+  if ("code" in result) throw new Problem(result.code, result.detail);
+  return result.value;
 }
 
 /** Names each faulty field. Zod's messages never repeat the value. */

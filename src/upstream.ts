@@ -18,20 +18,20 @@ export async function withTimeout<T>(call: (signal: AbortSignal) => Promise<T>):
 
 export type Service = "github" | "slack" | "callback" | "directory";
 
-interface Cause {
+interface FailureDetails {
   status?: number;
   /** The service understood and said no, so asking again soon will not help. */
   refused?: boolean;
   /** Set by a rate limit: no call may be made before then. */
-  quietUntil?: number;
+  rateLimitedUntil?: number;
 }
 
 /** An outside call that failed. The message is safe to log and to show. */
 export class UpstreamError extends Problem {
   readonly service: Service;
-  override readonly cause: Cause;
+  override readonly cause: FailureDetails;
 
-  constructor(service: Service, detail: string, cause: Cause = {}) {
+  constructor(service: Service, detail: string, cause: FailureDetails = {}) {
     super("upstream-failed", detail);
     this.service = service;
     this.cause = cause;
@@ -39,15 +39,15 @@ export class UpstreamError extends Problem {
 
   /** A write that failed this way may have taken effect all the same. */
   get mayHaveLanded(): boolean {
-    const { refused, quietUntil, status = 0 } = this.cause;
-    return !refused && (quietUntil === undefined || status >= 500);
+    const { refused, rateLimitedUntil, status = 0 } = this.cause;
+    return !refused && (rateLimitedUntil === undefined || status >= 500);
   }
 }
 
 /** When to try again after the nth failure in a row. One refusal may be a blip; two are lasting. */
 export function retryTime(failures: number, { cause }: UpstreamError, refusedBefore: boolean): number {
   const backoff = Math.min(0.5 * SECOND * 2 ** (failures - 1), failures > 20 ? HOUR : 5 * MINUTE);
-  return Math.max(Date.now() + (cause.refused && refusedBefore ? HOUR : backoff), cause.quietUntil ?? 0);
+  return Math.max(Date.now() + (cause.refused && refusedBefore ? HOUR : backoff), cause.rateLimitedUntil ?? 0);
 }
 
 /** The time that a `Retry-After` header in seconds asks for. */

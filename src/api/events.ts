@@ -51,6 +51,9 @@ export const Event = z
   .meta({ id: "Event" });
 export type Event = z.infer<typeof Event>;
 
+/** An event before the log gives it a place and a time. */
+export type NewEvent<T = Event> = T extends unknown ? Omit<T, "seq" | "at"> : never;
+
 export const Events = z.object({ events: z.array(Event) }).meta({ id: "Events" });
 export type Events = z.infer<typeof Events>;
 

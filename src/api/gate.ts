@@ -2,7 +2,11 @@ import { z } from "zod";
 import { Kind, Question } from "./gate-request.ts";
 
 export const Time = z.iso.datetime();
-const Via = z.enum(["tick", "reply", "slack"]);
+export const Via = z.enum(["tick", "reply", "slack"]);
+export type Via = z.infer<typeof Via>;
+
+export const Outcome = z.enum(["attested", "approved", "approved-with-comments", "changes-requested", "selected"]);
+export type Outcome = z.infer<typeof Outcome>;
 
 export const Answer = z
   .object({
@@ -13,7 +17,7 @@ export const Answer = z
     comment: z.string(),
     text: z.string().nullable().describe("A reply's whole body when it was judged."),
     slack: z.object({ user: z.string(), channel: z.string(), ts: z.string() }).nullable(),
-    outcome: z.enum(["attested", "approved", "approved-with-comments", "changes-requested", "selected"]),
+    outcome: Outcome,
   })
   .meta({ id: "Answer" });
 export type Answer = z.infer<typeof Answer>;
@@ -31,7 +35,7 @@ export const Decision = z
     attestedAt: Time,
     comment: z.string(),
     via: Via,
-    outcome: Answer.shape.outcome,
+    outcome: Outcome,
     approvedBy: z.array(z.string()).optional().describe("Approvals. Empty when changes were requested."),
     selected: z.array(z.string()).optional().describe("Selections."),
     request: Question,

@@ -21,7 +21,7 @@ export interface Narrowing {
 /** What GitHub has said of one person and a group; undefined if it has not been asked. */
 export type Membership = (group: Group) => boolean | "failed" | undefined;
 
-export type Standing = "eligible" | "not-eligible" | "unauthorized-actor" | "unknown-actor" | "lookup-failed";
+export type Eligibility = "eligible" | "not-eligible" | "unauthorized-actor" | "unknown-actor" | "lookup-failed";
 
 export const canonical = (name: string): string => name.trim().replace(/^@/, "").toLowerCase();
 
@@ -31,12 +31,12 @@ export const isKnown = (person: Person | null): person is Person => !!person && 
 export const isAccount = (grantee: Grantee): grantee is Account => "github" in grantee;
 
 /** Whether a person may answer, or the group to ask GitHub about before that can be said. */
-export function standingOf(
+export function eligibilityOf(
   person: Person | null,
   authorized: Grantee[],
   { approvers, exclude = [], excludedId }: Narrowing,
   membership: Membership,
-): Standing | { ask: Group } {
+): Eligibility | { ask: Group } {
   if (!isKnown(person)) return "unknown-actor";
   if (person.bot) return "unauthorized-actor";
   const among = (grantees: Grantee[]) => isAmong(person, grantees, membership);

@@ -25,7 +25,7 @@ export interface Refusal {
   reason: Reason | Ignored;
 }
 
-export type Cause = "request" | "closed" | "gone" | "disabled";
+export type CancelCause = "request" | "closed" | "gone" | "disabled";
 
 /** How a round ended: an outcome and whose it was, or the reason why there is none. */
 export type Ending = { outcome: keyof typeof OUTCOMES; by: string[] } | { without: keyof typeof NO_DECISION };
@@ -46,8 +46,6 @@ const NO_DECISION = {
   gone: "Cancelled because the item was transferred or deleted",
   disabled: "Cancelled because gates were turned off",
 };
-
-export const TITLES = { quiz: "Quiz", approval: "Approval", selection: "Selection" };
 
 const ACTS: Record<string, string> = { tick: "A tick", reply: "A reply", slack: "A Slack message" };
 

@@ -1,5 +1,5 @@
 import type { Reason } from "../api/events.ts";
-import type { Person, Standing } from "./eligibility.ts";
+import type { Eligibility, Person } from "./eligibility.ts";
 import { type History, hashOf, isTicked, KEPT_REVISIONS, type Revision, wordingOf } from "./history.ts";
 
 /** One turning on of the box, with the edits that then left it on. */
@@ -41,8 +41,8 @@ export function ticksIn(history: History, written: Set<string>, judged: Set<stri
 /** Why a tick does not count, and whose doing that is; null if it counts. */
 export function faultOf(
   tick: Tick,
-  ticker: Standing,
-  lastEditor: Standing,
+  ticker: Eligibility,
+  lastEditor: Eligibility,
 ): { reason: Reason; actor: Person | null } | null {
   if (tick.flaw === "history-unreadable") return { reason: tick.flaw, actor: tick.ticker };
   if (ticker !== "eligible") return { reason: ticker, actor: tick.ticker };

@@ -1,9 +1,10 @@
 import type { Gate } from "../api/gate.ts";
-import { describeEnd, describeRefusal, type Ending, type Refusal, TITLES } from "../gates/explanations.ts";
+import { describeEnd, describeRefusal, type Ending, type Refusal } from "../gates/explanations.ts";
+import { kindOf } from "../gates/kinds/index.ts";
 import type { GateRead, Grant } from "../slack/classification.ts";
+import { broken, code, plain, quoted } from "../text/inert.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
-import { broken, plain, quoted } from "./inert.ts";
 
 /** What a round's comment shows beyond the gate itself. */
 export interface Extras {
@@ -15,37 +16,26 @@ export interface Extras {
 
 const LONGEST_RECORD = 20_000;
 
-const code = (text: string): string => `\`${text}\``;
 const blocks = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 
 /** Makes a body unique, so that the service knows each of its own writes again. */
 export const withNonce = (body: string): string => `${body}\n<!-- tickmark:nonce ${crypto.randomUUID()} -->`;
 
 export function gateComment(gate: Gate, { refusals, ending, reposted, keywords }: Extras): string {
-  const { name, kind, round, digest, request } = gate;
+  const { name, round, digest, request } = gate;
+  const kind = kindOf(gate);
   return blocks(
-    `### ${TITLES[kind]}: ${code(name)}`,
+    `### ${kind.title}: ${code(name)}`,
     request.prompt?.trim() && quoted(request.prompt),
     request.link && `<${new URL(request.link).href}>`,
-    ending ? outcome(gate, ending) : blocks(boxes(gate), howElse(gate, keywords), policy(gate)),
+    ending
+      ? outcome(gate, ending)
+      : blocks(kind.boxes(name, request).join("\n"), kind.howToAnswer(name, keywords), policy(gate)),
     !ending && reposted && "The first copy of this comment was deleted. If you had ticked it, tick again.",
     refusals.map((refusal) => `⚠️ ${describeRefusal(refusal, code)}`).join("\n"),
     `<sub>Round ${round}${digest ? ` · ${code(digest)}` : ""}</sub>`,
     `${SELF_MARKER}\n<!-- tickmark:gate ${JSON.stringify({ gate: name, round, digest })} -->`,
   );
-}
-
-function boxes({ name, statement, request: { options } }: Gate): string {
-  if (!options) return `- [ ] ${statement ? plain(statement) : `Approve ${code(name)}`}`;
-  return options.map(({ id, label, checked }) => `- [${checked ? "x" : " "}] ${code(id)}: ${plain(label)}`).join("\n");
-}
-
-function howElse({ kind, name }: Gate, { execute = "" }: Keywords): string {
-  return {
-    quiz: "Tick the box, or reply with `- [x]` and that sentence.",
-    approval: `Tick the box, or reply ${code(`approve ${name}`)}. To ask for changes, reply ${code(`reject ${name}:`)} and say which.`,
-    selection: `Tick the options that you want, then reply **${plain(execute)}** to sign. Ticks alone decide nothing.`,
-  }[kind];
 }
 
 function policy({ request, waitingFor, answers, expiresAt }: Gate): string {

@@ -2,16 +2,13 @@ import { z } from "zod";
 import { hashOf } from "../gates/history.ts";
 
 /** Word that something may have changed. It holds no body and no actor, so it cannot be mistaken for evidence. */
-export interface Doorbell {
-  kind: "written" | "deleted" | "closed" | "gone" | "pushed" | "look";
-  /** 0 if it is about the item itself. */
-  commentId: number;
-  nodeId: string;
-  /** Of the comment's body; or the commit that was pushed. */
-  hash: string;
-  /** GitHub's time for the change. */
-  at: number;
-}
+export type Doorbell = { /** GitHub's time for the change. */ at: number } & (
+  | { kind: "written"; commentId: number; nodeId: string; hash: string }
+  // The service rings `look` itself, for a comment that no delivery has named.
+  | { kind: "deleted" | "look"; commentId: number; nodeId: string }
+  | { kind: "pushed"; head: string }
+  | { kind: "closed" | "gone" | "unlocked" }
+);
 
 export interface Delivery {
   repository: string;
@@ -27,11 +24,11 @@ const KINDS: Record<string, Doorbell["kind"]> = {
   "issues.closed": "closed",
   "issues.transferred": "gone",
   "issues.deleted": "gone",
-  "issues.unlocked": "look",
+  "issues.unlocked": "unlocked",
   "pull_request.closed": "closed",
   "pull_request.synchronize": "pushed",
   "pull_request.reopened": "pushed",
-  "pull_request.unlocked": "look",
+  "pull_request.unlocked": "unlocked",
 };
 
 const Time = z.iso.datetime({ offset: true }).transform(Date.parse).nullish();
@@ -55,10 +52,21 @@ export function readDelivery(event: string, payload: unknown): Delivery | null {
   if (!kind) return null;
   const { repository, issue, pull_request, comment } = Payload.parse(payload);
   const item = issue ?? pull_request;
-  if (!item) return null;
+  const doorbell = item && doorbellOf(kind, item, comment);
+  return doorbell
+    ? { repository: repository.full_name, repositoryId: repository.id, number: item.number, doorbell }
+    : null;
+}
+
+function doorbellOf(
+  kind: Doorbell["kind"],
+  item: z.infer<typeof Item>,
+  comment: z.infer<typeof Payload>["comment"],
+): Doorbell | null {
   const at = (comment ? comment.updated_at : kind === "closed" ? item.closed_at : item.updated_at) ?? Date.now();
-  const doorbell = comment
-    ? { kind, commentId: comment.id, nodeId: comment.node_id, hash: hashOf(comment.body ?? ""), at }
-    : { kind, commentId: 0, nodeId: "", hash: item.head?.sha ?? "", at };
-  return { repository: repository.full_name, repositoryId: repository.id, number: item.number, doorbell };
+  if (kind === "pushed") return { kind, head: item.head?.sha ?? "", at };
+  if (kind === "closed" || kind === "gone" || kind === "unlocked") return { kind, at };
+  if (!comment) return null;
+  const ids = { commentId: comment.id, nodeId: comment.node_id, at };
+  return kind === "written" ? { kind, ...ids, hash: hashOf(comment.body ?? "") } : { kind, ...ids };
 }

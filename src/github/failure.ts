@@ -35,7 +35,7 @@ export function failureOf(error: unknown, token: string): UpstreamError {
   if (status < 500 && status !== 408) return refusal(status, said(error.message));
   return new UpstreamError("github", `GitHub failed with HTTP ${status}.`, {
     status,
-    quietUntil: retryAfter(headers["retry-after"]),
+    rateLimitedUntil: retryAfter(headers["retry-after"]),
   });
 }
 
@@ -45,8 +45,8 @@ function refusal(status: number, message: string): UpstreamError {
 
 function limited(status: number, headers: Headers): UpstreamError {
   const reset = headers["x-ratelimit-remaining"] === "0" && Number(headers["x-ratelimit-reset"]) * SECOND;
-  const quietUntil = retryAfter(headers["retry-after"]) ?? (reset || Date.now() + MINUTE);
-  return new UpstreamError("github", "GitHub's rate limit is reached.", { status, quietUntil });
+  const rateLimitedUntil = retryAfter(headers["retry-after"]) ?? (reset || Date.now() + MINUTE);
+  return new UpstreamError("github", "GitHub's rate limit is reached.", { status, rateLimitedUntil });
 }
 
 export const hasStatus = (error: unknown, status: number): boolean =>

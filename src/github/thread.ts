@@ -144,3 +144,7 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     older: older.filter((reply) => reply !== null),
   };
 }
+
+/** Every comment that a read brought, oldest first. */
+export const commentsOf = ({ older, page }: Thread): Reply[] =>
+  [...older, ...page.map(({ node }) => node)].sort((a, b) => a.id - b.id);

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { Decisions, Gate } from "../api/gate.ts";
 import { GateRequest } from "../api/gate-request.ts";
 import { Name } from "../api/names.ts";
+import { questionOf, questionOn } from "../gates/policy.ts";
 import { unwrap } from "../problem.ts";
-import { questionOf, questionOn } from "../work-item/question.ts";
 import { locate, verify } from "./locate.ts";
 import { ITEM, ItemParams, itemNameOf, json, jsonBody, problems, type Router, router, secured, Wait } from "./route.ts";
 

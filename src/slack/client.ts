@@ -62,6 +62,7 @@ function failureOf(error: unknown): UpstreamError {
   if (!(error instanceof SlackAPIConnectionError) || error.status < 0)
     return new UpstreamError("slack", "Slack did not answer.");
   const { status, headers } = error;
-  const quietUntil = status === 429 ? (retryAfter(headers?.get("retry-after")) ?? Date.now() + MINUTE) : undefined;
-  return new UpstreamError("slack", `Slack failed with HTTP ${status}.`, { status, quietUntil });
+  const rateLimitedUntil =
+    status === 429 ? (retryAfter(headers?.get("retry-after")) ?? Date.now() + MINUTE) : undefined;
+  return new UpstreamError("slack", `Slack failed with HTTP ${status}.`, { status, rateLimitedUntil });
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Outcome } from "../api/gate.ts";
 import { Name, SlackChannel, SlackMember, SlackTs } from "../api/names.ts";
 import { typedText } from "./text.ts";
 
@@ -7,12 +8,12 @@ export const Press = z.object({
   item: z.string(),
   name: Name,
   round: z.int(),
-  outcome: z.enum(["attested", "approved", "changes-requested"]),
+  outcome: Outcome,
 });
 export type Press = z.infer<typeof Press>;
 
 /** A person's message in a thread, or their press of one of our buttons. */
-export interface Heard {
+export interface SlackMessage {
   user: string;
   channel: string;
   threadTs: string;
@@ -51,7 +52,7 @@ const Action = z.object({
 });
 
 /** Null for everything else: bots, edits, deletions, messages outside a thread, other events. */
-export function readInbound(payload: unknown): Heard | null {
+export function readInbound(payload: unknown): SlackMessage | null {
   const message = Event.safeParse(payload).data;
   if (message) {
     const { user, channel, ts, thread_ts, text } = message.event;

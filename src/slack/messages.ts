@@ -1,7 +1,9 @@
 import type { AnyMessageBlock, Button } from "slack-web-api-client";
 import type { Gate } from "../api/gate.ts";
-import { describeEnd, type Ending, TITLES } from "../gates/explanations.ts";
-import { type Press, pressValue } from "./inbound.ts";
+import { describeEnd, type Ending } from "../gates/explanations.ts";
+import { kindOf } from "../gates/kinds/index.ts";
+import type { Keywords } from "../text/keywords.ts";
+import { pressValue } from "./inbound.ts";
 import { escaped } from "./text.ts";
 
 export interface Outgoing {
@@ -16,7 +18,7 @@ export interface Setting {
   /** The channel holds `gate.feedback`. */
   mayAnswer: boolean;
   ending: Ending | null;
-  executeKeyword: string | undefined;
+  keywords: Keywords;
 }
 
 const SECTION_LIMIT = 3000;
@@ -24,11 +26,11 @@ const SECTION_LIMIT = 3000;
 /** Identifies an announcement in the channel's history. */
 export const announcementId = (key: string, { name, round }: Gate): string => `tickmark ${key} ${name} ${round}`;
 
-export function announcement(gate: Gate, setting: Setting): Outgoing {
-  const { name, kind, round, digest, statement, request } = gate;
+export function announcementMessage(gate: Gate, setting: Setting): Outgoing {
+  const { name, round, digest, statement, request } = gate;
   const link = (url: string, label: string) =>
     `<${escaped(new URL(url).href.replaceAll("|", "%7C"))}|${escaped(label)}>`;
-  const asks = TITLES[kind];
+  const asks = kindOf(gate).title;
   const heading = `*${asks}* \`${name}\` on ${link(gate.comment ?? setting.url, setting.workItem)}`;
   const more = request.link ? link(request.link, "Details") : "";
   // Encoding can make an address too long for a section. The comment on GitHub has it too.
@@ -43,25 +45,21 @@ export function announcement(gate: Gate, setting: Setting): Outgoing {
   return { text: `${asks} ${name} on ${escaped(setting.workItem)}`, blocks };
 }
 
-function howToAnswer({ kind, waitingFor }: Gate, { mayAnswer, executeKeyword }: Setting): string {
-  const here =
-    kind === "selection" ? `Tick the options on GitHub, then reply “${executeKeyword}”.` : "Answer here or on GitHub.";
-  return `Waiting for ${waitingFor.join(", ") || "nobody"}. ${mayAnswer ? here : "Answer on GitHub: this channel cannot."}`;
+function howToAnswer(gate: Gate, { mayAnswer, keywords }: Setting): string {
+  const how = mayAnswer
+    ? kindOf(gate).howToAnswerInSlack(gate.name, keywords)
+    : "Answer on GitHub: this channel cannot.";
+  return `Waiting for ${gate.waitingFor.join(", ") || "nobody"}. ${how}`;
 }
 
-function buttonsOf({ kind, name, round }: Gate, item: string): Button[] {
-  const button = (label: string, outcome: Press["outcome"], style: Button["style"]): Button => ({
+function buttonsOf(gate: Gate, item: string): Button[] {
+  return kindOf(gate).buttons.map(({ label, outcome, style }) => ({
     type: "button",
     action_id: outcome,
     text: { type: "plain_text", text: label },
-    value: pressValue({ item, name, round, outcome }),
+    value: pressValue({ item, name: gate.name, round: gate.round, outcome }),
     style,
-  });
-  return {
-    quiz: [button("I confirm this", "attested", "primary")],
-    approval: [button("Approve", "approved", "primary"), button("Request changes", "changes-requested", "danger")],
-    selection: [],
-  }[kind];
+  }));
 }
 
 const markup = (text: string) => ({
@@ -79,4 +77,4 @@ function verbatim(text: string): AnyMessageBlock {
   return { type: "section", text: { type: "plain_text", text: fitting } };
 }
 
-export const notice = (text: string): Outgoing => ({ text: escaped(text) });
+export const noticeMessage = (text: string): Outgoing => ({ text: escaped(text) });

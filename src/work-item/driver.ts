@@ -2,11 +2,11 @@ import { Problem } from "../problem.ts";
 import { earliest, iso } from "../time.ts";
 import { Budget, type Service } from "../upstream.ts";
 import type { Context } from "./context.ts";
-import { endRound } from "./gates.ts";
-import { send } from "./outbox/send.ts";
-import { runPass } from "./reading/pass.ts";
+import { send } from "./effects/send.ts";
+import { endRound } from "./rounds.ts";
 import { lapseOf, nextRead, nextSend } from "./schedule.ts";
 import type { Signal } from "./signal.ts";
+import { sync } from "./sync.ts";
 
 interface Task {
   service: Service;
@@ -22,7 +22,7 @@ export class Driver {
   readonly #context: Context;
   readonly #changed: Signal;
   readonly #busy = new Map<Service, Promise<void>>();
-  /** Reads and writes take turns, so that a pass never meets a post in flight. */
+  /** Reads and writes take turns, so that a sync never meets a post in flight. */
   #githubTurn: Promise<unknown> = Promise.resolve();
 
   constructor(context: Context, changed: Signal) {
@@ -66,18 +66,18 @@ export class Driver {
     const budget = new Budget();
     return this.#inTurn(async () => {
       for (let more = wanted(); more; more = store.item.get().hasMore) {
-        const { quietUntil } = store.item.get();
-        if (quietUntil > Date.now())
-          throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(quietUntil)}.`);
+        const { rateLimitedUntil } = store.item.get();
+        if (rateLimitedUntil > Date.now())
+          throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(rateLimitedUntil)}.`);
         if (budget.spent) throw new Problem("unavailable", "The thread is long, and is still being read. Ask again.");
-        const failure = await runPass(this.#context, budget);
+        const failure = await sync(this.#context, budget);
         if (failure) throw failure;
       }
     });
   }
 
   async #step(service: Service, budget: Budget): Promise<void> {
-    // Chosen when its turn comes, since a sync may have gone first.
+    // Chosen when its turn comes, since a caller's sync may have gone first.
     const step = async () =>
       this.#tasks([service])
         .find(({ at }) => at <= Date.now())
@@ -102,16 +102,19 @@ export class Driver {
     const add = (service: Service, at: number | null, run: Task["run"]) =>
       at !== null && tasks.push({ service, at, run });
     if (services.includes("github")) {
-      const [doorbells, open] = [store.doorbells.all(), store.rounds.open()];
-      add("github", nextRead(context, item, doorbells, open), (budget) => runPass(context, budget));
+      const [doorbells, open, unconfirmed] = [store.doorbells.all(), store.rounds.open(), store.outbox.unconfirmed()];
+      const { reconcileSeconds } = context.config;
+      add("github", nextRead({ item, doorbells, open, unconfirmed, reconcileSeconds }), (budget) =>
+        sync(context, budget),
+      );
       for (const round of open) {
         const lapse = lapseOf(round, doorbells);
         if (lapse) add("github", lapse.at, () => store.transaction(() => endRound(context, round, lapse.end)));
       }
     }
-    for (const owed of store.outbox.heads()) {
-      if (services.includes(owed.service))
-        add(owed.service, nextSend(owed, item), (budget) => send(context, owed, budget));
+    for (const service of services) {
+      const entry = store.outbox.next(service);
+      if (entry) add(service, nextSend(entry, item), (budget) => send(context, entry, budget));
     }
     return tasks;
   }

@@ -2,7 +2,7 @@ import { log } from "../log.ts";
 import { iso } from "../time.ts";
 import { retryTime, type Service, UpstreamError } from "../upstream.ts";
 import type { Failure } from "./store/item.ts";
-import type { Store } from "./store/store.ts";
+import type { Tables } from "./store/store.ts";
 
 /** A fault of our own is retried like any other, so that it cannot stop the alarm for good. */
 export function asUpstream(service: Service, error: unknown): UpstreamError {
@@ -12,9 +12,14 @@ export function asUpstream(service: Service, error: unknown): UpstreamError {
 }
 
 /** Logs a failed call, heeds its rate limit, and returns the streak that it makes. */
-export function noteFailure(store: Store, operation: string, error: UpstreamError, streak: Failure | null): Failure {
+export function noteFailure(
+  store: Tables<"events" | "item" | "workItem">,
+  operation: string,
+  error: UpstreamError,
+  streak: Failure | null,
+): Failure {
   const { service, message: detail } = error;
-  const { status = null, refused = false, quietUntil } = error.cause;
+  const { status = null, refused = false, rateLimitedUntil } = error.cause;
   const count = (streak?.count ?? 0) + 1;
   const retryAt = retryTime(count, error, streak?.refused ?? false);
   log("upstream.failed", {
@@ -26,14 +31,7 @@ export function noteFailure(store: Store, operation: string, error: UpstreamErro
     count,
     retryAt: iso(retryAt),
   });
-  if (!streak) store.addEvent({ type: "upstream.failed", service, operation, status });
-  if (quietUntil && service === "github") store.item.update({ quietUntil });
+  if (!streak) store.events.add({ type: "upstream.failed", service, operation, status });
+  if (rateLimitedUntil && service === "github") store.item.update({ rateLimitedUntil });
   return { count, detail, refused, retryAt };
-}
-
-/** There is reason to think that GitHub is back, so failed writes need not sit out their backoff. */
-export function retryWrites(store: Store): void {
-  for (const { key, service, failure } of store.outbox.heads()) {
-    if (service === "github" && failure) store.outbox.update(key, { failure: { ...failure, retryAt: Date.now() } });
-  }
 }

@@ -3,7 +3,7 @@ import { SECOND } from "../time.ts";
 import type { Context } from "./context.ts";
 import type { Driver } from "./driver.ts";
 import type { Signal } from "./signal.ts";
-import type { Page } from "./store/journal.ts";
+import type { Page } from "./store/events.ts";
 
 /** How long a read of the inbox waits for the reconciling that it starts. */
 const RECONCILE_WAIT = 3 * SECOND;

@@ -1,72 +1,66 @@
+// Never silent: whatever does not count is logged, and explained where its author will look.
 import type { Ignored, Reason } from "../api/events.ts";
 import { describeRefusal, type Refusal } from "../gates/explanations.ts";
+import { hasChecklist } from "../gates/kinds/index.ts";
+import { idOf, isOpen, type RoundId } from "../gates/round.ts";
 import { log } from "../log.ts";
-import type { Heard } from "../slack/inbound.ts";
-import type { Context } from "./context.ts";
-import { idOf, type RoundId } from "./store/rounds.ts";
+import type { SlackMessage } from "../slack/inbound.ts";
+import { commentEntry, explanationEntry, noticeEntry } from "./effects/entries.ts";
+import type { Tables } from "./store/store.ts";
 
 const SHOWN_REFUSALS = 10;
 const LOGGED_IGNORED = 20;
+
+type Store = Tables<"rounds" | "events" | "outbox" | "workItem">;
 
 /** Who tried to answer, and from where. */
 export interface Origin {
   actor: string | null;
   via: Refusal["via"];
-  heard: Heard | null;
+  slack: SlackMessage | null;
 }
 
-/** Logs a refusal, and says why wherever its author will look. */
-export function refuse(context: Context, rounds: RoundId[], origin: Origin, reason: Reason): void {
-  const { store } = context;
+export function refuse(store: Store, rounds: RoundId[], origin: Origin, reason: Reason): void {
   const { actor, via } = origin;
   const fields = { name: rounds.at(-1)?.name ?? null, round: rounds.at(-1)?.round ?? null, actor, via, reason };
   log("answer.refused", { workItem: store.workItem, ...fields });
-  explain(context, rounds, origin, reason, store.addEvent({ type: "answer.refused", ...fields }));
+  store.events.add({ type: "answer.refused", ...fields });
+  explain(store, rounds, origin, reason);
 }
 
 /** An authorized person's answer that a keyword beside it turned into a command. */
-export function explainOutranked(context: Context, round: RoundId, origin: Origin): void {
-  const seq = context.store.addEvent({ type: "reply.ignored", ...idOf(round), actor: origin.actor, reason: "command" });
-  explain(context, [round], origin, "command", seq);
+export function explainOutranked(store: Store, round: RoundId, origin: Origin): void {
+  store.events.add({ type: "reply.ignored", ...idOf(round), actor: origin.actor, reason: "command" });
+  explain(store, [round], origin, "command");
 }
 
 /** Leaves a trace for `tickmark why` of a reply that was not read. Bounded, and writes nothing to GitHub. */
-export function ignore({ store }: Context, actor: string, reason: Ignored): void {
+export function ignore(store: Tables<"rounds" | "events" | "transaction">, actor: string, reason: Ignored): void {
   const mark = `${actor}:${reason}`;
   const round = store.rounds
     .open()
-    .sort((a, b) => a.openedSeq - b.openedSeq)
+    .sort((a, b) => a.opening.seq - b.opening.seq)
     .at(-1);
-  if (!round || round.ignored.includes(mark) || round.ignored.length >= LOGGED_IGNORED) return;
+  if (!round || round.log.ignored.includes(mark) || round.log.ignored.length >= LOGGED_IGNORED) return;
   store.transaction(() => {
-    store.rounds.update(round, { ignored: [...round.ignored, mark] });
-    store.addEvent({ type: "reply.ignored", ...idOf(round), actor, reason });
+    store.rounds.updateLog(round, ({ ignored }) => ({ ignored: [...ignored, mark] }));
+    store.events.add({ type: "reply.ignored", ...idOf(round), actor, reason });
   });
 }
 
-export function tellThread({ store }: Context, { channel, threadTs }: Heard, text: string): void {
-  store.outbox.owe({ type: "notice", id: crypto.randomUUID(), channel, threadTs, text });
-}
-
-function explain(
-  context: Context,
-  rounds: RoundId[],
-  { actor, via, heard }: Origin,
-  reason: Reason | Ignored,
-  seq: number,
-): void {
-  const { store } = context;
+function explain(store: Store, rounds: RoundId[], { actor, via, slack }: Origin, reason: Reason | Ignored): void {
   const refusal = { actor, via, reason };
-  if (heard) tellThread(context, heard, describeRefusal(refusal, String));
+  if (slack) store.outbox.enqueue(noticeEntry(slack, describeRefusal(refusal, String)));
   for (const id of rounds) {
     // A box is cleared where it was ticked. Anyone else is told where they can answer now.
     const round = (via !== "tick" && store.rounds.current(id.name)) || store.rounds.get(id);
-    if (round.state === "open" && round.question.kind === "selection") {
-      store.outbox.owe({ type: "explanation", ...idOf(round), refusal, seq });
+    if (isOpen(round) && hasChecklist(round.question)) {
+      store.outbox.enqueue(explanationEntry(round, refusal, store.events.now().seq));
     } else {
-      const others = round.refusals.filter((other) => other.actor !== actor);
-      store.rounds.update(round, { refusals: [...others, refusal].slice(-SHOWN_REFUSALS) });
-      store.outbox.owe({ type: "comment", ...idOf(round) });
+      store.rounds.updateLog(round, ({ refusals }) => ({
+        refusals: [...refusals.filter((other) => other.actor !== actor), refusal].slice(-SHOWN_REFUSALS),
+      }));
+      store.outbox.enqueue(commentEntry(round));
     }
   }
 }

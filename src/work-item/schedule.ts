@@ -1,74 +1,67 @@
-import { deadlineOf } from "../gates/decide.ts";
+// Every reason for the object to wake, worked out from storage.
+import { hasChecklist } from "../gates/kinds/index.ts";
+import { EXPIRY_GRACE, endAtDeadline } from "../gates/lifecycle.ts";
+import { closedAtOf, deadlineOf, type End, type Round } from "../gates/round.ts";
 import { earliest, HOUR, MINUTE, SECOND } from "../time.ts";
-import type { Context } from "./context.ts";
-import type { End } from "./gates.ts";
-import type { Rung } from "./store/doorbells.ts";
+import type { PendingDoorbell } from "./store/doorbells.ts";
 import type { Item } from "./store/item.ts";
-import type { Owed } from "./store/outbox.ts";
-import type { Round } from "./store/rounds.ts";
+import type { OutboxEntry } from "./store/outbox.ts";
 
-/** How long a lookup is retried, and how long closing and expiry wait for their last read. */
-export const PATIENCE = 10 * MINUTE;
+/** How long closing and expiry wait for their last read. */
+const LAST_READ_WINDOW = 10 * MINUTE;
 /** How long something must stay out of sight before it is suspected of being deleted. */
 export const MISSING_FOR = 10 * SECOND;
 /** How long reads are repeated for a change that a delivery announced and they do not show. */
 export const LAG_LIMIT = 2 * MINUTE;
-/** The read that precedes expiry starts this much late, to see an answer of the last moment. */
-export const EXPIRY_GRACE = SECOND;
 
 /** This many doorbells are read as they come. After that they are gathered into one read in every PACE. */
 const BURST = 8;
 const PACE = 5 * SECOND;
 
-export const pacedAt = ({ paceAt }: Item): number => paceAt - (BURST - 1) * PACE;
-
-/** The item's `paceAt` once a read has begun: each new doorbell moves it on, and so does a retry. */
-export function paceAfter({ paceAt, hasMore, waiting }: Item, doorbells: Rung[]): number {
-  if (hasMore || doorbells.length + Object.keys(waiting).length === 0) return paceAt;
-  const cost = Math.max(1, doorbells.filter(({ tried }) => !tried).length);
-  return Math.min(Math.max(paceAt, Date.now()) + cost * PACE, Date.now() + BURST * PACE);
+export interface ItemStatus {
+  item: Item;
+  doorbells: PendingDoorbell[];
+  open: Round[];
+  unconfirmed: OutboxEntry[];
+  reconcileSeconds: number;
 }
 
+type Times = (number | null)[];
+
 /** When the thread is next read; null if there is no reason to. */
-export function nextRead({ store, config }: Context, item: Item, doorbells: Rung[], open: Round[]): number | null {
+export function nextRead({ item, doorbells, open, unconfirmed, reconcileSeconds }: ItemStatus): number | null {
   const { triedAt, failure } = item;
   /** At `due`, and after that less and less often. */
   const from = (due: number) =>
     due > triedAt ? due : triedAt + Math.min(Math.max(triedAt - due, SECOND / 2), 20 * SECOND);
   const paced = (at: number) => Math.max(at, pacedAt(item));
-  const reconcile = ({ openedAt }: Round) =>
-    Math.max(openedAt, triedAt) + Math.min(HOUR, Math.max(config.reconcileSeconds * SECOND, (triedAt - openedAt) / 10));
+  const reconcileAt = ({ opening: { at } }: Round) =>
+    Math.max(at, triedAt) + Math.min(HOUR, Math.max(reconcileSeconds * SECOND, (triedAt - at) / 10));
+  const endsItem = ({ kind }: PendingDoorbell) => open.length > 0 && (kind === "closed" || kind === "gone");
 
-  // The last read of a round has ten minutes, which a long backoff must not sit out.
-  const last = earliest([
-    ...doorbells.map(({ kind, rungAt }) =>
-      open.length && (kind === "closed" || kind === "gone") ? paced(from(rungAt)) : null,
-    ),
-    ...open.flatMap(({ expiresAt, closedAt }) => [
-      expiresAt && from(expiresAt + EXPIRY_GRACE),
-      closedAt && from(closedAt),
-    ]),
-  ]);
-  const planned = earliest([
-    last,
-    item.hasMore ? triedAt : null,
-    ...doorbells.map(({ rungAt }) => paced(from(rungAt))),
-    ...Object.values(item.waiting).map((since) => paced(from(since))),
-    ...store.outbox
-      .heads()
-      .map(({ service, doubtUntil }) => (service === "github" && doubtUntil ? from(doubtUntil) : null)),
-    ...open.map(reconcile),
-    ...open.map(overdueAt).filter((at) => at > triedAt),
-  ]);
-  if (planned === null) return null;
-  // A new delivery suggests that GitHub is back, so it does not wait for the backoff.
-  const rung = doorbells.some(({ tried }) => !tried) ? pacedAt(item) : Infinity;
-  return Math.max(item.quietUntil, Math.min(rung, last ?? Infinity, failure?.retryAt ?? planned));
+  // These do not wait for a backoff. A new delivery suggests that GitHub is back, and a last read has only ten minutes.
+  const urgent: Record<string, Times> = {
+    newDoorbell: doorbells.map(({ tried }) => (tried ? null : pacedAt(item))),
+    closingAnnounced: doorbells.filter(endsItem).map(({ rungAt }) => paced(from(rungAt))),
+    closing: open.map(closedAtOf).map((closedAt) => closedAt && from(closedAt)),
+    expiry: open.map(({ expiresAt }) => expiresAt && from(expiresAt + EXPIRY_GRACE)),
+  };
+  const routine: Record<string, Times> = {
+    nextPage: [item.hasMore ? triedAt : null],
+    laggingDoorbell: doorbells.map(({ rungAt }) => paced(from(rungAt))),
+    waitingAnswer: Object.values(item.waiting).map((since) => paced(from(since))),
+    unconfirmedPost: unconfirmed.map(({ unconfirmedUntil }) => unconfirmedUntil && from(unconfirmedUntil)),
+    missingComment: open.map(overdueAt).filter((at) => at > triedAt && at < Infinity),
+    reconcile: open.map(reconcileAt),
+  };
+
+  const [first, planned] = [urgent, routine].map((reasons) => earliest(Object.values(reasons).flat()));
+  const next = earliest([first, planned === null ? null : (failure?.retryAt ?? planned)]);
+  return next === null ? null : Math.max(next, item.rateLimitedUntil);
 }
 
-/** When a round's comment has been missing too long. A checklist cannot be probed by a rewrite, so it gets longer. */
-export function overdueAt({ missingSince, question }: Round): number {
-  return (missingSince ?? Infinity) + (question.kind === "selection" ? LAG_LIMIT : MISSING_FOR);
+export function nextSend({ service, dueAt }: OutboxEntry, { rateLimitedUntil }: Item): number {
+  return service === "github" ? Math.max(dueAt, rateLimitedUntil) : dueAt;
 }
 
 export interface Lapse {
@@ -77,24 +70,30 @@ export interface Lapse {
 }
 
 /** When and how an open round ends even though the thread could not be read for a last time. */
-export function lapseOf(round: Round, doorbells: Rung[]): Lapse | undefined {
+export function lapseOf(round: Round, doorbells: PendingDoorbell[]): Lapse | undefined {
+  const { closedAt, updatedAt } = round.opening.item;
   const lapses = doorbells.flatMap(({ kind, at, rungAt }): Lapse[] => {
-    const closesIt = kind === "closed" && at !== round.openedOn.closedAt && at >= round.openedOn.updatedAt;
-    return closesIt || kind === "gone" ? [{ at: rungAt + PATIENCE, end: { state: "cancelled", cause: kind } }] : [];
+    const closesIt = kind === "closed" && at !== closedAt && at >= updatedAt;
+    return closesIt || kind === "gone"
+      ? [{ at: rungAt + LAST_READ_WINDOW, end: { state: "cancelled", cause: kind } }]
+      : [];
   });
-  const at = deadlineOf(round) + PATIENCE;
+  const at = deadlineOf(round) + LAST_READ_WINDOW;
   if (at < Infinity) lapses.push({ at, end: endAtDeadline(round) });
   return lapses.sort((a, b) => a.at - b.at)[0];
 }
 
-export function endAtDeadline({ closedAt, expiresAt }: Round): End {
-  return (closedAt ?? Infinity) < (expiresAt ?? Infinity)
-    ? { state: "cancelled", cause: "closed" }
-    : { state: "expired" };
+/** When a round's comment has been missing too long. A checklist cannot be probed by a rewrite, so it gets longer. */
+export function overdueAt({ comment, question }: Round): number {
+  return comment.state === "missing" ? comment.since + (hasChecklist(question) ? LAG_LIMIT : MISSING_FOR) : Infinity;
 }
 
-/** When a job may be sent; null while only a read of the thread can free it. */
-export function nextSend({ service, failure, doubtUntil }: Owed, item: Item): number | null {
-  if (service !== "github") return failure?.retryAt ?? 0;
-  return doubtUntil ? null : Math.max(failure?.retryAt ?? 0, item.quietUntil);
+/** The earliest time at which a doorbell is read. */
+export const pacedAt = ({ paceAt }: Item): number => paceAt - (BURST - 1) * PACE;
+
+/** The item's `paceAt` after a read: each new doorbell moves it on, and so does a retry. */
+export function paceAfter({ paceAt, hasMore, waiting }: Item, doorbells: PendingDoorbell[], readAt: number): number {
+  if (hasMore || doorbells.length + Object.keys(waiting).length === 0) return paceAt;
+  const cost = Math.max(1, doorbells.filter(({ tried }) => !tried).length);
+  return Math.min(Math.max(paceAt, readAt) + cost * PACE, readAt + BURST * PACE);
 }

@@ -1,6 +1,7 @@
 import type { SlackThread } from "../api/item.ts";
 import type { FoundItem } from "../github/find.ts";
 import type { Context } from "./context.ts";
+import { listingEntry } from "./effects/entries.ts";
 
 /** Starts to track the item, or brings what is known of it up to date. */
 export function track({ store }: Context, found: FoundItem): void {
@@ -26,10 +27,10 @@ export function track({ store }: Context, found: FoundItem): void {
     missingSince: null,
     waiting: {},
     paceAt: 0,
-    quietUntil: 0,
+    rateLimitedUntil: 0,
     threads: {},
   });
-  store.outbox.owe({ type: "listing" });
+  store.outbox.enqueue(listingEntry());
 }
 
 /** Announcements and notices for that channel go there from now on. */

@@ -5,30 +5,29 @@ import type { ItemName, SlackThread } from "../api/item.ts";
 import type { Refinements } from "../api/refinements.ts";
 import { configOf } from "../config/config.ts";
 import type { Env } from "../env.ts";
+import { isOpen, type Round } from "../gates/round.ts";
 import type { Doorbell } from "../github/delivery.ts";
 import type { FoundItem } from "../github/find.ts";
 import { log } from "../log.ts";
-import { type Outcome, outcomeOf, Problem } from "../problem.ts";
+import { Problem, type Result, resultOf } from "../problem.ts";
 import { readRefinements } from "../refinements/read.ts";
-import type { Heard } from "../slack/inbound.ts";
+import type { SlackMessage } from "../slack/inbound.ts";
 import { MINUTE, SECOND } from "../time.ts";
 import { Alarm } from "./alarm.ts";
 import type { Context } from "./context.ts";
 import { Driver } from "./driver.ts";
-import { retryWrites } from "./failures.ts";
-import { type Asking, ask, cancelIfDisabled, endRound } from "./gates.ts";
-import { hearSlack } from "./hear-slack.ts";
 import { type InboxQuery, readInbox } from "./inbox.ts";
-import { isWorthReading } from "./ring.ts";
+import { isWorthReading } from "./read-plan.ts";
+import { type Asking, ask, cancelIfDisabled, endRound } from "./rounds.ts";
 import { pacedAt } from "./schedule.ts";
 import { Signal } from "./signal.ts";
-import type { Page } from "./store/journal.ts";
-import type { Round } from "./store/rounds.ts";
+import { receiveSlack } from "./slack-intake.ts";
+import type { Page } from "./store/events.ts";
 import { Store } from "./store/store.ts";
 import { track, useThread } from "./track.ts";
 import { decisionsOf, gateOf } from "./views.ts";
 
-/** One issue or pull request: its gates, its inbox, and everything owed on its behalf. */
+/** One issue or pull request: its gates, its inbox, and everything that is still to be sent for it. */
 export class WorkItem extends DurableObject<Env> {
   readonly #changed = new Signal();
   readonly #store = new Store(this.ctx.storage, () => this.#afterChange());
@@ -49,13 +48,13 @@ export class WorkItem extends DurableObject<Env> {
     const item = this.#store.item.find();
     if (!item || !isWorthReading(this.#store, doorbell)) return;
     this.#store.doorbells.add(doorbell);
-    if (doorbell.kind === "look") retryWrites(this.#store);
-    this.#alarm.ringBy(Math.max(pacedAt(item), item.quietUntil));
+    if (doorbell.kind === "unlocked") this.#store.outbox.retryNow("github");
+    this.#alarm.ringBy(Math.max(pacedAt(item), item.rateLimitedUntil));
     this.#started?.driver.noticeDoorbell();
   }
 
-  hear(heard: Heard): void {
-    if (this.#store.item.find()) this.#change((context) => hearSlack(context, heard));
+  hear(message: SlackMessage): void {
+    if (this.#store.item.find()) this.#change((context) => receiveSlack(context, message));
   }
 
   track(item: FoundItem, thread?: SlackThread): void {
@@ -65,8 +64,8 @@ export class WorkItem extends DurableObject<Env> {
     });
   }
 
-  ask(item: FoundItem, asking: Asking): Promise<Outcome<{ gate: Gate; created: boolean }>> {
-    return outcomeOf(() =>
+  ask(item: FoundItem, asking: Asking): Promise<Result<{ gate: Gate; created: boolean }>> {
+    return resultOf(() =>
       this.#change((context) => {
         track(context, item);
         const { round, created } = ask(context, asking, item);
@@ -75,8 +74,8 @@ export class WorkItem extends DurableObject<Env> {
     );
   }
 
-  cancel(name: string): Promise<Outcome<Gate>> {
-    return outcomeOf(() => {
+  cancel(name: string): Promise<Result<Gate>> {
+    return resultOf(() => {
       const round = this.#round(name);
       return this.#change((context) =>
         gateOf(context, endRound(context, round, { state: "cancelled", cause: "request" })),
@@ -85,11 +84,11 @@ export class WorkItem extends DurableObject<Env> {
   }
 
   /** Follows one round, even if it is replaced during the wait. */
-  gate(name: string, { round, wait }: { round?: number; wait: number }): Promise<Outcome<Gate>> {
-    return outcomeOf(async () => {
+  gate(name: string, { round, wait }: { round?: number; wait: number }): Promise<Result<Gate>> {
+    return resultOf(async () => {
       const { context } = this.#work;
       const asked = this.#round(name, round);
-      await this.#changed.until(() => this.#store.rounds.get(asked).state !== "open", wait * SECOND);
+      await this.#changed.until(() => !isOpen(this.#store.rounds.get(asked)), wait * SECOND);
       return gateOf(context, this.#store.rounds.get(asked));
     });
   }
@@ -108,18 +107,18 @@ export class WorkItem extends DurableObject<Env> {
   }
 
   /** Resolves to the number of replies and ticks that must still wait. */
-  sync(): Promise<Outcome<number>> {
-    return outcomeOf(async () => {
+  sync(): Promise<Result<number>> {
+    return resultOf(async () => {
       if (!this.#store.item.find()) return 0;
-      this.#change(({ store }) => retryWrites(store));
+      this.#change(({ store }) => store.outbox.retryNow("github"));
       await this.#work.driver.readNow();
       return Object.keys(this.#store.item.get().waiting).length;
     });
   }
 
   /** Here only for the object's CPU allowance. It touches no storage. */
-  refinements(item: ItemName): Promise<Outcome<Refinements>> {
-    return outcomeOf(() => readRefinements(configOf(this.env), item));
+  refinements(item: ItemName): Promise<Result<Refinements>> {
+    return resultOf(() => readRefinements(configOf(this.env), item));
   }
 
   override async alarm(): Promise<void> {

@@ -1,13 +1,21 @@
 import { expect, test } from "vitest";
-import { judge } from "../../src/gates/decide.ts";
-import { approval, later } from "./rounds.ts";
+import { decide } from "../../src/gates/decide.ts";
+import { later, round } from "./rounds.ts";
 
-const verdict = (changes, given = {}, settleSeconds = 30) =>
-  judge(
-    approval("design", changes),
-    { actorId: 1, outcome: "approved", at: later.at, typed: later, ...given },
-    settleSeconds,
-  );
+function verdict({ state = "open", closedAt = null, question, ...changes }, given = {}, settleSeconds = 30) {
+  const { actorId = 1, ...rest } = given;
+  const before = round("design", { kind: "approval", ...question }, { life: { state, closedAt }, ...changes });
+  const candidate = {
+    person: { id: actorId },
+    outcome: "approved",
+    at: later.at,
+    actedAt: later.at,
+    typed: later,
+    ...rest,
+  };
+  const result = decide(before, candidate, { eligibility: "eligible", settleSeconds, now: {} });
+  return "refused" in result ? result : { decides: result.round.life.decision?.outcome ?? null };
+}
 const STALE = { refused: "stale-round" };
 const APPROVED = { decides: "approved" };
 
@@ -27,7 +35,7 @@ test("an answer must come before the expiry, and no later than the second of the
 });
 
 test("typed words must wait for a replaced round to settle, and a tick need not", () => {
-  const fresh = { replacedOpen: true, shownAt: 30_001 };
+  const fresh = { opening: { replacedOpen: true }, shownAt: 30_001 };
   expect(verdict(fresh)).toEqual(STALE);
   expect(verdict(fresh, { typed: null })).toEqual(APPROVED);
   expect(verdict(fresh, {}, 0)).toEqual(APPROVED);

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { reachOf, standingOf } from "../../src/gates/eligibility.ts";
+import { eligibilityOf, reachOf } from "../../src/gates/eligibility.ts";
 import { alice, bob } from "./people.ts";
 
 const team = { team: "acme/release" };
 const knowing = (answers) => (group) => answers[group.team ?? group.permission];
 const standing = (person, authorized, narrowing = {}, answers = {}) =>
-  standingOf(person, authorized, narrowing, knowing(answers));
+  eligibilityOf(person, authorized, narrowing, knowing(answers));
 
 test.each([
   ["a listed login, in any case", alice, [{ github: "alice" }], "eligible"],

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { readReply, roundsOf } from "../../src/gates/reply.ts";
+import { roundsOf } from "../../src/gates/kinds/kind.ts";
+import { readReply } from "../../src/gates/reply.ts";
 import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
 import { readProse } from "../../src/text/prose.ts";
 import { approval, later, quiz, STATEMENT, selection } from "./rounds.ts";
@@ -102,12 +103,12 @@ test.each([
 
 test("a reply answers only a round whose comment came before it", () => {
   expect(attempts("approved", [approval()], { written: { at: 9000, commentId: 99 } })).toEqual([]);
-  const second = approval("deploy", { firstCommentId: 300, openedSeq: 2 });
+  const second = approval("deploy", { firstPost: { id: 300 }, opening: { seq: 2 } });
   expect(attempts("approved", [approval(), second])).toEqual(["approved design/1"]);
 });
 
 test("an answer does not move to another gate when its own has ended", () => {
-  const cancelled = approval("design", { state: "cancelled", endedAt: 60_500, endedSeq: 3 });
+  const cancelled = approval("design", { life: { state: "cancelled", at: 60_500, seq: 3 } });
   expect(attempts("approved", [cancelled, approval("deploy")])).toEqual(["ambiguous design/1,deploy/1"]);
   expect(attempts("approved", [cancelled, approval("deploy")], { written: { at: 61_000, commentId: 200 } })).toEqual([
     "approved deploy/1",
@@ -115,18 +116,18 @@ test("an answer does not move to another gate when its own has ended", () => {
 });
 
 test("within one second, the comment of a later round shows that an earlier one was over", () => {
-  const cancelled = approval("design", { state: "cancelled", endedAt: 60_100, endedSeq: 3 });
-  const next = approval("deploy", { openedAt: 60_200, openedSeq: 4, firstCommentId: 150 });
+  const cancelled = approval("design", { life: { state: "cancelled", at: 60_100, seq: 3 } });
+  const next = approval("deploy", { opening: { at: 60_200, seq: 4 }, firstPost: { id: 150 } });
   expect(attempts("approved", [cancelled, next])).toEqual(["approved deploy/1"]);
 });
 
 test("a gate whose new round is not posted yet is still in view", () => {
-  const replacing = approval("design", { round: 2, replacedOpen: true, firstCommentId: null });
+  const replacing = approval("design", { round: 2, opening: { replacedOpen: true }, firstPost: null });
   expect(attempts("approved", [replacing, approval("deploy")])).toEqual(["ambiguous design/2,deploy/1"]);
 });
 
 test("an answer to a round that expired is refused, and a word after a decision is only a word", () => {
-  const ended = { endedAt: 20_000, endedSeq: 2 };
-  expect(attempts("approved", [approval("design", { ...ended, state: "expired" })])).toEqual(["stale-round design/1"]);
-  expect(attempts("approved", [approval("design", { ...ended, state: "decided" })])).toEqual([]);
+  const ended = (state) => ({ life: { state, at: 20_000, seq: 2 } });
+  expect(attempts("approved", [approval("design", ended("expired"))])).toEqual(["stale-round design/1"]);
+  expect(attempts("approved", [approval("design", ended("decided"))])).toEqual([]);
 });

@@ -1,23 +1,10 @@
-/** An open round whose comment has the id 100, posted at the time 10 s. */
-export function round(name, question, changes = {}) {
-  return {
-    name,
-    round: 1,
-    state: "open",
-    question: { quorum: 1, ...question },
-    openedAt: 10_000,
-    openedSeq: 1,
-    shownAt: 10_000,
-    firstCommentId: 100,
-    replacedOpen: false,
-    endedAt: null,
-    endedSeq: null,
-    decidedAfter: null,
-    expiresAt: null,
-    closedAt: null,
-    answers: [],
-    ...changes,
-  };
+import { open } from "../../src/gates/lifecycle.ts";
+
+/** An open round whose comment has the id 100, posted at the time 10 s. `opening` is merged into its own. */
+export function round(name, question, { opening, ...changes } = {}) {
+  const opened = { at: 10_000, seq: 1, replacedOpen: false, ...opening };
+  const fresh = open(name, 1, { quorum: 1, ...question }, opened).round;
+  return { ...fresh, shownAt: 10_000, firstPost: { id: 100 }, ...changes };
 }
 
 export const STATEMENT = "I have read the spec.";

@@ -6,8 +6,8 @@ import { join } from "node:path";
 export const BREAKS = {
   "anyone-may-tick": {
     property: "fail-closed",
-    file: "gates/tick.ts",
-    find: 'if (ticker !== "eligible") return',
+    file: "gates/eligibility.ts",
+    find: "if (isAuthorized !== true) return",
     put: "if (false) return",
   },
   "altered-text-counts": {
@@ -18,7 +18,7 @@ export const BREAKS = {
   },
   "credit-the-first": {
     property: "credit",
-    file: "work-item/reading/answers.ts",
+    file: "gates/decide.ts",
     find: "attestedBy: answer.actor",
     put: "attestedBy: answers[0].actor",
   },
@@ -30,7 +30,7 @@ export const BREAKS = {
   },
   "forget-lost-posts": {
     property: "not-doubled",
-    file: "work-item/own-comments.ts",
+    file: "work-item/effects/recovery.ts",
     find: "store.writes.unplaced()",
     put: "[]",
   },

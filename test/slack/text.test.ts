@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { announcement, notice } from "../../src/slack/messages.ts";
+import { announcementMessage, noticeMessage } from "../../src/slack/messages.ts";
 import { asMarkdown, escaped, typedText } from "../../src/slack/text.ts";
 import { readProse } from "../../src/text/prose.ts";
 import { openGate } from "../support/gate.ts";
@@ -47,7 +47,7 @@ test("no prompt, statement, link or notice pings anyone", () => {
   fc.assert(
     fc.property(hostileText, (text) => {
       const gate = openGate({ kind: "quiz", prompt: text, statement: text, link: `https://example.test/?${text}` });
-      expect(markupIn([announcement(gate, setting), notice(text)]).join("\n")).not.toMatch(/<[!@#]/);
+      expect(markupIn([announcementMessage(gate, setting), noticeMessage(text)]).join("\n")).not.toMatch(/<[!@#]/);
     }),
     seeded,
   );
@@ -59,6 +59,6 @@ test("the longest prompt and link fit in Slack's sections", () => {
     prompt: "😀".repeat(4000),
     link: `https://example.test/?${"&é".repeat(980)}`,
   });
-  const texts = announcement(gate, setting).blocks.flatMap((block) => block.text?.text ?? []);
+  const texts = announcementMessage(gate, setting).blocks.flatMap((block) => block.text?.text ?? []);
   expect(texts.filter((text) => text.length > 3000 || !text.isWellFormed())).toEqual([]);
 });

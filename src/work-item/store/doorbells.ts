@@ -1,12 +1,12 @@
 import type { Database } from "../../database.ts";
 import type { Doorbell } from "../../github/delivery.ts";
 
-export interface Rung extends Doorbell {
+export type PendingDoorbell = Doorbell & {
   id: number;
   rungAt: number;
   /** A read has looked for it already. */
   tried: boolean;
-}
+};
 
 export class Doorbells {
   readonly #db: Database;
@@ -23,24 +23,28 @@ export class Doorbells {
   }
 
   /** Those not yet tried come first. */
-  all(): Rung[] {
+  all(): PendingDoorbell[] {
     return this.#db
       .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells ORDER BY tried, id")
       .map(({ id, tried, data }) => ({ ...JSON.parse(data), id, tried: tried === 1 }));
   }
 
-  markTried(doorbells: Rung[]): void {
+  about(commentId: number): PendingDoorbell[] {
+    return this.all().filter((doorbell) => "commentId" in doorbell && doorbell.commentId === commentId);
+  }
+
+  markTried(doorbells: PendingDoorbell[]): void {
     this.#change(
       "UPDATE doorbells SET tried = 1",
       doorbells.filter(({ tried }) => !tried),
     );
   }
 
-  remove(doorbells: Rung[]): void {
+  remove(doorbells: PendingDoorbell[]): void {
     this.#change("DELETE FROM doorbells", doorbells);
   }
 
-  #change(statement: string, doorbells: Rung[]): void {
+  #change(statement: string, doorbells: PendingDoorbell[]): void {
     const ids = doorbells.map(({ id }) => id);
     if (ids.length) this.#db.run(`${statement} WHERE id IN (SELECT value FROM json_each(?))`, JSON.stringify(ids));
   }

@@ -32,7 +32,7 @@ export interface Item
   /** Runs ahead of the clock while doorbells come fast; see schedule.ts. */
   paceAt: number;
   /** A rate limit forbids calls to GitHub before then. */
-  quietUntil: number;
+  rateLimitedUntil: number;
   /** The Slack thread in each channel. */
   threads: Record<string, string>;
 }

@@ -1,5 +1,8 @@
+import type { Migration } from "../../database.ts";
+import { toFormat2 } from "./format-2.ts";
+
 /** Columns hold what is searched by; `data` holds the rest as JSON. Add to the list, and never change an entry. */
-export const MIGRATIONS = [
+export const MIGRATIONS: Migration[] = [
   `CREATE TABLE item (one INTEGER PRIMARY KEY CHECK (one = 1), data TEXT NOT NULL);
 
    CREATE TABLE rounds (
@@ -23,4 +26,5 @@ export const MIGRATIONS = [
    CREATE INDEX pending_records ON records (key) WHERE data IS NOT NULL;
 
    CREATE TABLE outbox (key TEXT PRIMARY KEY, queue TEXT NOT NULL, position REAL NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;`,
+  toFormat2,
 ];

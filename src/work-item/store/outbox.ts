@@ -1,67 +1,46 @@
 import type { Database } from "../../database.ts";
 import type { Refusal } from "../../gates/explanations.ts";
+import type { RoundId } from "../../gates/round.ts";
 import type { Service } from "../../upstream.ts";
 import type { Failure } from "./item.ts";
-import type { RoundId } from "./rounds.ts";
 
-/** Something owed to the outside. Most jobs only point at state, and are rendered from it when they are sent. */
+/** Something to send. Most jobs only point at state, and are rendered from it when they are sent. */
 export type Job =
   | ({ type: "comment" } & RoundId)
-  | ({ type: "explanation"; refusal: Refusal; seq: number } & RoundId)
+  | ({ type: "explanation"; refusal: Refusal } & RoundId)
   | ({ type: "duplicate"; commentId: number; nodeId: string } & RoundId)
   | ({ type: "status"; sha: string } & RoundId)
-  | { type: "record"; record: string; ts: string }
+  | { type: "record"; record: string }
   | ({ type: "announcement"; channel: string } & RoundId)
-  | { type: "notice"; id: string; channel: string; threadTs: string | null; text: string }
-  | { type: "callback"; id: string; body: string }
+  | { type: "notice"; channel: string; threadTs: string | null; text: string }
+  | ({ type: "callback"; id: string; timestamp: string } & RoundId)
   | { type: "listing" };
 
 export type JobOf<Type extends Job["type"]> = Extract<Job, { type: Type }>;
 
-export interface Owed<J extends Job = Job> {
+export interface NewEntry<J extends Job = Job> {
+  /** Jobs with one key are one job. */
   key: string;
   service: Service;
+  /** Jobs in one queue go out in order, by `position` or else as they came. Any other job can overtake. */
+  queue?: string;
+  position?: number;
   job: J;
+}
+
+export interface OutboxEntry<J extends Job = Job> extends NewEntry<J> {
   since: number;
-  /** Goes up each time that the job is owed again, so that sending an older state does not settle it. */
+  /** Goes up each time that the job is enqueued again, so that sending an older state does not complete it. */
   version: number;
+  dueAt: number;
   failure: Failure | null;
-  /** An attempt may have landed unseen. None follows until a look from this time on has not found it. */
-  doubtUntil: number | null;
+  /** A post may have landed unseen. It is not sent again until a read from this time on has not found it. */
+  unconfirmedUntil: number | null;
 }
 
-/** Jobs with one key are one job. Those in one queue go out in order; any other can overtake. */
-function addressOf(job: Job): { service: Service; key: string; queue?: string } {
-  switch (job.type) {
-    case "comment":
-      return { service: "github", key: commentKey(job) };
-    case "explanation":
-      return { service: "github", key: `explanation ${job.seq}` };
-    case "duplicate":
-      return { service: "github", key: `duplicate ${job.commentId}` };
-    case "status":
-      return { service: "github", key: `status ${job.name} ${job.sha}` };
-    case "record":
-      return { service: "github", key: job.record, queue: "records" };
-    case "announcement":
-      return { service: "slack", key: `announcement ${job.name} ${job.round}`, queue: job.channel };
-    case "notice":
-      return { service: "slack", key: `notice ${job.id}`, queue: job.channel };
-    case "callback":
-      return { service: "callback", key: `callback ${job.id}` };
-    case "listing":
-      return { service: "directory", key: "listing" };
-  }
-}
+const ENTRY = "SELECT json_set(data, '$.dueAt', due) AS data FROM outbox";
 
-export const commentKey = ({ name, round }: RoundId): string => `comment ${name} ${round}`;
-
-/** The round whose comment a write's subject names, if it names one. */
-export function roundOf(subject: string | undefined): RoundId | undefined {
-  const [type, name, round] = subject?.split(" ") ?? [];
-  return type === "comment" && name ? { name, round: Number(round) } : undefined;
-}
-
+/** What is still to be sent. `state` is `ready`, `queued` behind another job, or `unconfirmed`. */
 export class Outbox {
   readonly #db: Database;
 
@@ -69,46 +48,79 @@ export class Outbox {
     this.#db = db;
   }
 
-  owe(job: Job): void {
-    const { service, key, queue = key } = addressOf(job);
-    const owed = this.find(key);
-    if (owed) {
-      this.update(key, { job, version: owed.version + 1 });
+  enqueue({ position, ...entry }: NewEntry): void {
+    const { key, service, queue = null, job } = entry;
+    const known = this.find(key);
+    if (known) {
+      this.#put({ ...known, job, version: known.version + 1 });
       return;
     }
-    const data: Owed = { key, service, job, since: Date.now(), version: 0, failure: null, doubtUntil: null };
-    const position = job.type === "record" ? Number(job.ts) : null;
-    const last = "SELECT coalesce(max(position), 0) + 1 FROM outbox WHERE queue != 'records'";
-    this.#db.run(
-      `INSERT INTO outbox VALUES (?, ?, coalesce(?, (${last})), ?)`,
-      key,
-      queue,
-      position,
-      JSON.stringify(data),
-    );
+    const data = { ...entry, since: Date.now(), version: 0, failure: null, unconfirmedUntil: null };
+    const values = [key, service, queue, position ?? this.#lastPosition(entry) + 1, JSON.stringify(data)];
+    this.#db.run("INSERT INTO outbox VALUES (?, ?, ?, ?, 'ready', 0, ?)", ...values);
+    if (queue) this.#promoteFirst(queue);
   }
 
-  find(key: string): Owed | undefined {
-    return this.#db.documents<Owed>("SELECT data FROM outbox WHERE key = ?", key)[0];
+  find(key: string): OutboxEntry | undefined {
+    return this.#select("WHERE key = ?", key)[0];
   }
 
-  /** The first job of each queue, oldest first. */
-  heads(): Owed[] {
-    return this.#db.documents<Owed>("SELECT data, min(position) AS first FROM outbox GROUP BY queue ORDER BY first");
+  /** The job that is due first for a service. */
+  next(service: Service): OutboxEntry | undefined {
+    return this.#select("WHERE state = 'ready' AND service = ? ORDER BY due, position LIMIT 1", service)[0];
   }
 
-  update(key: string, changes: Partial<Owed>): void {
-    const owed = this.find(key);
-    if (owed) this.#db.run("UPDATE outbox SET data = ? WHERE key = ?", JSON.stringify({ ...owed, ...changes }), key);
+  firstIn(queue: string): OutboxEntry | undefined {
+    return this.#select("WHERE queue = ? ORDER BY position LIMIT 1", queue)[0];
+  }
+
+  unconfirmed(): OutboxEntry[] {
+    return this.#select("WHERE state = 'unconfirmed'");
+  }
+
+  update(key: string, changes: Partial<OutboxEntry>): void {
+    const entry = this.find(key);
+    if (entry) this.#put({ ...entry, ...changes });
   }
 
   /** The job was done as it stood at `version`. */
-  settle(key: string, version: number): void {
-    if (this.find(key)?.version === version) this.remove(key);
-    else this.update(key, { failure: null, doubtUntil: null });
+  complete(key: string, version: number): void {
+    const entry = this.find(key);
+    if (entry?.version === version) this.remove(entry);
+    else if (entry) this.#put({ ...entry, dueAt: 0, failure: null, unconfirmedUntil: null });
   }
 
-  remove(key: string): void {
+  remove({ key, queue }: OutboxEntry): void {
     this.#db.run("DELETE FROM outbox WHERE key = ?", key);
+    if (queue) this.#promoteFirst(queue);
+  }
+
+  /** Ends every backoff of a service. */
+  retryNow(service: Service): void {
+    this.#db.run("UPDATE outbox SET due = ?1 WHERE state = 'ready' AND service = ?2 AND due > ?1", Date.now(), service);
+  }
+
+  #put({ dueAt, ...entry }: OutboxEntry): void {
+    const state = entry.unconfirmedUntil === null ? "ready" : "unconfirmed";
+    const values = [state, dueAt, JSON.stringify(entry), entry.key];
+    this.#db.run("UPDATE outbox SET state = ?, due = ?, data = ? WHERE key = ?", ...values);
+    if (entry.queue) this.#promoteFirst(entry.queue);
+  }
+
+  /** Only a queue's first job is ready. */
+  #promoteFirst(queue: string): void {
+    const first = "(SELECT key FROM outbox WHERE queue = ?1 ORDER BY position LIMIT 1)";
+    this.#db.run(`UPDATE outbox SET state = 'ready' WHERE key = ${first} AND state = 'queued'`, queue);
+    this.#db.run(`UPDATE outbox SET state = 'queued' WHERE queue = ?1 AND state = 'ready' AND key != ${first}`, queue);
+  }
+
+  #lastPosition({ service, queue }: NewEntry): number {
+    const among = queue ? "queue = ?" : "state = 'ready' AND service = ? AND due = 0";
+    const query = `SELECT max(position) AS last FROM outbox WHERE ${among}`;
+    return this.#db.first<{ last: number | null }>(query, queue ?? service)?.last ?? 0;
+  }
+
+  #select(clauses: string, ...values: SqlStorageValue[]): OutboxEntry[] {
+    return this.#db.documents<OutboxEntry>(`${ENTRY} ${clauses}`, ...values);
   }
 }

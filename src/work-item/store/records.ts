@@ -1,10 +1,10 @@
 import type { Database } from "../../database.ts";
 import type { Account } from "../../gates/eligibility.ts";
 import type { GateRead, Grant } from "../../slack/classification.ts";
-import type { Heard } from "../../slack/inbound.ts";
+import type { SlackMessage } from "../../slack/inbound.ts";
 
 /** A Slack message on its way through the ledger. Its words and its author are taken from here, never from GitHub. */
-export interface SlackRecord extends Heard {
+export interface SlackRecord extends SlackMessage {
   key: string;
   account: Account;
   kind: Grant;
@@ -14,7 +14,7 @@ export interface SlackRecord extends Heard {
   delayed?: true;
 }
 
-export const recordKey = ({ channel, ts }: Heard): string => `record ${channel} ${ts}`;
+export const recordKey = ({ channel, ts }: SlackMessage): string => `record ${channel} ${ts}`;
 
 export class Records {
   readonly #db: Database;

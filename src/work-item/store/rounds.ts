@@ -1,42 +1,5 @@
-import type { Answer, Decision } from "../../api/gate.ts";
-import type { Question } from "../../api/gate-request.ts";
 import type { Database } from "../../database.ts";
-import type { Contest } from "../../gates/decide.ts";
-import type { Cause, Refusal } from "../../gates/explanations.ts";
-
-export interface RoundId {
-  name: string;
-  round: number;
-}
-
-export interface Round extends Contest {
-  question: Question;
-  answers: Answer[];
-  decision: Decision | null;
-  cause: Cause | null;
-  /** False once the gate has a later round. */
-  current: boolean;
-  /** The item as it was when the round opened, to tell a later change from an older or lagging view. */
-  openedOn: { closedAt: number | null; updatedAt: number };
-  comment: { id: number; nodeId: string; url: string } | null;
-  /** Since when reads have not found the comment. */
-  missingSince: number | null;
-  deletions: number;
-  /** Edits of the comment that have been judged. */
-  judged: string[];
-  /** The latest few, which the comment explains. */
-  refusals: Refusal[];
-  /** `login:reason` of replies whose being ignored has been logged. */
-  ignored: string[];
-  /** It has been read once more after it ended without a decision. */
-  lastLook: boolean;
-  announcementTs: string | null;
-}
-
-export const idOf = ({ name, round }: RoundId): RoundId => ({ name, round });
-
-export const followsHead = ({ question, current, state }: Round): boolean =>
-  question.followHead && current && state !== "cancelled";
+import { followsHead, isOpen, type Round, type RoundId, type RoundLog } from "../../gates/round.ts";
 
 export class Rounds {
   readonly #db: Database;
@@ -65,7 +28,7 @@ export class Rounds {
   }
 
   open(): Round[] {
-    return this.live().filter(({ state }) => state === "open");
+    return this.live().filter(isOpen);
   }
 
   /** Every round that a reply written at this time could concern, oldest first. Empty only if there never was one. */
@@ -74,22 +37,28 @@ export class Rounds {
       "WHERE ended_at >= min(?, (SELECT max(ended_at) FROM rounds WHERE ended_at IS NOT NULL))",
       at,
     );
-    return [...ended, ...this.open()].sort((a, b) => a.openedSeq - b.openedSeq);
+    return [...ended, ...this.open()].sort((a, b) => a.opening.seq - b.opening.seq);
   }
 
   decided(): Round[] {
-    return this.#select("WHERE data ->> 'state' = 'decided' ORDER BY data ->> 'endedSeq'");
+    return this.#select("WHERE data ->> '$.life.state' = 'decided' ORDER BY data ->> '$.life.seq'");
   }
 
   put(round: Round): Round {
-    const live = Number(round.state === "open" || followsHead(round));
-    const values = [round.name, round.round, live, round.endedAt, JSON.stringify(round)];
+    const { name, life } = round;
+    const live = Number(isOpen(round) || followsHead(round));
+    const values = [name, round.round, live, life.state === "open" ? null : life.at, JSON.stringify(round)];
     this.#db.run("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", ...values);
     return round;
   }
 
   update(id: RoundId, changes: Partial<Round>): Round {
     return this.put({ ...this.get(id), ...changes });
+  }
+
+  updateLog(id: RoundId, change: (log: RoundLog) => Partial<RoundLog>): Round {
+    const round = this.get(id);
+    return this.put({ ...round, log: { ...round.log, ...change(round.log) } });
   }
 
   #select(clauses: string, ...values: SqlStorageValue[]): Round[] {

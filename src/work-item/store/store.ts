@@ -1,32 +1,26 @@
-import type { Event, Message } from "../../api/events.ts";
 import { formatItem } from "../../api/item.ts";
 import { Database, type Storage } from "../../database.ts";
-import { iso } from "../../time.ts";
 import { Doorbells } from "./doorbells.ts";
+import { Events } from "./events.ts";
 import { ItemRow } from "./item.ts";
-import { Journal } from "./journal.ts";
+import { LookupCache } from "./lookup-cache.ts";
+import { Messages } from "./messages.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Outbox } from "./outbox.ts";
 import { Records } from "./records.ts";
+import { Replies } from "./replies.ts";
 import { Rounds } from "./rounds.ts";
 import { Writes } from "./writes.ts";
 
-type Happening<T = Event> = T extends unknown ? Omit<T, "seq" | "at"> : never;
-
-/** What became of a reply that was read. */
-export interface ReadReply {
-  hash: string;
-  command: string | null;
-  counted: boolean;
-}
-
-/** Everything that one work item keeps. */
+/** Everything that one work item keeps, a table to a field. A function names the tables that it needs with `Tables`. */
 export class Store {
   readonly item: ItemRow;
   readonly rounds: Rounds;
-  readonly events: Journal<Event>;
-  readonly messages: Journal<Message>;
+  readonly events: Events;
+  readonly messages: Messages;
+  readonly replies: Replies;
   readonly doorbells: Doorbells;
+  readonly lookupCache: LookupCache;
   readonly writes: Writes;
   readonly records: Records;
   readonly outbox: Outbox;
@@ -39,9 +33,11 @@ export class Store {
     this.#onCommit = onCommit;
     this.item = new ItemRow(db);
     this.rounds = new Rounds(db);
-    this.events = new Journal(db, "events");
-    this.messages = new Journal(db, "messages");
+    this.events = new Events(db);
+    this.messages = new Messages(db);
+    this.replies = new Replies(db);
     this.doorbells = new Doorbells(db);
+    this.lookupCache = new LookupCache(db);
     this.writes = new Writes(db);
     this.records = new Records(db);
     this.outbox = new Outbox(db);
@@ -57,26 +53,6 @@ export class Store {
     this.#onCommit();
     return result;
   }
-
-  /** Returns the event's `seq`. */
-  addEvent(event: Happening): number {
-    return this.events.add({ at: iso(Date.now()), ...event });
-  }
-
-  findReply(commentId: number): ReadReply | undefined {
-    return this.#db.documents<ReadReply>("SELECT data FROM replies WHERE comment_id = ?", commentId)[0];
-  }
-
-  putReply(commentId: number, reply: ReadReply): void {
-    this.#db.run("INSERT OR REPLACE INTO replies VALUES (?, ?)", commentId, JSON.stringify(reply));
-  }
-
-  remembers(question: string): boolean {
-    return this.#db.first("SELECT 1 FROM lookups WHERE question = ? AND until > ?", question, Date.now()) !== undefined;
-  }
-
-  remember(question: string, until: number): void {
-    this.#db.run("DELETE FROM lookups WHERE until <= ?", Date.now());
-    this.#db.run("INSERT OR REPLACE INTO lookups VALUES (?, ?)", question, until);
-  }
 }
+
+export type Tables<Name extends keyof Store> = Pick<Store, Name>;

@@ -1,16 +1,19 @@
 import type { Database } from "../../database.ts";
 import { hashOf, wordingOf } from "../../gates/history.ts";
+import type { RoundId } from "../../gates/round.ts";
 
-export type Write = {
+/** What a comment of ours is: a round's, a Slack message's record, or a note that nothing depends on. */
+export type Purpose = ({ type: "round" } & RoundId) | { type: "record"; record: string } | { type: "note" };
+
+export interface Write {
   hash: string;
   wording: string;
-  /** The key of the outbox job that wrote it. */
+  /** The key of the outbox entry that wrote it. */
   subject: string;
+  purpose: Purpose;
   /** Null until a post is known to have arrived. */
   commentId: number | null;
-};
-
-const COLUMNS = "hash, wording, subject, comment_id AS commentId";
+}
 
 /** Every body that the service has sent to GitHub, noted before it was sent. By these it knows its own. */
 export class Writes {
@@ -20,11 +23,11 @@ export class Writes {
     this.#db = db;
   }
 
-  /** Returns the body's hash. */
-  add(subject: string, body: string, commentId: number | null): string {
-    const hash = hashOf(body);
-    this.#db.run("INSERT INTO writes VALUES (?, ?, ?, ?)", hash, wordingOf(body), subject, commentId);
-    return hash;
+  add(body: string, about: Pick<Write, "subject" | "purpose" | "commentId">): Write {
+    const write = { hash: hashOf(body), wording: wordingOf(body), ...about };
+    const values = [write.hash, write.wording, write.subject, write.commentId, JSON.stringify(write.purpose)];
+    this.#db.run("INSERT INTO writes VALUES (?, ?, ?, ?, ?)", ...values);
+    return write;
   }
 
   place(hash: string, commentId: number): void {
@@ -36,22 +39,26 @@ export class Writes {
   }
 
   find(hash: string): Write | undefined {
-    return this.#db.first<Write>(`SELECT ${COLUMNS} FROM writes WHERE hash = ?`, hash);
+    return this.#select("WHERE hash = ?", hash)[0];
   }
 
   /** Posts that may have arrived, though no reply said so. */
   unplaced(): Write[] {
-    return this.#db.all<Write>(`SELECT ${COLUMNS} FROM writes WHERE comment_id IS NULL`);
+    return this.#select("WHERE comment_id IS NULL");
   }
 
   /** Undefined for a comment that is not ours. */
-  subjectOf(commentId: number): string | undefined {
-    return this.#db.first<Write>("SELECT subject FROM writes WHERE comment_id = ? LIMIT 1", commentId)?.subject;
+  purposeOf(commentId: number): Purpose | undefined {
+    return this.#select("WHERE comment_id = ? LIMIT 1", commentId)[0]?.purpose;
   }
 
   wordings(subject: string): Set<string> {
-    return new Set(
-      this.#db.all<Write>("SELECT wording FROM writes WHERE subject = ?", subject).map(({ wording }) => wording),
-    );
+    return new Set(this.#select("WHERE subject = ?", subject).map(({ wording }) => wording));
+  }
+
+  #select(clauses: string, ...values: SqlStorageValue[]): Write[] {
+    const query = `SELECT hash, wording, subject, purpose, comment_id AS commentId FROM writes ${clauses}`;
+    const rows = this.#db.all<Omit<Write, "purpose"> & { purpose: string }>(query, ...values);
+    return rows.map((row) => ({ ...row, purpose: JSON.parse(row.purpose) }));
   }
 }

@@ -32,3 +32,6 @@ export function plain(text: string): string {
     .replace(ISSUE_REFERENCE, `$&${BREAK}`)
     .replace(/[\\`*_~[\]$]/g, "\\$&");
 }
+
+/** For our own names and for logins, which hold no backtick. */
+export const code = (text: string): string => `\`${text}\``;

@@ -1,8 +1,18 @@
-import { type GateRequest, type Kind, Policy, type Question } from "../api/gate-request.ts";
-import type { Config } from "../config/config.ts";
-import { canonical, reachOf } from "../gates/eligibility.ts";
-import type { FoundItem } from "../github/find.ts";
+import { type GateRequest, Kind, Policy, type Question } from "../api/gate-request.ts";
 import { Problem } from "../problem.ts";
+import type { Keywords } from "../text/keywords.ts";
+import { canonical, type Grantee, reachOf } from "./eligibility.ts";
+import { KINDS, kindOf } from "./kinds/index.ts";
+import { OWN_FIELDS } from "./kinds/kind.ts";
+
+/** The settings that bear on what may be asked. */
+export interface Settings {
+  gates: { enabled: boolean };
+  policies: Record<string, Policy>;
+  authorizedUsers: Grantee[];
+  keywords: Keywords;
+  slackApp: object | null;
+}
 
 const STATEMENTS = new Map([
   ["spec-quiz", "I have read the spec and taken its quiz."],
@@ -12,7 +22,7 @@ const STATEMENTS = new Map([
 const invalid = (detail: string): Problem => new Problem("invalid-request", detail);
 
 /** Fills in a request's defaults and the configured policy, and refuses what could never be answered. */
-export function questionOf(name: string, { round: _, ...request }: GateRequest, config: Config): Question {
+export function questionOf(name: string, { round: _, ...request }: GateRequest, config: Settings): Question {
   if (!config.gates.enabled) throw new Problem("gates-disabled", "Gates are turned off by CONFIG.gates.enabled.");
   const kind = request.kind ?? (STATEMENTS.has(name) ? "quiz" : undefined);
   if (!kind) throw invalid("kind: say quiz, approval or selection. Only spec-quiz and code-quiz have a default.");
@@ -25,22 +35,26 @@ export function questionOf(name: string, { round: _, ...request }: GateRequest, 
       throw new Problem("policy-conflict", `${field}: CONFIG.policies fixes it for ${name}. Leave it out.`);
     }
   }
-  const onlyFor = (owner: Kind, field: "statement" | "options") => {
-    if (kind === owner && !question[field]) throw invalid(`${field}: a ${owner} needs it.`);
-    if (kind !== owner && question[field]) throw invalid(`${field}: only a ${owner} has it.`);
-  };
-  onlyFor("quiz", "statement");
-  onlyFor("selection", "options");
-  if (kind === "selection" && question.quorum > 1) throw invalid("quorum: a selection has one signer.");
-  if (kind === "selection" && !config.keywords.execute)
-    throw invalid("kind: CONFIG.keywords turns off execute, which signs a selection.");
+  const rules = kindOf(question);
+  for (const field of OWN_FIELDS) {
+    const needed = rules.ownFields.includes(field);
+    if (needed && !question[field]) throw invalid(`${field}: a ${kind} needs it.`);
+    const owner = Kind.options.find((other) => KINDS[other].ownFields.includes(field));
+    if (!needed && question[field]) throw invalid(`${field}: only a ${owner} has it.`);
+  }
+  const fault = rules.faultIn(question, config.keywords);
+  if (fault) throw invalid(fault);
   if (question.slackChannel && !config.slackApp)
     throw invalid("slackChannel: Slack is off, as SLACK_BOT_TOKEN is not set.");
   return question;
 }
 
 /** The rest of the filling in and checking, which needs the item. */
-export function questionOn(item: FoundItem, question: Question, config: Config): Question {
+export function questionOn(
+  item: { author: { login: string } | null; head: string | null },
+  question: Question,
+  config: Settings,
+): Question {
   const { quorum, approvers, exclude = [], excludeAuthor, followHead, digest } = question;
   const ruledOut = excludeAuthor && item.author ? [...exclude, item.author.login] : exclude;
   // With a quorum of one the gate may wait for the operator to authorize somebody.

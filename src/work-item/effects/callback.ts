@@ -1,16 +1,26 @@
 import { createHmac } from "node:crypto";
 import type { Config } from "../../config/config.ts";
-import { SECOND } from "../../time.ts";
-import { type Budget, UpstreamError, withTimeout } from "../../upstream.ts";
+import { DAY, SECOND } from "../../time.ts";
+import { UpstreamError, withTimeout } from "../../upstream.ts";
 import type { JobOf } from "../store/outbox.ts";
+import { gateOf } from "../views.ts";
+import type { Effect } from "./effect.ts";
+
+/** The end of a round, posted to `callbackUrl`. */
+export const callback: Effect<JobOf<"callback">> = {
+  lifetime: DAY,
+  async send(sending, job) {
+    const { store, config, budget } = sending;
+    if (!config.callback) return;
+    const gate = gateOf(sending, store.rounds.get(job));
+    const body = { type: `gate.${gate.state}`, timestamp: job.timestamp, data: { workItem: store.workItem, gate } };
+    budget.spend();
+    await postSigned(config.callback, job.id, JSON.stringify(body));
+  },
+};
 
 /** Signed as Standard Webhooks. A redirect is a failure: the body goes to the configured address only. */
-export async function sendCallback(
-  { callback }: Config,
-  budget: Budget,
-  { id, body }: JobOf<"callback">,
-): Promise<void> {
-  if (!callback) return;
+async function postSigned(callback: NonNullable<Config["callback"]>, id: string, body: string): Promise<void> {
   const timestamp = Math.floor(Date.now() / SECOND);
   const signature = createHmac("sha256", Buffer.from(callback.secret, "base64"))
     .update(`${id}.${timestamp}.${body}`)
@@ -22,7 +32,6 @@ export async function sendCallback(
     "webhook-timestamp": String(timestamp),
     "webhook-signature": `v1,${signature}`,
   };
-  budget.spend();
   // The runtime's own message could quote the address, and an address can hold a secret.
   const response = await withTimeout((signal) =>
     fetch(callback.url, { method: "POST", headers, body, redirect: "manual", signal }),

@@ -1,11 +1,11 @@
-import { type Group, type Narrowing, type Person, type Standing, standingOf } from "../../gates/eligibility.ts";
-import type { GitHub } from "../../github/client.ts";
-import { findUser, hasPermission, isTeamMember, isTeamVisible } from "../../github/people.ts";
-import { MINUTE } from "../../time.ts";
-import { type Budget, UpstreamError } from "../../upstream.ts";
-import type { Context } from "../context.ts";
-import { asUpstream } from "../failures.ts";
-import type { Round } from "../store/rounds.ts";
+import { type Eligibility, eligibilityOf, type Group, type Narrowing, type Person } from "../gates/eligibility.ts";
+import type { Round } from "../gates/round.ts";
+import type { GitHub } from "../github/client.ts";
+import { findUser, hasPermission, isTeamMember, isTeamVisible } from "../github/people.ts";
+import { MINUTE } from "../time.ts";
+import { type Budget, UpstreamError } from "../upstream.ts";
+import type { Context } from "./context.ts";
+import { asUpstream } from "./failures.ts";
 
 const REMEMBER_NO = 5 * MINUTE;
 const MAX_FAILURES = 3;
@@ -13,7 +13,7 @@ const MAX_FAILURES = 3;
 const questionAbout = ({ id }: Person, group: Group): string =>
   `${id} ${"team" in group ? group.team : group.permission}`;
 
-/** What one pass asks GitHub about people. Nothing but a stranger's "no" outlives the pass. */
+/** What one sync asks GitHub about people. Nothing but a stranger's "no" outlives the sync. */
 export class Lookups {
   readonly failures: UpstreamError[] = [];
   readonly #context: Context;
@@ -29,16 +29,16 @@ export class Lookups {
   }
 
   /** Whether a person is authorized at all. */
-  authorization(person: Person | null): Promise<Standing> {
-    return this.#standing(person, null);
+  authorization(person: Person | null): Promise<Eligibility> {
+    return this.#resolve(person, null);
   }
 
   /** Whether a person may answer this round. */
-  async eligibility(person: Person | null, { question }: Round): Promise<Standing> {
+  async eligibility(person: Person | null, { question }: Round): Promise<Eligibility> {
     const authorization = await this.authorization(person);
     if (authorization !== "eligible") return authorization;
     const excludedId = question.excludeAuthor ? this.#context.store.item.get().author?.id : null;
-    return this.#standing(person, { ...question, excludedId });
+    return this.#resolve(person, { ...question, excludedId });
   }
 
   async user(login: string): Promise<Person | null | "failed"> {
@@ -47,20 +47,20 @@ export class Lookups {
   }
 
   /** A remembered "no" is not used for narrowing: for an excluded team it would let someone in. */
-  async #standing(person: Person | null, narrowing: Narrowing | null): Promise<Standing> {
+  async #resolve(person: Person | null, narrowing: Narrowing | null): Promise<Eligibility> {
     if (!person) return "unknown-actor";
     const { store, config } = this.#context;
     const membership = (group: Group) => {
       const question = questionAbout(person, group);
-      return this.#memberships.get(question) ?? (!narrowing && store.remembers(question) ? false : undefined);
+      return this.#memberships.get(question) ?? (!narrowing && store.lookupCache.has(question) ? false : undefined);
     };
     for (;;) {
-      const standing = standingOf(person, config.authorizedUsers, narrowing ?? {}, membership);
-      if (typeof standing === "string") return standing;
-      const question = questionAbout(person, standing.ask);
-      const answer = await this.#ask(() => this.#belongs(person, standing.ask));
+      const eligibility = eligibilityOf(person, config.authorizedUsers, narrowing ?? {}, membership);
+      if (typeof eligibility === "string") return eligibility;
+      const question = questionAbout(person, eligibility.ask);
+      const answer = await this.#ask(() => this.#belongs(person, eligibility.ask));
       this.#memberships.set(question, answer);
-      if (answer === false && !narrowing) store.remember(question, Date.now() + REMEMBER_NO);
+      if (answer === false && !narrowing) store.lookupCache.add(question, Date.now() + REMEMBER_NO);
     }
   }
 
@@ -68,18 +68,18 @@ export class Lookups {
     if ("permission" in group) return hasPermission(this.#github, login, group.permission);
     const { store } = this.#context;
     const member = await isTeamMember(this.#github, group.team, login);
-    if (member !== null || store.remembers(group.team)) return member === true;
+    if (member !== null || store.lookupCache.has(group.team)) return member === true;
     // A misspelt or hidden team gives the same 404 as a non-member, and must not pass for an empty one.
     if (!(await isTeamVisible(this.#github, group.team))) {
       throw new UpstreamError("github", `GitHub does not show the team ${group.team}.`, { status: 404 });
     }
-    store.remember(group.team, Date.now() + REMEMBER_NO);
+    store.lookupCache.add(group.team, Date.now() + REMEMBER_NO);
     return false;
   }
 
-  /** What cannot be asked now counts as failed, and so waits for a later pass. */
+  /** What cannot be asked now counts as failed, and so waits for a later sync. */
   async #ask<T>(call: () => Promise<T>): Promise<T | "failed"> {
-    const limited = this.failures.some(({ cause }) => cause.quietUntil);
+    const limited = this.failures.some(({ cause }) => cause.rateLimitedUntil);
     if (limited || this.#budget.spent || this.failures.length >= MAX_FAILURES) return "failed";
     try {
       return await call();

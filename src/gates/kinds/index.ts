@@ -1,0 +1,13 @@
+import type { Kind } from "../../api/gate-request.ts";
+import { approval } from "./approval.ts";
+import type { KindRules } from "./kind.ts";
+import { quiz } from "./quiz.ts";
+import { selection } from "./selection.ts";
+
+/** A kind that is added to the schema does not compile until it has an entry here. */
+export const KINDS: Record<Kind, KindRules> = { quiz, approval, selection };
+
+export const kindOf = ({ kind }: { kind: Kind }): KindRules => KINDS[kind];
+
+/** A rewrite would erase the ticks on its options, so its comment is left alone while it is open. */
+export const hasChecklist = (question: { kind: Kind }): boolean => kindOf(question).ticks.are === "options";

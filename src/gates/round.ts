@@ -1,0 +1,108 @@
+import type { Answer, Decision } from "../api/gate.ts";
+import type { Question } from "../api/gate-request.ts";
+import { SECOND } from "../time.ts";
+import { type CancelCause, type Ending, endingOfDecision, type Refusal } from "./explanations.ts";
+
+export interface RoundId {
+  name: string;
+  round: number;
+}
+
+/** One asking of a gate's question. */
+export interface Round extends RoundId {
+  question: Question;
+  opening: Opening;
+  expiresAt: number | null;
+  /** False once the gate has a later round. */
+  current: boolean;
+  life: Life;
+  answers: CountedAnswer[];
+  comment: CommentState;
+  announcement: AnnouncementState;
+  /** When people could first see the round, on GitHub or in Slack. */
+  shownAt: number | null;
+  /** Its first comment, which may have been deleted since. Replies are ordered against it. */
+  firstPost: { id: number } | null;
+  log: RoundLog;
+}
+
+/** A time, and the place in the event log that orders things which share it. */
+export interface Moment {
+  at: number;
+  seq: number;
+}
+
+export interface Opening extends Moment {
+  /** The item as it was, to tell a later change from an older or lagging view. */
+  item: { closedAt: number | null; updatedAt: number };
+  /** It took the place of a round that was still open. */
+  replacedOpen: boolean;
+}
+
+/** `closedAt` is when the item was closed under it. The round stays open until the thread has been read once more. */
+export type Life = { state: "open"; closedAt: number | null } | (End & Moment);
+
+export type End =
+  | { state: "decided"; decision: StoredDecision; newestCommentId: number }
+  | { state: "stale" | "expired" }
+  | { state: "cancelled"; cause: CancelCause };
+
+/** A decision without what its round holds already. */
+export type StoredDecision = Omit<Decision, "request" | "answers">;
+
+export interface CountedAnswer extends Omit<Answer, "text"> {
+  /** The `seq` of the inbox message that holds its words. They can be large, so they are stored only there. */
+  message: number | null;
+}
+
+export interface CommentRef {
+  id: number;
+  nodeId: string;
+  url: string;
+}
+
+/** While a post is unconfirmed the comment is `unsent` here, and its outbox entry says so. */
+export type CommentState =
+  { state: "unsent" } | ({ state: "posted" } & CommentRef) | ({ state: "missing"; since: number } & CommentRef);
+
+export type AnnouncementState = { state: "unsent" } | { state: "unconfirmed" } | { state: "posted"; ts: string };
+
+/** What has been done for a round already, so that it is done once. */
+export interface RoundLog {
+  /** Edits of the comment that have been judged. */
+  judgedEdits: string[];
+  /** The latest few refusals, which the comment explains. */
+  refusals: Refusal[];
+  /** `login:reason` of the replies that were logged as ignored. */
+  ignored: string[];
+  /** How often the comment was deleted. */
+  deletions: number;
+  /** The comment was read once more after the round ended without a decision. */
+  readAfterEnd: boolean;
+}
+
+export const idOf = ({ name, round }: RoundId): RoundId => ({ name, round });
+
+export const isOpen = ({ life }: Round): boolean => life.state === "open";
+
+export const decisionOf = ({ life }: Round): StoredDecision | null => (life.state === "decided" ? life.decision : null);
+
+export const commentOf = ({ comment }: Round): CommentRef | null => (comment.state === "unsent" ? null : comment);
+
+/** A push would open the gate's next round. */
+export const followsHead = ({ question, current, life }: Round): boolean =>
+  question.followHead && current && life.state !== "cancelled";
+
+export const closedAtOf = ({ life }: Round): number | null => (life.state === "open" ? life.closedAt : null);
+
+/** The first moment that is too late for an answer. A comment that closes the item shares the closing's second. */
+export function deadlineOf(round: Round): number {
+  return Math.min(round.expiresAt ?? Infinity, (closedAtOf(round) ?? Infinity) + SECOND);
+}
+
+/** Null while the round is open. */
+export function endingOf({ life, answers }: Round): Ending | null {
+  if (life.state === "open") return null;
+  if (life.state === "decided") return endingOfDecision({ ...life.decision, answers });
+  return { without: life.state === "cancelled" ? life.cause : life.state };
+}

@@ -1,0 +1,97 @@
+// A round's comment: posting it, keeping it up to date, and replacing it when it is deleted.
+import { hasChecklist } from "../../gates/kinds/index.ts";
+import { type CommentRef, commentOf, endingOf, idOf, isOpen, type Round, type RoundId } from "../../gates/round.ts";
+import { shownBy } from "../../gates/timeline.ts";
+import { duplicateComment, gateComment } from "../../github/comments.ts";
+import type { Doorbell } from "../../github/delivery.ts";
+import type { Posted } from "../../github/writes.ts";
+import { SECOND } from "../../time.ts";
+import { UpstreamError } from "../../upstream.ts";
+import { overdueAt } from "../schedule.ts";
+import type { JobOf } from "../store/outbox.ts";
+import type { Tables } from "../store/store.ts";
+import type { Write } from "../store/writes.ts";
+import { gateOf, MAX_REPOSTS } from "../views.ts";
+import type { Effect, Sending } from "./effect.ts";
+import { commentEntry, commentKey, duplicateEntry } from "./entries.ts";
+import { post, rewrite } from "./posting.ts";
+
+/** How often a rewrite is tried on a comment that GitHub cannot find, since that may be lag. */
+const TRIES_ON_MISSING = 5;
+
+export const comment: Effect<JobOf<"comment">> = {
+  async send(sending, job) {
+    const { store, config } = sending;
+    const round = store.rounds.get(job);
+    const { refusals, deletions } = round.log;
+    const extras = { refusals, ending: endingOf(round), reposted: deletions > 0, keywords: config.keywords };
+    const body = gateComment(gateOf(sending, round), extras);
+    const posted = commentOf(round);
+    if (posted) return update(sending, round, posted, body);
+    const hasNews = isOpen(round) || round.life.state === "decided" || refusals.length > 0;
+    if (hasNews && deletions <= MAX_REPOSTS) {
+      await post(sending, body, ownerOf(job).purpose, (arrived) => attachComment(store, job, arrived));
+    }
+  },
+};
+
+async function update(sending: Sending, round: Round, posted: CommentRef, body: string): Promise<void> {
+  const { store } = sending;
+  if (isOpen(round) && hasChecklist(round.question)) return;
+  const found = await rewrite(sending, posted, body, ownerOf(round));
+  if (isOpen(round) && !found) {
+    if (Date.now() >= overdueAt(round)) return replaceComment(store, round);
+    store.doorbells.add(lookAt(posted));
+  }
+  if (!isOpen(round) && round.life.state !== "decided" && !round.log.readAfterEnd) {
+    // An answer whose delivery was lost would otherwise never be refused. A decided round is spared the call.
+    store.doorbells.add(lookAt(posted));
+    store.rounds.updateLog(round, () => ({ readAfterEnd: true }));
+  }
+  if (!found) retryWhileItMayBeLag(sending);
+}
+
+/** A post that was sent again, and then turned out to have arrived the first time. */
+export const duplicate: Effect<JobOf<"duplicate">> = {
+  async send(sending, job) {
+    const body = duplicateComment(gateOf(sending, sending.store.rounds.get(job)));
+    const found = await rewrite(sending, { id: job.commentId, nodeId: job.nodeId }, body, ownerOf(job));
+    if (!found) retryWhileItMayBeLag(sending);
+  },
+};
+
+/** Makes a comment the round's own; or retires it, if the round has one already. */
+export function attachComment(
+  store: Tables<"rounds" | "events" | "outbox">,
+  id: RoundId,
+  { createdAt, ...posted }: Posted,
+): void {
+  const round = store.rounds.get(id);
+  const isFirst = round.comment.state === "unsent";
+  store.rounds.put({
+    ...shownBy(round, Math.min(Date.now(), createdAt + SECOND)),
+    comment: isFirst ? { state: "posted", ...posted } : round.comment,
+    firstPost: round.firstPost && round.firstPost.id < posted.id ? round.firstPost : { id: posted.id },
+  });
+  if (isFirst) store.events.add({ type: "gate.posted", ...idOf(id) });
+  else store.outbox.enqueue(duplicateEntry(id, posted));
+}
+
+/** The open round's comment was deleted. */
+export function replaceComment({ rounds, outbox }: Tables<"rounds" | "outbox">, id: RoundId): void {
+  const round = rounds.get(id);
+  rounds.put({ ...round, comment: { state: "unsent" }, log: { ...round.log, deletions: round.log.deletions + 1 } });
+  outbox.enqueue(commentEntry(id));
+}
+
+const ownerOf = (id: RoundId): Pick<Write, "subject" | "purpose"> => ({
+  subject: commentKey(id),
+  purpose: { type: "round", ...idOf(id) },
+});
+
+const lookAt = ({ id, nodeId }: CommentRef): Doorbell => ({ kind: "look", commentId: id, nodeId, at: 0 });
+
+function retryWhileItMayBeLag({ entry }: Sending): void {
+  const tries = (entry.failure?.count ?? 0) + 1;
+  if (tries < TRIES_ON_MISSING) throw new UpstreamError("github", "GitHub cannot find the comment.", { status: 404 });
+}

@@ -1,0 +1,57 @@
+// Writing comments so that each is posted once, and is known as ours afterwards.
+import { withNonce } from "../../github/comments.ts";
+import { type Posted, postComment, rewriteComment } from "../../github/writes.ts";
+import { SECOND } from "../../time.ts";
+import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";
+import type { Tables } from "../store/store.ts";
+import type { Purpose, Write } from "../store/writes.ts";
+import type { Sending } from "./effect.ts";
+
+/** After a post of unknown fate, reads get this long to show it before it is sent again. */
+const CONFIRMATION_WINDOW = 5 * SECOND;
+
+export async function post(
+  { store, github, entry: { key, version } }: Sending,
+  text: string,
+  purpose: Purpose,
+  onPosted?: (posted: Posted, write: Write) => void,
+): Promise<void> {
+  const body = withNonce(text);
+  // Stored first, so that a crash during the call leaves the post unconfirmed and not forgotten.
+  const write = store.transaction(() => {
+    store.outbox.update(key, { unconfirmedUntil: Date.now() + CALL_TIMEOUT });
+    return store.writes.add(body, { subject: key, purpose, commentId: null });
+  });
+  const posted = await postComment(github, store.item.get().nodeId, body).catch((error: unknown) => {
+    const mayHaveLanded = !(error instanceof UpstreamError) || error.mayHaveLanded;
+    store.outbox.update(key, { unconfirmedUntil: mayHaveLanded ? Date.now() + CONFIRMATION_WINDOW : null });
+    if (!mayHaveLanded) store.writes.remove(write.hash);
+    throw error;
+  });
+  store.transaction(() => {
+    confirm(store, write, posted);
+    onPosted?.(posted, write);
+    store.outbox.complete(key, version);
+  });
+}
+
+/** Notes that a post has arrived, whether its reply said so or a read found it. */
+export function confirm({ writes, doorbells }: Tables<"writes" | "doorbells">, { hash }: Write, { id }: Posted): void {
+  writes.place(hash, id);
+  // Its delivery may have come before its reply did.
+  doorbells.remove(
+    doorbells.all().filter((echo) => echo.kind === "written" && echo.commentId === id && echo.hash === hash),
+  );
+}
+
+/** False if GitHub cannot find the comment. */
+export function rewrite(
+  { store, github }: Sending,
+  comment: { id: number; nodeId: string },
+  text: string,
+  about: Pick<Write, "subject" | "purpose">,
+): Promise<boolean> {
+  const body = withNonce(text);
+  store.writes.add(body, { ...about, commentId: comment.id });
+  return rewriteComment(github, comment.nodeId, body);
+}

@@ -1,0 +1,112 @@
+import type { Reason } from "../../api/events.ts";
+import type { Candidate } from "../../gates/candidate.ts";
+import type { Eligibility, Person } from "../../gates/eligibility.ts";
+import { type Attempt, roundsOf } from "../../gates/kinds/kind.ts";
+import type { Place } from "../../gates/order.ts";
+import type { Reading } from "../../gates/reply.ts";
+import { commentOf, type Round, type RoundId } from "../../gates/round.ts";
+import { freezeSelection } from "../../gates/signature.ts";
+import type { Thread } from "../../github/thread.ts";
+import { iso, SECOND } from "../../time.ts";
+import type { Context } from "../context.ts";
+import { commentKey } from "../effects/entries.ts";
+import type { Lookups } from "../lookups.ts";
+import type { Origin } from "../refusals.ts";
+import type { NewMessage } from "../store/messages.ts";
+
+/** One read of the thread. */
+export interface Read extends Context {
+  thread: Thread;
+  /** The rounds whose comments it brought. */
+  rounds: Round[];
+  lookups: Lookups;
+}
+
+/** Turns what a read shows into what people did. It stores no verdict: that is for the sync. */
+export type Source = (read: Read) => Promise<Activity[]>;
+
+/** One thing that a person did, such as a tick or a reply. All of it is committed together, or none. */
+export interface Activity extends Place {
+  origin: Origin;
+  candidates: Candidate[];
+  /** What cannot count, whatever the round's state. */
+  refusals: { rounds: RoundId[]; reason: Reason }[];
+  /** Rounds that it would have answered, had it held no keyword. */
+  outranked: RoundId[];
+  message: NewMessage | null;
+  /** The gates whose later answers must wait while this does. */
+  gates: string[];
+  /** GitHub could not say whether someone involved is authorized. */
+  lookupFailed: boolean;
+  markJudged(counted: boolean): void;
+}
+
+/** A person's words, wherever they were typed. */
+export interface Words extends Pick<Candidate, "at" | "actedAt" | "typed" | "comment"> {
+  origin: Origin;
+  person: Person | null;
+  authorization: Eligibility;
+  text: string;
+  reading: Reading;
+  forInbox: boolean;
+}
+
+/** What words amount to. Nothing comes of a stranger's but a refusal. */
+export function activityOf(read: Read, words: Words): Omit<Activity, keyof Place | "markJudged"> {
+  const { origin, person, authorization, reading, text, comment } = words;
+  const { attempts, command, outranked } = reading;
+  const answers = attempts.filter((attempt) => "round" in attempt);
+  const common = {
+    origin,
+    gates: answers.map(({ round }) => round.name),
+    lookupFailed: authorization === "lookup-failed",
+  };
+  if (!person || authorization !== "eligible") {
+    const reason = authorization === "eligible" ? "unknown-actor" : authorization;
+    return {
+      ...common,
+      candidates: [],
+      refusals: [{ rounds: attempts.flatMap(roundsOf), reason }],
+      outranked: [],
+      message: null,
+    };
+  }
+  const [kind, source] = [command ? "command" : "reply", origin.slack ? "slack" : "github"] as const;
+  return {
+    ...common,
+    candidates: answers.map((attempt) => candidateOf(read, { ...words, person }, attempt)),
+    refusals: attempts.flatMap((attempt) =>
+      "refused" in attempt ? [{ rounds: attempt.rounds, reason: attempt.refused }] : [],
+    ),
+    outranked,
+    message: words.forInbox ? { at: iso(words.at), kind, command, actor: person.login, source, text, comment } : null,
+  };
+}
+
+function candidateOf(
+  read: Read,
+  words: Words & { person: Person },
+  { round, outcome, choices }: Extract<Attempt, { round: Round }>,
+): Candidate {
+  const { person, at, actedAt, typed, comment, origin } = words;
+  const slack = origin.slack && { user: origin.slack.user, channel: origin.slack.channel, ts: origin.slack.ts };
+  const candidate = { round, person, outcome, via: origin.via, at, actedAt, typed, comment, slack, flaw: null };
+  return choices ? { ...candidate, ...signedOptions(read, round, candidate, choices) } : candidate;
+}
+
+function signedOptions(
+  { store, thread }: Read,
+  round: Round,
+  { person, actedAt, typed }: Candidate,
+  choices: Record<string, boolean>,
+): { selected: string[] } | { flaw: Reason } {
+  const checklist = thread.gates.find(({ id }) => id === commentOf(round)?.id);
+  if (!checklist) return { flaw: "changed-after-signing" };
+  const followsIt = typed?.commentId ? typed.commentId > checklist.id : actedAt >= checklist.createdAt + SECOND;
+  // The checklist that the signer saw has been deleted and posted again since.
+  if (round.log.deletions > 0 && !followsIt) return { flaw: "changed-after-signing" };
+  const ids = round.question.options?.map(({ id }) => id) ?? [];
+  const signature = { signerId: person.id, at: actedAt, choices };
+  const frozen = freezeSelection(checklist, store.writes.wordings(commentKey(round)), ids, signature);
+  return "refused" in frozen ? { flaw: frozen.refused } : frozen;
+}
