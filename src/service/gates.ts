@@ -2,8 +2,8 @@ import type { Decisions, Gate } from "../api/gate.ts";
 import type { GateRequest } from "../api/gate-request.ts";
 import type { ItemName } from "../api/item.ts";
 import type { DecisionsQuery, GateQuery, RoundQuery } from "../api/queries.ts";
+import { questionOf, questionOn } from "../gates/policy.ts";
 import { unwrap } from "../problem.ts";
-import { questionOf, questionOn } from "../work-item/question.ts";
 import type { Context } from "./context.ts";
 import { admit, locate, verify } from "./locate.ts";
 
