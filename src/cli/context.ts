@@ -1,6 +1,7 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { Tickmark } from "../client/client.ts";
 import { TickmarkError } from "../client/connection.ts";
+import { actionsToken } from "../client/oidc.ts";
 import { EXIT, type ExitCode, Failure, misuse } from "./exit.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -28,10 +29,14 @@ export function subcommand(program: Command, name: string, description: string, 
     .showHelpAfterError(`Run tickmark ${name} --help for its usage.`);
 }
 
-export function connect({ env }: Context, signal?: AbortSignal): Tickmark {
-  const { TICKMARK_URL: url, TICKMARK_TOKEN: token } = env;
+export function connect({ env }: Pick<Context, "env">, signal?: AbortSignal): Tickmark {
+  const url = env.TICKMARK_URL;
+  const token = env.TICKMARK_TOKEN?.trim() || actionsToken(env);
   if (!url?.trim()) throw misuse("TICKMARK_URL is not set. Set it to the service's address, or try tickmark sandbox.");
-  if (!token?.trim()) throw misuse("TICKMARK_TOKEN is not set. Set it to the service's API_TOKEN.");
+  if (!token) {
+    const instead = env.GITHUB_ACTIONS ? ", or give the job `permissions: { id-token: write }`" : "";
+    throw misuse(`TICKMARK_TOKEN is not set. Set it to a token of the service's${instead}.`);
+  }
   try {
     return new Tickmark({ url, token, signal });
   } catch (error) {
@@ -42,7 +47,9 @@ export function connect({ env }: Context, signal?: AbortSignal): Tickmark {
 const NEXT_STEPS: Record<string, string> = {
   unreachable: "Check TICKMARK_URL and that the service runs.",
   "bad-response": "Check TICKMARK_URL, and any proxy or login page in front of the service.",
-  "read-only-token": "Set TICKMARK_TOKEN to API_TOKEN.",
+  "read-only-token": "Set TICKMARK_TOKEN to a token that may write.",
+  "out-of-scope": "Check the repository's name, and which repositories this caller may reach.",
+  "no-oidc-token": "Check that the job has `permissions: { id-token: write }`.",
   "repository-not-configured": "Add it there and deploy again.",
   "not-found": "Check the item, the gate's name and the round.",
   "invalid-request": "The command's --help lists the flag for each field.",
@@ -57,28 +64,12 @@ export function failureOf(error: unknown): Failure {
     return new Failure(EXIT.unread, error instanceof Error ? error.message : String(error));
   }
   if (error.code === "bad-token") {
-    return new Failure(EXIT.unread, "The service refused the token (401). Set TICKMARK_TOKEN to its API_TOKEN.");
+    const check = "Check TICKMARK_TOKEN; for a job's own token, that CONFIG.actions.audience is the service's address.";
+    return new Failure(EXIT.unread, `The service refused the token (401). ${check}`);
   }
   const refused = error.code !== "bad-response" && [400, 409, 413, 422].includes(error.status ?? 0);
   const message = `${error.message.replace(/\.?$/, ".")} ${NEXT_STEPS[error.code] ?? ""}`.trimEnd();
   return new Failure(refused || error.code === "bad-argument" ? EXIT.usage : EXIT.unread, message);
 }
 
-export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text.trim()) && Number(text) >= least && Number(text) <= most) return Number(text);
-    const range = most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of at least ${least}`;
-    throw new InvalidArgumentError(`Expected a whole number ${range}.`);
-  };
-}
-
-const UNITS: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
-
-/** In seconds. */
-export function duration(text: string): number {
-  const [, count, unit = ""] = /^([1-9]\d*) ?([smhd]?)$/.exec(text.trim()) ?? [];
-  if (count) return Number(count) * (UNITS[unit] ?? 1);
-  throw new InvalidArgumentError("Expected seconds, or a time such as 90s, 30m, 4h or 2d.");
-}
-
-export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export { repeated, wholeNumber } from "./values.ts";

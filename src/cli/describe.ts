@@ -1,16 +1,19 @@
 // Gates and decisions in plain words.
-import type { Decision, Gate } from "../api/gate.ts";
+import type { Message } from "../api/events.ts";
+import type { Decision, Gate, Requester } from "../api/gate.ts";
 import { describeEnd, endingOfDecision } from "../gates/explanations.ts";
 import { quoted } from "./terminal.ts";
 
 export const roundName = (name: string, round: number): string => `${name}, round ${round}`;
 
 export function describeDecision(decision: Decision): string {
-  const { gate, round, answers, attestedAt, comment, selected, digest } = decision;
+  const { gate, round, answers, attestedAt, comment, selected, digest, validUntil, requestedBy } = decision;
   return lines(
     `${roundName(gate, round)}: ${describeEnd(endingOfDecision(decision), String)} at ${attestedAt}`,
     `  ${comment}`,
     digest && `  Digest: ${digest}`,
+    requestedBy && isNamed(requestedBy) && `  Asked by ${describeRequester(requestedBy)}`,
+    validUntil && `  Valid until ${validUntil}`,
     selected && `  Selected: ${selected.join(", ") || "nothing"}`,
     ...answers.map(({ actor, text }) => text && `  ${actor} wrote:\n${quoted(text)}`),
   );
@@ -23,7 +26,8 @@ const STATES: Record<string, string> = {
 };
 
 export function describeGate(gate: Gate): string {
-  const { name, round, state, decision, comment, blocked, waitingFor, answers, request, expiresAt } = gate;
+  const { name, round, state, decision, comment, blocked, slackBlocked, waitingFor, answers, request, expiresAt } =
+    gate;
   if (decision) return describeDecision(decision);
   if (state !== "open") return lines(`${roundName(name, round)}: ${STATES[state] ?? state}`, comment && `  ${comment}`);
   const who = waitingFor.join(", ") || "nobody, since no authorized user may answer";
@@ -34,7 +38,32 @@ export function describeGate(gate: Gate): string {
     request.quorum > 1 && `  Answers: ${answers.length} of ${request.quorum}${answered && ` (${answered})`}`,
     expiresAt && `  Expires at ${expiresAt}`,
     blocked && `  Blocked: ${blocked}\n  The service keeps trying; tickmark doctor checks its access.`,
+    slackBlocked &&
+      `  Slack refuses the service: ${describeSlackError(slackBlocked)}. It can still be answered on GitHub.`,
   );
 }
 
-const lines = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n");
+export const describeStop = ({ actor, command, comment }: Message): string =>
+  lines(`Stopped by ${actor}, with the command ${command}.`, comment && `  ${comment}`);
+
+/** API_TOKEN is everybody's, so naming it with each decision would say nothing. */
+const isNamed = ({ caller }: Requester): boolean => caller !== null && caller !== "api-token";
+
+export function describeRequester({ caller, actor, run }: Requester): string {
+  if (caller === null) return "a policy";
+  if (caller === "api-token") return "a caller with API_TOKEN";
+  if (caller !== "actions") return `the caller ${caller}`;
+  return `GitHub Actions${run ? ` run ${run}` : ""}${actor ? `, which ${actor} started` : ""}`;
+}
+
+const SLACK_ERRORS: Record<string, string> = {
+  not_in_channel: "invite the bot to the channel",
+  channel_not_found: "check the channel's id, and invite the bot if it is private",
+  invalid_auth: "check SLACK_BOT_TOKEN",
+  missing_scope: "tickmark doctor names the scope to add",
+};
+
+export const describeSlackError = (word: string): string =>
+  SLACK_ERRORS[word] ? `${word} (${SLACK_ERRORS[word]})` : word;
+
+export const lines = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n");

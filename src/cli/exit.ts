@@ -1,6 +1,15 @@
+import type { Message } from "../api/events.ts";
 import type { Gate } from "../api/gate.ts";
 
-export const EXIT = { done: 0, changesRequested: 1, usage: 2, unread: 3, expired: 4, withdrawn: 5 } as const;
+export const EXIT = {
+  done: 0,
+  changesRequested: 1,
+  usage: 2,
+  unread: 3,
+  expired: 4,
+  withdrawn: 5,
+  stopped: 6,
+} as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
 /** An error whose message names the cause and the next step. */
@@ -16,7 +25,8 @@ export class Failure extends Error {
 export const misuse = (message: string): Failure => new Failure(EXIT.usage, message);
 
 /** Only a pass is 0. A state that this version does not know is no answer. */
-export function exitCodeOf({ state, decision }: Gate): ExitCode {
+export function exitCodeOf({ gate: { state, decision }, stop }: { gate: Gate; stop?: Message | null }): ExitCode {
+  if (stop) return EXIT.stopped;
   if (state === "decided" && decision?.passed === true) return EXIT.done;
   if (state === "decided" && decision?.passed === false) return EXIT.changesRequested;
   if (state === "expired") return EXIT.expired;

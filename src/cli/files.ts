@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { relative, sep } from "node:path";
+import { addAbortSignal, type Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { EXIT, type ExitCode, Failure } from "./exit.ts";
@@ -18,13 +19,32 @@ function unreadable(path: string, error: unknown, exitCode: ExitCode): Failure {
   return new Failure(exitCode, `Could not read ${path}: ${CAUSES[code] ?? message}.`);
 }
 
+const decoded = (bytes: Uint8Array): string =>
+  new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
+
 /** `-` is standard input. */
 export async function readText(path: string, exitCode: ExitCode): Promise<string> {
   try {
-    const bytes = await (path === "-" ? buffer(process.stdin) : readFile(path));
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: false }).decode(bytes);
+    return decoded(await (path === "-" ? buffer(process.stdin) : readFile(path)));
   } catch (error) {
     throw unreadable(path, error, exitCode);
+  }
+}
+
+/** Standard input from a program that may send too much, or never end it. */
+export async function readInput(stdin: Readable, mostBytes: number, signal: AbortSignal): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of addAbortSignal(signal, stdin) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > mostBytes) throw new Error(`it is too long, at more than ${mostBytes} bytes`);
+      chunks.push(chunk);
+    }
+    return decoded(Buffer.concat(chunks));
+  } catch (error) {
+    signal.throwIfAborted();
+    throw unreadable("standard input", error, EXIT.usage);
   }
 }
 

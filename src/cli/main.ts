@@ -1,14 +1,38 @@
 #!/usr/bin/env node
-import { EXIT } from "./exit.ts";
+// Nothing is imported until the guards stand, so that a broken installation is caught by them too.
+
+// A hook's host runs the tool on any exit code but 2. For other commands a failure is 3, "could not read".
+const isHook = process.argv[2] === "hook";
+const FAILED = isHook ? 2 : 3;
 
 // Node exits with 1 on a crash, which here means "changes requested", and with 0 when it runs out of work.
-process.exitCode = EXIT.unread;
+process.exitCode = FAILED;
 process.on("uncaughtException", (error: unknown) => {
-  console.error(`tickmark crashed: ${JSON.stringify(String(error))}`);
-  process.exit(EXIT.unread);
+  try {
+    console.error(`tickmark crashed: ${JSON.stringify(String(error))}`);
+  } finally {
+    process.exit(FAILED);
+  }
 });
 
-// Loaded only now, so that a broken installation is such a crash too.
+/** The signals that end a Node process and can be caught. */
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGABRT", "SIGALRM", "SIGUSR2", "SIGXCPU", "SIGBREAK"];
+const interruption = new AbortController();
+for (const signal of isHook ? SIGNALS : []) {
+  process.on(signal, () => {
+    // The first leaves the hook a moment to cancel its round.
+    if (interruption.signal.aborted) process.exit(FAILED);
+    interruption.abort(new Error(`Interrupted by ${signal}.`));
+  });
+}
+
 const { run } = await import("./program.ts");
+const { env, stdout, stderr } = process;
 // Not process.exit, which would cut piped output short.
-process.exitCode = await run(process.argv.slice(2), process);
+process.exitCode = await run(process.argv.slice(2), {
+  env,
+  stdout,
+  stderr,
+  stdin: () => process.stdin,
+  interrupted: interruption.signal,
+});

@@ -1,42 +1,58 @@
-import { createRequire } from "node:module";
-import type { Writable } from "node:stream";
-import { Command, CommanderError } from "commander";
+import { Readable, type Writable } from "node:stream";
+import { CommanderError } from "commander";
+import { VERSION } from "../version.ts";
 import { addAsk } from "./commands/ask.ts";
+import { addErase, addReceipt, addVerify } from "./commands/audit.ts";
+import { addCheck } from "./commands/check.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addExport } from "./commands/export.ts";
+import { addHook, type HookContext } from "./commands/hook.ts";
 import { addMessages } from "./commands/messages.ts";
-import { addCancel, addDecisions, addExport, addTrack } from "./commands/records.ts";
+import { addCancel, addDecisions, addSync, addTrack } from "./commands/records.ts";
 import { addRefinements } from "./commands/refinements.ts";
 import { addSandbox } from "./commands/sandbox.ts";
 import { addSetup } from "./commands/setup.ts";
+import { addToken } from "./commands/token.ts";
 import { addWait } from "./commands/wait.ts";
+import { addWaiting } from "./commands/waiting.ts";
 import { addWhy } from "./commands/why.ts";
 import { type Context, failureOf } from "./context.ts";
 import { EXIT, type ExitCode } from "./exit.ts";
+import { Parser } from "./parser.ts";
 import { Terminal } from "./terminal.ts";
 
 const COMMANDS = [
   addAsk,
   addWait,
   addCancel,
+  addHook,
+  addWaiting,
   addDecisions,
   addWhy,
   addMessages,
   addTrack,
+  addSync,
   addRefinements,
   addExport,
+  addReceipt,
+  addVerify,
+  addErase,
   addSandbox,
   addSetup,
+  addToken,
+  addCheck,
   addDoctor,
 ];
 
 const EPILOGUE = `
 Environment:
   TICKMARK_URL    the service's address
-  TICKMARK_TOKEN  its API_TOKEN, or API_READ_TOKEN for reading only
+  TICKMARK_TOKEN  one of its tokens; in GitHub Actions, the job's own by default
 
 Exit codes:
   0 passed or done   1 changes requested   2 usage
   3 could not read   4 expired             5 cancelled or stale
+  6 stopped
 
 Example:
   tickmark ask acme/widgets#12 deploy --kind approval --prompt "Deploy v2?" --wait`;
@@ -45,15 +61,25 @@ export interface Surroundings {
   env: Context["env"];
   stdout: Writable;
   stderr: Writable;
+  stdin?: HookContext["stdin"];
+  interrupted?: AbortSignal;
 }
 
-export async function run(args: string[], { env, stdout, stderr }: Surroundings): Promise<ExitCode> {
+export async function run(args: string[], surroundings: Surroundings): Promise<ExitCode> {
+  const {
+    env,
+    stdout,
+    stderr,
+    stdin = () => Readable.from([]),
+    interrupted = new AbortController().signal,
+  } = surroundings;
+  // The hook's host runs the tool on any exit code but 2, so only a pass and a plain `hook --help` may differ.
+  const blocks = args[0] === "hook" && !(args.length === 2 && ["-h", "--help"].includes(args[1] ?? ""));
   const terminal = new Terminal(stdout, stderr);
-  const context: Context = { env, terminal, exitCode: EXIT.done };
-  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
-  const program = new Command("tickmark")
+  const context: HookContext = { env, terminal, stdin, interrupted, exitCode: EXIT.done };
+  const program = new Parser("tickmark")
     .description("Human approval gates for coding agents and CI")
-    .version(version)
+    .version(VERSION)
     // Or a stray -V after `wait` would print the version and exit 0.
     .enablePositionalOptions()
     .addHelpText("after", EPILOGUE)
@@ -65,9 +91,9 @@ export async function run(args: string[], { env, stdout, stderr }: Surroundings)
     await program.parseAsync(args, { from: "user" });
     return context.exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    if (error instanceof CommanderError) return error.exitCode === 0 && !blocks ? EXIT.done : EXIT.usage;
     const { message, exitCode } = failureOf(error);
     terminal.note(`tickmark: ${message}`);
-    return exitCode;
+    return blocks ? EXIT.usage : exitCode;
   }
 }

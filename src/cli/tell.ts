@@ -1,13 +1,13 @@
 // The event log in plain words. A newer service may log what this version has no words for, which is then shown as it is.
-import type { Event } from "../api/events.ts";
+import type { Event, Withdrawal } from "../api/events.ts";
 import { describeAct, describeEnd, type Ending, EXPLANATIONS } from "../gates/explanations.ts";
-import { roundName } from "./describe.ts";
+import { describeRequester, describeSlackError, roundName } from "./describe.ts";
 
 const SERVICES: Record<string, string> = {
   github: "GitHub",
   slack: "Slack",
   callback: "the callback address",
-  directory: "the repository's list of items",
+  directory: "the index of items and rounds",
 };
 const TAKEN_AS: Record<string, string> = {
   "control.command": "a command",
@@ -17,6 +17,13 @@ const TAKEN_AS: Record<string, string> = {
 const DROPPED: Record<string, string> = {
   "unauthorized-actor": "no entry of authorizedUsers has that Slack id",
   "not-granted": "the channel lacks the grant for that kind of message",
+};
+const WITHDRAWN: Record<Withdrawal, string> = {
+  request: "they took it back",
+  edited: "the reply was edited",
+  deleted: "the reply was deleted",
+  dismissed: "the review was dismissed",
+  "not-eligible": "that account may no longer answer",
 };
 
 export function tell(event: Event): string {
@@ -28,7 +35,9 @@ function sentence(event: Event): string | undefined {
   const ended = (ending: Ending): string => `${describeEnd(ending, String) ?? "Ended"}.`;
   switch (event.type) {
     case "gate.opened":
-      return "Opened.";
+      return event.by ? `Opened by ${describeRequester(event.by)}.` : "Opened.";
+    case "gate.reminded":
+      return "Those who had not answered were reminded.";
     case "gate.posted":
       return "Its comment was posted.";
     case "gate.stale":
@@ -36,20 +45,24 @@ function sentence(event: Event): string | undefined {
     case "gate.expired":
       return ended({ without: "expired" });
     case "gate.cancelled":
-      return ended({ without: event.cause });
+      return event.by
+        ? `${describeEnd({ without: event.cause }, String) ?? "Cancelled"}, by ${describeRequester(event.by)}.`
+        : ended({ without: event.cause });
     case "gate.decided":
       return ended({ outcome: event.outcome, by: [event.actor] } as Ending);
     case "answer.counted":
       return `${describeAct(event.via, event.actor)} counted.`;
+    case "answer.withdrawn":
+      return `The answer by ${event.actor} no longer counts: ${WITHDRAWN[event.cause] ?? "it was withdrawn"} (${event.cause}).`;
+    case "text.erased":
+      return `The words of ${event.actor} were erased.`;
     case "answer.refused":
     case "reply.ignored": {
       const subject = describeAct("via" in event ? event.via : "reply", event.actor);
       return `${subject} did not count: ${EXPLANATIONS[event.reason] ?? "it was refused"} (${event.reason}).`;
     }
-    case "upstream.failed": {
-      const how = event.status ? `failed with HTTP ${event.status}` : "failed";
-      return `A call to ${SERVICES[event.service] ?? event.service} (${event.operation}) ${how}, and is tried again.`;
-    }
+    case "upstream.failed":
+      return `A call to ${SERVICES[event.service] ?? event.service} (${event.operation}) ${howItFailed(event)}, and is tried again.`;
     case "upstream.abandoned":
       return `A call to ${SERVICES[event.service] ?? event.service} (${event.operation}) kept failing, and was given up.`;
     case "channel.reply_received": {
@@ -59,5 +72,16 @@ function sentence(event: Event): string | undefined {
     }
     case "channel.dropped":
       return `${describeAct("slack", event.user)} in ${event.channel} was dropped: ${DROPPED[event.reason] ?? "it was refused"} (${event.reason}).`;
+    default:
+      // Every event of this version has words above, or this does not compile.
+      event satisfies never;
+      return undefined;
   }
+}
+
+function howItFailed({ status, error, team }: Extract<Event, { type: "upstream.failed" }>): string {
+  if (team)
+    return `failed because GitHub does not show the team ${team} (check its name, and the App's Members permission)`;
+  if (error) return `was refused with ${describeSlackError(error)}`;
+  return status ? `failed with HTTP ${status}` : "failed";
 }

@@ -23,12 +23,18 @@ export function harmless(text: string): string {
 /** Somebody's words, set apart so that they cannot pass for ours. */
 export const quoted = (text: string): string => `  > ${text.trimEnd().replace(/\r\n|\r|\n/g, "\n  > ")}`;
 
+const CLEAR_LINE = "\r\x1b[K";
+
+const isTerminal = (stream: Writable): boolean => "isTTY" in stream && stream.isTTY === true;
+
 export class Terminal {
   /** The reader of standard output has gone, as `head` does. */
   closed = false;
   readonly #stdout: Writable;
   readonly #stderr: Writable;
   #lastProgress = "";
+  #written: Promise<void> = Promise.resolve();
+  #showsStatus = false;
 
   constructor(stdout: Writable, stderr: Writable) {
     this.#stdout = stdout;
@@ -43,7 +49,19 @@ export class Terminal {
 
   /** A result. */
   print(text: string): void {
-    if (!this.closed) this.#stdout.write(`${harmless(text).trimEnd()}\n`);
+    if (this.closed) return;
+    if (isTerminal(this.#stdout)) this.#clearStatus();
+    this.#written = new Promise((resolve) => {
+      this.#stdout.write(`${harmless(text).trimEnd()}\n`, (error) => {
+        if (error) this.closed = true;
+        resolve();
+      });
+    });
+  }
+
+  /** Resolves once the reader has taken all that was printed, or has gone. */
+  flushed(): Promise<void> {
+    return this.#written;
   }
 
   json(value: unknown): void {
@@ -56,6 +74,7 @@ export class Terminal {
 
   /** A warning, an error or the next step. */
   note(text: string): void {
+    this.#clearStatus();
     this.#stderr.write(`${harmless(text).trimEnd()}\n`);
   }
 
@@ -63,5 +82,17 @@ export class Terminal {
   progress(text: string): void {
     if (text !== this.#lastProgress) this.note(text);
     this.#lastProgress = text;
+  }
+
+  /** One line that the next replaces. A log would only fill with them, so it gets none. */
+  status(line: string): void {
+    if (!isTerminal(this.#stderr)) return;
+    this.#stderr.write(`${CLEAR_LINE}${harmless(line)}`);
+    this.#showsStatus = true;
+  }
+
+  #clearStatus(): void {
+    if (this.#showsStatus) this.#stderr.write(CLEAR_LINE);
+    this.#showsStatus = false;
   }
 }

@@ -1,13 +1,24 @@
 import type { Diagnosis } from "../api/doctor.ts";
 import type { Events, Messages } from "../api/events.ts";
-import type { Decisions, Gate } from "../api/gate.ts";
+import type { Decisions, Gate, Rounds, State } from "../api/gate.ts";
 import type { GateRequestInput } from "../api/gate-request.ts";
-import type { Items, SlackThread, Synced, Tracked } from "../api/item.ts";
+import type { Erased, Items, SlackThread, Synced, Tracked } from "../api/item.ts";
+import type { OwnerGates, OwnerRepositories } from "../api/listing.ts";
+import type { Receipt } from "../api/receipt.ts";
 import type { Refinements } from "../api/refinements.ts";
 import { Connection, type ConnectionOptions } from "./connection.ts";
-import { gatePath, itemPath, repositoryName } from "./names.ts";
+import { gatePath, itemName, itemPath, ownerName, repositoryName } from "./names.ts";
+import type { Page } from "./pages.ts";
 
-export type Page = { after?: number; limit?: number };
+/** The filters of an owner's list. `since` and `until` are ISO times, and `after` is the last page's `next`. */
+export type OwnerQuery = {
+  state?: State;
+  for?: string;
+  since?: string;
+  until?: string;
+  after?: string;
+  limit?: number;
+};
 
 /** For calls that the service answers only after many of its own. */
 const SLOW = { seconds: 240 };
@@ -15,11 +26,18 @@ const SLOW = { seconds: 240 };
 /** One method a route, and one request a call. An `item` is `owner/repo#12` or its GitHub address. */
 export class Tickmark {
   readonly signal: AbortSignal | undefined;
+  readonly #options: ConnectionOptions;
   readonly #http: Connection;
 
   constructor(options: ConnectionOptions) {
     this.signal = options.signal;
+    this.#options = options;
     this.#http = new Connection(options);
+  }
+
+  /** The same client, ended by this signal in place of its own. */
+  withSignal(signal: AbortSignal | undefined): Tickmark {
+    return new Tickmark({ ...this.#options, signal });
   }
 
   async track(item: string): Promise<Tracked> {
@@ -36,19 +54,28 @@ export class Tickmark {
     return this.#http.json<Gate>("round", gatePath(item, name), { query, seconds: query.wait });
   }
 
-  async cancel(item: string, name: string): Promise<Gate> {
-    return this.#http.json<Gate>("round", gatePath(item, name), { method: "DELETE" });
+  /** With `round`, a later round is left alone. */
+  async cancel(item: string, name: string, query: { round?: number } = {}): Promise<Gate> {
+    return this.#http.json<Gate>("round", gatePath(item, name), { method: "DELETE", query });
   }
 
-  async decisions(item: string): Promise<Decisions> {
-    return this.#http.json<Decisions>("history", `${itemPath(item)}/decisions`);
+  async decisions(item: string, query: Page = {}): Promise<Decisions> {
+    return this.#http.json<Decisions>("history", `${itemPath(item)}/decisions`, { query });
+  }
+
+  /** Every round of the item, decided or not. */
+  async rounds(item: string, query: Page = {}): Promise<Rounds> {
+    return this.#http.json<Rounds>("rounds", `${itemPath(item)}/rounds`, { query });
   }
 
   async events(item: string, query: Page = {}): Promise<Events> {
     return this.#http.json<Events>("events", `${itemPath(item)}/events`, { query });
   }
 
-  async messages(item: string, query: Page & { wait?: number } = {}): Promise<Messages> {
+  async messages(
+    item: string,
+    query: { after?: number | "latest"; limit?: number; wait?: number } = {},
+  ): Promise<Messages> {
     return this.#http.json<Messages>("messages", `${itemPath(item)}/messages`, { query, seconds: query.wait });
   }
 
@@ -73,7 +100,36 @@ export class Tickmark {
     return this.#http.json<Items>("items", `/v1/repos/${repositoryName(repository)}/items`, { query });
   }
 
-  async doctor(): Promise<Diagnosis> {
-    return this.#http.json<Diagnosis>("checks", "/v1/doctor", SLOW);
+  /** The rounds of all of an owner's repositories. */
+  async gates(owner: string, query: OwnerQuery = {}): Promise<OwnerGates> {
+    return this.#http.json<OwnerGates>("gates", `/v1/owners/${ownerName(owner)}/gates`, { query, ...SLOW });
+  }
+
+  async repositories(owner: string, query: { after?: string } = {}): Promise<OwnerRepositories> {
+    return this.#http.json<OwnerRepositories>("repositories", `/v1/owners/${ownerName(owner)}/repos`, {
+      query,
+      ...SLOW,
+    });
+  }
+
+  async receipt(item: string, name: string, query: { round?: number } = {}): Promise<Receipt> {
+    return this.#http.json<Receipt>("dsseEnvelope", `${gatePath(item, name)}/receipt`, { query });
+  }
+
+  /** The public key that receipts are checked with, as PEM. */
+  async receiptKey(): Promise<string> {
+    return this.#http.pem("/receipt-key.pem");
+  }
+
+  /** Removes one person's words from everything that is stored for the item. */
+  async erase(item: string, actor: string): Promise<Erased> {
+    return this.#http.json<Erased>("erased", `${itemPath(item)}/text`, { method: "DELETE", query: { actor } });
+  }
+
+  /** With an item, the service also reads its thread and reports what GitHub withholds. */
+  async doctor(item?: string): Promise<Diagnosis> {
+    const name = item === undefined ? undefined : itemName(item);
+    const query = { item: name && `${name.repository}#${name.number}` };
+    return this.#http.json<Diagnosis>("checks", "/v1/doctor", { query, ...SLOW });
   }
 }

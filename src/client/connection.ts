@@ -1,18 +1,21 @@
 import { SECOND } from "../time.ts";
 import { baseAddress } from "./address.ts";
 
+/** Asked before each request, with the service's address. */
+export type TokenSource = (audience: string, signal: AbortSignal) => Promise<string>;
+
 export interface ConnectionOptions {
   /** Where the service is deployed. */
   url: string;
-  /** API_TOKEN, or API_READ_TOKEN for reading only. */
-  token: string;
+  /** API_TOKEN, API_READ_TOKEN or a named token; or a source of short-lived ones, such as `actionsToken`. */
+  token: string | TokenSource;
   /** Ends every call and wait. */
   signal?: AbortSignal;
   /** For a service binding, a proxy or a test. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
 
-/** `code` is the service's own, or one of `bad-argument`, `unreachable` and `bad-response`. */
+/** `code` is the service's own, or one of `bad-argument`, `unreachable`, `bad-response` and `no-oidc-token`. */
 export class TickmarkError extends Error {
   override readonly name = "TickmarkError";
   readonly code: string;
@@ -33,7 +36,7 @@ export class TickmarkError extends Error {
 
 export interface Call {
   method?: string;
-  query?: Record<string, number | boolean | undefined>;
+  query?: Record<string, string | number | boolean | undefined>;
   body?: object;
   /** How long the service may take, if longer than usual. */
   seconds?: number;
@@ -51,9 +54,9 @@ export class Connection {
     if (!base) {
       throw new TickmarkError("bad-argument", "The service's address must start with https:// and hold no password.");
     }
-    const token = options.token.trim();
+    const token = typeof options.token === "function" ? options.token : options.token.trim();
     // fetch would quote a bad header in its error.
-    if (!/^[!-~]+$/.test(token)) {
+    if (typeof token === "string" && !/^[!-~]+$/.test(token)) {
       throw new TickmarkError("bad-argument", "The token must be printable ASCII without blanks.");
     }
     this.#options = { ...options, token };
@@ -75,8 +78,14 @@ export class Connection {
     throw this.#failure(status, text);
   }
 
+  async pem(path: string): Promise<string> {
+    const { status, text } = await this.#exchange("*/*", path, {});
+    if (status < 300 && text.startsWith("-----BEGIN ")) return text;
+    throw this.#failure(status, text);
+  }
+
   async #exchange(accept: string, path: string, call: Call): Promise<{ status: number; type: string; text: string }> {
-    const { token, signal, fetch: send = fetch } = this.#options;
+    const { token: source, signal, fetch: send = fetch } = this.#options;
     const url = new URL(this.#base + path);
     for (const [name, value] of Object.entries(call.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, String(value));
@@ -88,6 +97,7 @@ export class Connection {
     const timer = setTimeout(end, (USUAL_SECONDS + (call.seconds ?? 0)) * SECOND);
     signal?.addEventListener("abort", end);
     try {
+      const token = typeof source === "string" ? source : await source(this.#base, ending.signal);
       const response = await send(url.href, {
         method: call.method ?? "GET",
         headers: { accept, authorization: `Bearer ${token}`, ...(call.body && { "content-type": "application/json" }) },
@@ -98,6 +108,7 @@ export class Connection {
       return { status: response.status, type: response.headers.get("content-type") ?? "", text: await response.text() };
     } catch (error) {
       signal?.throwIfAborted();
+      if (error instanceof TickmarkError) throw error;
       const { code, message } = (error as { cause?: { code?: string; message?: string } }).cause ?? {};
       const cause = ending.signal.aborted ? "no answer in time" : (code ?? message ?? "the connection failed");
       throw new TickmarkError("unreachable", `Could not reach ${this.#base} (${cause}).`);
@@ -114,7 +125,7 @@ export class Connection {
   }
 }
 
-function parseObject(text: string): Record<string, unknown> {
+export function parseObject(text: string): Record<string, unknown> {
   try {
     return { ...JSON.parse(text) };
   } catch {

@@ -17,13 +17,11 @@ export async function waitForGate(
   client: Tickmark,
   item: string,
   name: string,
-  { round, onOpen, onRetry }: WaitOptions = {},
+  options: WaitOptions = {},
 ): Promise<Gate> {
   const { signal } = client;
-  let gate =
-    typeof round === "object"
-      ? round
-      : await persist(() => client.gate(item, name, { round }), { onRetry, signal, within: FIRST_CONTACT });
+  const { onOpen, onRetry } = options;
+  let gate = await firstLook(client, item, name, options);
   const pinned = gate.round;
   for (let looks = 1; gate.state === "open"; looks++) {
     onOpen?.(gate);
@@ -34,4 +32,14 @@ export async function waitForGate(
     if (gate.state === "open") await paceFrom(askedAt, signal);
   }
   return gate;
+}
+
+export async function firstLook(
+  client: Tickmark,
+  item: string,
+  name: string,
+  { round, onRetry }: WaitOptions,
+): Promise<Gate> {
+  if (typeof round === "object") return round;
+  return persist(() => client.gate(item, name, { round }), { onRetry, signal: client.signal, within: FIRST_CONTACT });
 }

@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { harmless } from "../../src/cli/terminal.ts";
-import { scripted, spawned, tickmark } from "./launch.ts";
+import { decidedGate, openGate, scripted, spawned, tickmark } from "./launch.ts";
 
 const PIECES = [
   "\x1b[2J",
@@ -70,18 +70,83 @@ test("--follow goes on from the last message through an outage, until its reader
   expect(service.requests.slice(0, 3).map(({ after }) => after)).toEqual(["0", "1", "1"]);
 });
 
-test("why reads every page, and shows an event that it has no words for", async () => {
-  const events = [{ seq: 1, type: "upstream.abandoned", service: "callback", operation: "post" }];
-  const service = await scripted({ events }, { events: [{ seq: 7, type: "gate.moved" }] }, { events: [] });
-  expect((await tickmark(["why", "a/b#1"], service.env)).stdout).toMatch(/callback address.*given up.*gate.moved/s);
-  expect(service.requests.map(({ after }) => after)).toEqual(["0", "1", "7"]);
+test("--after latest is asked for once, so that nothing falls between two reads", async () => {
+  const service = await scripted({ messages: [], latest: 7 }, { messages: [message(8, "b")] }, { messages: [] });
+  const following = tickmark(["messages", "a/b#1", "--after", "latest", "--follow"], service.env);
+  await following.shows("stdout", "[8]");
+  following.closePipe();
+  await following;
+  expect(service.requests.slice(0, 2).map(({ after }) => after)).toEqual(["latest", "7"]);
 });
 
-test("an export that breaks off says so", async () => {
-  const service = await scripted({ items: [{ number: 1 }] }, { items: [] }, new Error("dropped"));
-  expect(await tickmark(["export", "a/b"], service.env)).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining("incomplete"),
+const decision = (seq) => ({ ...decidedGate().decision, seq });
+test.each([
+  ["why", "events", (seq) => ({ seq })],
+  ["messages", "messages", (seq) => message(seq, "a")],
+  ["decisions", "history", decision],
+])(
+  "%s reads on after a page that is full or says more, and fails if it gets no further",
+  async (command, list, entry) => {
+    const full = Array.from({ length: 1000 }, (_, at) => entry(at + 4));
+    const service = await scripted({ [list]: [entry(3)], more: true }, { [list]: full }, { [list]: [entry(2000)] });
+    const { stdout } = await tickmark([command, "a/b#1", "--json"], service.env);
+    expect(JSON.parse(stdout)[list]).toEqual([entry(3), ...full, entry(2000)]);
+    expect(service.requests.map(({ after }) => after)).toEqual(["0", "3", "1003"]);
+    const stuck = await scripted({ [list]: [], more: true });
+    expect(await tickmark([command, "a/b#1"], stuck.env)).toMatchObject({ code: 3, stdout: "" });
+  },
+);
+
+test("why has words for callers, withdrawals, reminders, erasing and refusals, and shows what it does not know", async () => {
+  const by = { caller: "actions", actor: "walter", run: "77" };
+  const told = [
+    [{ type: "gate.opened", name: "deploy", round: 2, by }, "Opened by GitHub Actions run 77, which walter started."],
+    [{ type: "gate.opened", by: { caller: null } }, "Opened by a policy."],
+    [{ type: "gate.cancelled", cause: "request", by: { caller: "claude" } }, "by the caller claude."],
+    [{ type: "gate.reminded" }, "were reminded."],
+    [{ type: "answer.withdrawn", actor: "bob", cause: "edited" }, "by bob no longer counts: the reply was edited"],
+    [{ type: "text.erased", actor: "bob" }, "The words of bob were erased."],
+    [{ type: "upstream.failed", service: "slack", status: 200, error: "not_in_channel" }, "not_in_channel (invite"],
+    [{ type: "upstream.failed", service: "github", status: 404, team: "acme/relase" }, "not show the team acme/relase"],
+    [{ type: "upstream.abandoned", service: "callback" }, "given up"],
+    [{ type: "gate.moved" }, '"type":"gate.moved"'],
+  ];
+  const events = told.map(([event], at) => ({ seq: at + 1, ...event }));
+  const service = await scripted({ events }, openGate({ blocked: "It is locked.", slackBlocked: "invalid_auth" }));
+  const { stdout } = await tickmark(["why", "a/b#1"], service.env);
+  expect(stdout.split("\n").slice(0, told.length)).toEqual(told.map(([, words]) => expect.stringContaining(words)));
+  expect(stdout).toMatch(/Now:.*Blocked: It is locked.*Slack refuses the service: invalid_auth/s);
+});
+
+test("waiting shows every page as one table", async () => {
+  const listed = (name, hours, fields) => {
+    const openedAt = new Date(Date.now() - hours * 3_600_000).toISOString();
+    return {
+      workItem: "acme/widgets#12",
+      name,
+      kind: "approval",
+      openedAt,
+      waitingFor: ["bob"],
+      comment: null,
+      ...fields,
+    };
+  };
+  const service = await scripted(
+    { gates: [listed("deploy", 75, { comment: "https://github.example/c1" })], next: "x" },
+    { gates: [], next: "y" },
+    { gates: [listed("plan", 0.1, { waitingFor: ["a", "b", "c", "d", "e"] })], next: null },
+  );
+  expect((await tickmark(["waiting", "@acme", "--for", "bob"], service.env)).stdout.split("\n")).toEqual([
+    "ITEM             GATE    KIND      AGE  WAITING FOR         ADDRESS",
+    "acme/widgets#12  deploy  approval  3d   bob                 https://github.example/c1",
+    "acme/widgets#12  plan    approval  6m   a, b, c and 2 more  not posted yet",
+    "",
+  ]);
+  expect(service.requests[2]).toMatchObject({
+    pathname: "/v1/owners/acme/gates",
+    state: "open",
+    for: "bob",
+    after: "y",
   });
 });
 

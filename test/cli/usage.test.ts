@@ -3,16 +3,48 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { GateRequest } from "../../src/api/gate-request.ts";
+import { VERSION } from "../../src/version.ts";
 import { envFor, openGate, scratchFolder, scripted, tickmark } from "./launch.ts";
 
 const ASK = ["ask", "acme/widgets#12", "deploy"];
-const COMMANDS = "ask wait cancel decisions why messages track refinements export sandbox setup doctor".split(" ");
+const COMMANDS = (await tickmark(["--help"])).stdout.match(/(?<=^ {2})(?!help|tickmark)[a-z]+(?= [[<])/gm);
+
+test("--version shows the package's", async () => {
+  expect([COMMANDS.length, await tickmark(["--version"])]).toEqual([
+    20,
+    { code: 0, stdout: `${VERSION}\n`, stderr: "" },
+  ]);
+});
+
+test.each(COMMANDS)("no flag of %s takes another flag for its value", async (name) => {
+  const { stdout } = await tickmark([name, "--help"]);
+  const withValues = stdout.match(/(?<=^ {2})--[\w, -]+(?= <)/gm) ?? [];
+  for (const flag of withValues.flatMap((names) => names.split(", "))) {
+    for (const next of ["--json", "--misspelt", "--quorum=2", "-h", "--"]) {
+      const { code, stderr } = await tickmark([name, flag, next]);
+      expect([code, stderr]).toEqual([2, expect.stringContaining(`${flag} before`)]);
+    }
+  }
+});
+
+test.each([
+  ["--prompt", "- a list"],
+  ["--prompt", "---"],
+  ["--prompt", "--force is set. Go on?"],
+  ["--prompt=--force"],
+  ["--prompt", ""],
+])("%j is a prompt", async (...args) => {
+  const service = await scripted(openGate());
+  expect((await tickmark([...ASK, ...args], service.env)).code).toBe(0);
+  expect(service.requests[0].body).toEqual({ prompt: args[1] ?? "--force" });
+});
 
 test.each(COMMANDS)("%s has help with an example, and the reference names each of its flags", async (name) => {
   const { code, stdout } = await tickmark([name, "--help"]);
   expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples?:\n  tickmark ${name}`))]);
   const reference = readFileSync(new URL("../../docs/cli.md", import.meta.url), "utf8");
-  for (const flag of stdout.match(/(?<=^ {2})--[\w-]+/gm)) expect(reference).toContain(flag);
+  const flags = stdout.match(/(?<=^ {2})--[\w-]+/gm) ?? [];
+  expect(flags.filter((flag) => !reference.includes(flag))).toEqual([]);
 });
 
 test.each([
@@ -22,7 +54,26 @@ test.each([
   [["wait", "acme/widgets#12", "deploy", "-V"], /unknown option/],
   [["wait", "acme/widgets", "deploy"], /Write owner\/repo#12/],
   [["cancel", "acme/widgets#12", "../decisions"], /not a gate's name/],
-  [["export", "widgets"], /Write owner\/repo/],
+  [["export", "a/b/c"], /Write owner\/repo/],
+  [["export", "acme", "--since", "2026-02-30"], /Expected a date/],
+  [["export", "acme", "--until", "yesterday"], /Expected a date/],
+  [["export", "acme", "--since", "2026-04-01", "--until", "2026-01-01"], /must be before/],
+  [["waiting", "acme/widgets"], /not an owner/],
+  [["waiting", "acme", "--for", ""], /Expected a value/],
+  [["erase", "acme/widgets#12"], /--actor/],
+  [["verify", "r.json", "--key", "k.pem"], /--gate/],
+  [["verify", "r.json", "--key", "k.pem", "--gate", "a", "--digest", ""], /Expected a value/],
+  [["verify", "r.json", "--key", "k.pem", "--gate", "a", "--item", " "], /Expected a value/],
+  [["token", "actions"], /name: .*stand for other callers/],
+  [["token", "ci", "--repositories", "widgets"], /owner\/repo/],
+  [[...ASK, "--digest", ""], /Expected a value/],
+  [[...ASK, "--digest=--wait"], /before --wait has no value/],
+  [[...ASK, "--prompt", "--statement=I agree"], /before --statement has no value/],
+  [[...ASK, "--kind", "vote"], /quiz, approval, selection, question/],
+  [[...ASK, "--notify", ""], /at least one name/],
+  [[...ASK, "--notify", "bob", "--notify-nobody"], /cannot be used with/],
+  [[...ASK, "--stop-on", "stop"], /needs --wait/],
+  [[...ASK, "--wait", "--stop-on", ""], /at least one name/],
   [[...ASK, "--qourum", "2"], /Did you mean --quorum/],
   [[...ASK, "--quorum", "2x"], /whole number/],
   [[...ASK, "--exclude", ""], /at least one name/],
@@ -41,6 +92,7 @@ test.each([
 test.each([
   [{}, /TICKMARK_URL is not set/],
   [{ TICKMARK_URL: "http://127.0.0.1" }, /TICKMARK_TOKEN is not set/],
+  [{ TICKMARK_URL: "http://127.0.0.1", GITHUB_ACTIONS: "true" }, /id-token: write/],
   [envFor("127.0.0.1:8787"), /https:\/\//],
   [envFor("http://me:hunter2@127.0.0.1"), /no password/],
   [envFor("http://127.0.0.1", { TICKMARK_TOKEN: "hunter2\nmore" }), /printable/],
@@ -56,7 +108,8 @@ test("every field of a request has a flag", async () => {
   writeFileSync(prompt, "\ufeffDéployer ?\r\nOui.");
   const flags = `--kind selection --digest run-1 --link https://ci.example/1 --statement Yes --option a=x=y --option b
     --checked b --slack-channel C0X --round 2 --approvers alice,acme/ops --approvers bob --exclude sam --exclude-author
-    --quorum 2 --expires-in 2h --follow-head`;
+    --quorum 2 --expires-in 2h --follow-head --strict --valid-for 1d --reviews --notify bob --remind-after 30m
+    --exclude-requester`;
   expect((await tickmark([...ASK, ...flags.split(/\s+/), "--prompt-file", prompt], service.env)).code).toBe(0);
   const { body } = service.requests[0];
   expect(Object.keys(body).sort()).toEqual(Object.keys(GateRequest.shape).sort());
@@ -68,7 +121,12 @@ test("every field of a request has a flag", async () => {
     ],
     approvers: ["alice", "acme/ops", "bob"],
     expiresInSeconds: 7200,
+    validForSeconds: 86_400,
+    remindAfterSeconds: 1800,
+    notify: ["bob"],
   });
+  await tickmark([...ASK, "--notify-nobody"], service.env);
+  expect(service.requests[1].body).toEqual({ notify: [] });
 });
 
 test("--digest-of follows the files' contents, and not their order", async () => {

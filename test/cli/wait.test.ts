@@ -1,10 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { decidedGate, openGate, scratchFolder, scripted, tickmark } from "./launch.ts";
+import { decidedGate, openGate, problem, scratchFolder, scripted, serving, tickmark } from "./launch.ts";
 
 const WAIT = ["wait", "acme/widgets#12", "deploy"];
-const problem = (status, code) => Response.json({ code, detail: `It is ${code}.` }, { status });
 
 test.each([
   [0, "a pass", decidedGate()],
@@ -86,4 +85,75 @@ test("a pass whose outputs cannot be written is not reported as done", async () 
     GITHUB_OUTPUT: scratchFolder(),
   });
   expect([code, stderr]).toEqual([3, expect.stringContaining("GITHUB_OUTPUT")]);
+});
+
+test("a question's words are all that standard output holds", async () => {
+  const asked = (text) => ({
+    ...decidedGate({ outcome: "answered", text, answers: [{ actor: "alice", text }] }),
+    kind: "question",
+  });
+  const ask = async (gate) =>
+    tickmark(["ask", "a/b#1", "db", "--kind", "question", "--wait"], (await scripted(gate)).env);
+  expect(await ask(asked("Postgres.\r\nNot MySQL."))).toEqual({
+    code: 0,
+    stdout: "Postgres.\nNot MySQL.\n",
+    stderr: expect.stringContaining("Answered by alice"),
+  });
+  expect(await ask(asked(null))).toMatchObject({ stdout: "", stderr: expect.stringContaining("erased") });
+  expect(await ask(openGate({ kind: "question", state: "expired" }))).toMatchObject({ code: 4, stdout: "" });
+});
+
+const OPENED = { openedAt: "2026-03-01T09:00:00.400Z", inboxSeq: 4 };
+const said = (seq, command, at = "2026-03-01T09:00:00Z") => ({ seq, command, at, actor: "bob", comment: `m${seq}` });
+
+/** Gives the gate's states in turn, and the inbox one message a page. */
+function withInbox(gates, inbox, cancelled = openGate({ state: "cancelled" })) {
+  return serving(({ method, pathname, after }) => {
+    if (method === "DELETE") return cancelled;
+    if (!pathname.endsWith("/messages")) return { ...OPENED, ...(gates.length > 1 ? gates.shift() : gates[0]) };
+    return { messages: inbox.filter(({ seq }) => seq > Number(after)).slice(0, 1), more: true };
+  });
+}
+
+const released = { ...decidedGate(), inboxSeq: undefined };
+test.each([
+  [6, "a stop while the round is open", [openGate()], [said(5, null), said(6, "pause"), said(7, "stop")]],
+  [
+    6,
+    "a stop before the pass that ended the held request",
+    [openGate(), decidedGate()],
+    [said(5, null), said(6, "stop")],
+  ],
+  [6, "a stop and a pass, both before the wait began", [decidedGate()], [said(5, "stop")]],
+  [6, "a stop for which another waiter has cancelled", [openGate({ state: "cancelled" })], [said(5, "stop")]],
+  [0, "an older stop in the same second", [openGate(), decidedGate()], [said(4, "stop"), said(5, "pause")]],
+  [6, "a stop in the second in which an earlier release's round opened", [released], [said(1, "stop")]],
+  [0, "a stop before that second", [released], [said(1, "stop", "2026-03-01T08:59:59Z")]],
+])("--stop-on exits %i on %s", async (code, _, gates, inbox) => {
+  const service = await withInbox([...gates], inbox);
+  expect((await tickmark([...WAIT, "--stop-on", "Stop"], service.env)).code).toBe(code);
+  const cancelled = service.requests.filter(({ method }) => method === "DELETE").map(({ round }) => round);
+  expect(cancelled).toEqual(code === 6 ? ["2"] : []);
+});
+
+test("a stop stands when the round cannot be cancelled, and a stopped pass has no approver", async () => {
+  const GITHUB_OUTPUT = join(scratchFolder(), "output");
+  const service = await withInbox([decidedGate()], [said(5, "stop")], problem(403, "read-only-token"));
+  const { code, stderr } = await tickmark([...WAIT, "--stop-on", "stop"], { ...service.env, GITHUB_OUTPUT });
+  expect([code, stderr]).toEqual([6, expect.stringMatching(/Stopped by bob.*could not be cancelled/s)]);
+  expect(readFileSync(GITHUB_OUTPUT, "utf8")).toMatch(
+    /^outcome=stopped\npassed=false\napprover=\napprovers=\nactor=bob/,
+  );
+});
+
+test("a pass waits for an inbox that is behind, and fails with one that cannot be read", async () => {
+  const passed = { ...decidedGate(), ...OPENED };
+  const wait = async (...answers) => tickmark([...WAIT, "--stop-on", "stop"], (await scripted(passed, ...answers)).env);
+  expect(await wait({ messages: [], behind: "A reply waits." }, { messages: [said(5, "stop")] }, passed)).toMatchObject(
+    {
+      code: 6,
+      stderr: expect.stringContaining("may still be unread: A reply waits."),
+    },
+  );
+  expect((await wait(problem(401, "bad-token"))).code).toBe(3);
 });

@@ -1,14 +1,15 @@
 import type { Command } from "commander";
-import type { Message } from "../../api/events.ts";
+import type { Message, Messages } from "../../api/events.ts";
+import { collect, PAGE_SIZE, type Page, pagesOf, seqOf } from "../../client/pages.ts";
 import { FIRST_CONTACT, paceFrom, persist } from "../../client/persist.ts";
 import { HOLD_SECONDS } from "../../client/wait.ts";
-import { type Context, connect, ITEM_HELP, type JsonOption, subcommand, wholeNumber } from "../context.ts";
-import { collect, entriesOf, PAGE_SIZE } from "../pages.ts";
+import { type Context, connect, ITEM_HELP, type JsonOption, subcommand } from "../context.ts";
 import { quoted } from "../terminal.ts";
-import { reportingRetries } from "./wait.ts";
+import { wholeNumber } from "../values.ts";
+import { reportingRetries } from "../waiting.ts";
 
 interface Flags extends JsonOption {
-  after: number;
+  after: number | "latest";
   follow?: boolean;
 }
 
@@ -18,31 +19,40 @@ export function addMessages(program: Command, context: Context): void {
     "messages",
     "Show what authorized people have written on a tracked item",
     "acme/widgets#12",
-    "acme/widgets#12 --after 7 --follow --json",
+    "acme/widgets#12 --after latest --follow --json",
   )
     .argument("<item>", ITEM_HELP)
-    .option("--after <seq>", "only messages after this one", wholeNumber(0), 0)
+    .option("--after <seq>", "only messages after this one; latest skips all that are there", position, 0)
     .option("--follow", "go on printing messages as they arrive")
     .option("--json", "print the API's JSON; with --follow, one message a line")
     .action((item: string, flags: Flags) => (flags.follow ? follow : show)(context, item, flags));
 }
 
+const position = (text: string): Flags["after"] =>
+  text.trim().toLowerCase() === "latest" ? "latest" : wholeNumber(0)(text);
+
 async function show(context: Context, item: string, { after, json }: Flags): Promise<void> {
   const { terminal } = context;
   const client = connect(context);
-  let behind: string | undefined;
-  const read = async (page: { after: number; limit: number }): Promise<Message[]> => {
-    const answer = await client.messages(item, page);
-    behind = answer.behind;
-    return answer.messages;
-  };
-  const messages = await collect(entriesOf(read, ({ seq }) => seq, after));
-  if (json) terminal.json({ messages, behind });
+  if (after === "latest") return showLatest(context, await client.messages(item, { after }), json);
+  const read = (page: Page): Promise<Messages> => client.messages(item, page);
+  const pages = await collect(pagesOf({ read, entries: ({ messages }) => messages, position: seqOf }, { after }));
+  const messages = pages.flatMap((page) => page.messages);
+  const last = pages.at(-1);
+  const behind = last?.behind;
+  if (json) terminal.json({ ...last, messages });
   else for (const message of messages) terminal.print(describeMessage(message));
   if (behind) terminal.note(describeBehind(behind));
   else if (messages.length === 0 && after === 0 && !json) {
     terminal.note("No messages. They are collected from an item's first tickmark ask or tickmark track.");
   }
+}
+
+/** There is nothing to show yet, but a script can go on from the `seq` that this gives. */
+function showLatest({ terminal }: Context, page: Messages & { latest?: number }, json: boolean | undefined): void {
+  if (json) terminal.json(page);
+  else terminal.note(`The inbox ends at ${page.latest}. Pass --after ${page.latest} next time, or add --follow.`);
+  if (page.behind) terminal.note(describeBehind(page.behind));
 }
 
 async function follow(context: Context, item: string, { after, json }: Flags): Promise<void> {
@@ -53,7 +63,10 @@ async function follow(context: Context, item: string, { after, json }: Flags): P
     const askedAt = Date.now();
     const query = { after, limit: PAGE_SIZE, wait: first ? 0 : HOLD_SECONDS };
     const patience = { ...reportingRetries(context), within: first ? FIRST_CONTACT : undefined };
-    const { messages, behind } = await persist(() => client.messages(item, query), patience);
+    const page: Messages & { latest?: number } = await persist(() => client.messages(item, query), patience);
+    const { messages, behind } = page;
+    // Asking for `latest` again would skip whatever came between two reads.
+    if (after === "latest") after = page.latest ?? 0;
     terminal.progress(behind ? describeBehind(behind) : "Following. Ctrl-C stops.");
     for (const message of messages) {
       if (json) terminal.jsonLine(message);

@@ -1,20 +1,21 @@
-// The commands that make one call, or one for each item.
+// The commands that make one call, or one for each page.
 import type { Command } from "commander";
-import { repositoryName } from "../../client/names.ts";
+import type { Decisions } from "../../api/gate.ts";
+import type { Tickmark } from "../../client/client.ts";
+import { type Page, pagesOf, seqOf } from "../../client/pages.ts";
 import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { describeDecision } from "../describe.ts";
-import { collect, entriesOf } from "../pages.ts";
-import { printGate } from "./wait.ts";
-
-const ITEMS_AT_ONCE = 8;
+import { wholeNumber } from "../values.ts";
+import { printGate } from "../waiting.ts";
 
 export function addCancel(program: Command, context: Context): void {
   subcommand(program, "cancel", "Cancel a gate's open round", "acme/widgets#12 deploy")
     .argument("<item>", ITEM_HELP)
     .argument("<name>", "the gate's name")
+    .option("--round <number>", "cancel only this round, and no later one", wholeNumber(1))
     .option("--json", JSON_HELP)
-    .action(async (item: string, name: string, { json }: JsonOption) => {
-      const gate = await connect(context).cancel(item, name);
+    .action(async (item: string, name: string, { round, json }: JsonOption & { round?: number }) => {
+      const gate = await connect(context).cancel(item, name, { round });
       if (gate.state !== "cancelled") context.terminal.note("The round had already ended, so nothing was cancelled.");
       printGate(context, gate, json);
     });
@@ -37,7 +38,7 @@ export function addDecisions(program: Command, context: Context): void {
     .option("--json", JSON_HELP)
     .action(async (item: string, { json }: JsonOption) => {
       const { terminal } = context;
-      const answer = await connect(context).decisions(item);
+      const answer = await allDecisions(connect(context), item);
       if (json) return terminal.json(answer);
       if (answer.history.length === 0) terminal.print(`No decisions on ${answer.workItem}.`);
       for (const decision of answer.history) {
@@ -47,33 +48,26 @@ export function addDecisions(program: Command, context: Context): void {
     });
 }
 
-export function addExport(program: Command, context: Context): void {
-  subcommand(program, "export", "Print every decision in a repository, as JSON Lines", "acme/widgets > decisions.jsonl")
-    .argument("<repository>", "owner/repo")
-    .option("--json", "changes nothing: the output is always JSON")
-    .action(async (given: string) => {
-      const { terminal } = context;
-      const client = connect(context);
-      const repository = repositoryName(given);
-      const items = await collect(
-        entriesOf(
-          async (page) => (await client.items(repository, page)).items,
-          ({ number }) => number,
-        ),
-      );
-      let count = 0;
-      for (let at = 0; at < items.length && !terminal.closed; at += ITEMS_AT_ONCE) {
-        const reads = items
-          .slice(at, at + ITEMS_AT_ONCE)
-          .map(({ number }) => client.decisions(`${repository}#${number}`));
-        const answers = await Promise.all(reads).catch((error: unknown) => {
-          terminal.note(`The export is incomplete: it stopped after ${at} of ${items.length} items.`);
-          throw error;
-        });
-        const decisions = answers.flatMap(({ history }) => history);
-        for (const decision of decisions) terminal.jsonLine(decision);
-        count += decisions.length;
-      }
-      if (!terminal.closed) terminal.note(`Decisions: ${count}. Items read: ${items.length}.`);
+export function addSync(program: Command, context: Context): void {
+  subcommand(program, "sync", "Have the service read an item's thread now", "acme/widgets#12")
+    .argument("<item>", ITEM_HELP)
+    .option("--json", JSON_HELP)
+    .action(async (item: string, { json }: JsonOption) => {
+      const synced = await connect(context).sync(item);
+      const pending = synced.pending ? ` Replies and ticks that must still wait: ${synced.pending}.` : "";
+      if (json) context.terminal.json(synced);
+      else context.terminal.print(`${synced.workItem} is up to date.${pending}`);
     });
+}
+
+/** The pages of the history, as one answer. */
+async function allDecisions(client: Tickmark, item: string): Promise<Decisions> {
+  const whole: Decisions = { workItem: item, decisions: {}, history: [] };
+  const read = (page: Page): Promise<Decisions> => client.decisions(item, page);
+  for await (const page of pagesOf({ read, entries: ({ history }) => history, position: seqOf })) {
+    whole.workItem = page.workItem;
+    Object.assign(whole.decisions, page.decisions);
+    whole.history.push(...page.history);
+  }
+  return whole;
 }

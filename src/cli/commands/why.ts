@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Event } from "../../api/events.ts";
+import { collect, entriesOf, seqOf } from "../../client/pages.ts";
 import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { describeGate } from "../describe.ts";
-import { collect, entriesOf } from "../pages.ts";
 import { tell } from "../tell.ts";
 
 const NOTHING_LOGGED =
@@ -20,10 +20,7 @@ export function addWhy(program: Command, context: Context): void {
       const { terminal } = context;
       const client = connect(context);
       const events = await collect(
-        entriesOf(
-          async (page) => (await client.events(item, page)).events,
-          ({ seq }) => seq,
-        ),
+        entriesOf({ read: (page) => client.events(item, page), entries: ({ events }) => events, position: seqOf }),
       );
       if (json) return terminal.json({ events });
       if (events.length === 0) return terminal.print(NOTHING_LOGGED);

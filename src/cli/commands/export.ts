@@ -1,0 +1,184 @@
+// It walks repositories, items and their own records, since the owner's list lacks what an earlier release stored.
+import type { Command } from "commander";
+import type { Decision, Rounds } from "../../api/gate.ts";
+import type { Tickmark } from "../../client/client.ts";
+import { TickmarkError } from "../../client/connection.ts";
+import { parseOwner, repositoryName } from "../../client/names.ts";
+import { entriesOf, type Page, pagesByCursor, pagesOf, seqOf } from "../../client/pages.ts";
+import { FIRST_CONTACT, persist } from "../../client/persist.ts";
+import { type Context, connect, subcommand } from "../context.ts";
+import { misuse } from "../exit.ts";
+import type { Terminal } from "../terminal.ts";
+import { instant } from "../values.ts";
+import { reportingRetries } from "../waiting.ts";
+
+interface Flags {
+  since?: number;
+  until?: number;
+  all?: boolean;
+  receipts?: boolean;
+}
+
+/** A decision, or a round that ended without one. */
+type Line = Decision | ReturnType<typeof undecided>;
+
+// At most one page of each of these items is held, however many rounds there are.
+const CALLS_AT_ONCE = 8;
+const PAGE: Page = { limit: 100 };
+
+export function addExport(program: Command, context: Context): void {
+  subcommand(
+    program,
+    "export",
+    "Print every decision of a repository or an owner, as JSON Lines",
+    "acme/widgets > decisions.jsonl",
+    "acme --since 2026-01-01 --until 2026-04-01 --all --receipts > q1.jsonl",
+  )
+    .argument("<scope>", "owner/repo, or an owner")
+    .option("--since <date>", "only rounds opened then or later; UTC unless it has a zone", instant)
+    .option("--until <date>", "only rounds opened before then", instant)
+    .option("--all", "also the rounds that ended with no decision")
+    .option("--receipts", "add each decision's receipt to its line")
+    .option("--json", "changes nothing: the output is always JSON")
+    .action((scope: string, flags: Flags) => new Export(context, flags).run(scope));
+}
+
+class Export {
+  readonly #context: Context;
+  readonly #terminal: Terminal;
+  readonly #client: Tickmark;
+  readonly #flags: Flags;
+  readonly #count = { decisions: 0, undecided: 0, items: 0 };
+  #hasAnswered = false;
+
+  constructor(context: Context, flags: Flags) {
+    const { since = -Infinity, until = Infinity } = flags;
+    if (since >= until) throw misuse("--since must be before --until.");
+    this.#context = context;
+    this.#terminal = context.terminal;
+    this.#client = connect(context);
+    this.#flags = flags;
+  }
+
+  async run(scope: string): Promise<void> {
+    const owner = parseOwner(scope);
+    const items = owner ? this.#itemsOfOwner(owner) : this.#itemsOf(repositoryName(scope));
+    try {
+      for await (const batch of batchesOf(items, CALLS_AT_ONCE)) {
+        await this.#print(batch);
+        if (this.#terminal.closed) return;
+      }
+    } catch (error) {
+      if (this.#hasAnswered)
+        this.#terminal.note(`The export is incomplete: it stopped after ${this.#count.items} items.`);
+      throw error;
+    }
+    this.#terminal.note(this.#summary());
+  }
+
+  /** Reads the items' first pages side by side, and prints the items in order. */
+  async #print(items: string[]): Promise<void> {
+    const readers = items.map((item) => ({ item, pages: this.#pagesOf(item) }));
+    const begun = await Promise.all(readers.map(async (reader) => ({ ...reader, first: await reader.pages.next() })));
+    for (const { item, pages, first } of begun) {
+      for (let page = first; !page.done && !this.#terminal.closed; page = await pages.next()) {
+        for await (const lines of batchesOf(page.value.filter(this.#isInPeriod), CALLS_AT_ONCE)) {
+          for (const line of await Promise.all(lines.map((each) => this.#withReceipt(item, each)))) {
+            this.#terminal.jsonLine(line);
+            this.#count["outcome" in line ? "decisions" : "undecided"]++;
+          }
+          // A slow reader slows the export, and does not fill its memory.
+          await this.#terminal.flushed();
+        }
+        this.#terminal.status(this.#summary());
+      }
+      this.#count.items++;
+    }
+  }
+
+  async *#itemsOfOwner(owner: string): AsyncGenerator<string> {
+    const seen = new Set<string>();
+    const read = (after?: string) => this.#call(() => this.#client.repositories(owner, { after }));
+    for await (const { repositories } of pagesByCursor(read)) {
+      for (const repository of repositories) {
+        if (seen.has(repository.toLowerCase())) continue;
+        seen.add(repository.toLowerCase());
+        try {
+          yield* this.#itemsOf(repository);
+        } catch (error) {
+          if (!(error instanceof TickmarkError && error.code === "not-found")) throw error;
+          this.#terminal.note(`${repository} is left out: ${error.message}`);
+        }
+      }
+    }
+  }
+
+  async *#itemsOf(repository: string): AsyncGenerator<string> {
+    const read = (page: Page) => this.#call(() => this.#client.items(repository, page));
+    for await (const { number } of entriesOf({
+      read,
+      entries: ({ items }) => items,
+      position: ({ number }) => number,
+    })) {
+      yield `${repository}#${number}`;
+    }
+  }
+
+  async *#pagesOf(item: string): AsyncGenerator<Line[], undefined> {
+    if (this.#flags.all) {
+      const read = (page: Page) => this.#call(() => this.#client.rounds(item, page));
+      for await (const { rounds } of pagesOf({ read, entries: ({ rounds }) => rounds, position: seqOf }, PAGE)) {
+        const ended = rounds.filter(({ state }) => state !== "open");
+        yield ended.map((round) =>
+          round.decision ? { ...round.decision, state: round.state } : undecided(item, round),
+        );
+      }
+    } else {
+      const read = (page: Page) => this.#call(() => this.#client.decisions(item, page));
+      for await (const { history } of pagesOf({ read, entries: ({ history }) => history, position: seqOf }, PAGE)) {
+        yield history;
+      }
+    }
+  }
+
+  readonly #isInPeriod = ({ openedAt }: Line): boolean => {
+    const { since = -Infinity, until = Infinity } = this.#flags;
+    return Date.parse(openedAt) >= since && Date.parse(openedAt) < until;
+  };
+
+  async #withReceipt(item: string, line: Line): Promise<object> {
+    if (!this.#flags.receipts || !("outcome" in line)) return line;
+    return { ...line, receipt: await this.#call(() => this.#client.receipt(item, line.gate, { round: line.round })) };
+  }
+
+  /** Once the service has answered, a restart does not end a long export. */
+  async #call<T>(call: () => Promise<T>): Promise<T> {
+    const within = this.#hasAnswered ? FIRST_CONTACT : 0;
+    const answer = await persist(call, { ...reportingRetries(this.#context), within });
+    this.#hasAnswered = true;
+    return answer;
+  }
+
+  #summary(): string {
+    const { decisions, undecided, items } = this.#count;
+    return `Decisions: ${decisions}. ${this.#flags.all ? `Rounds without one: ${undecided}. ` : ""}Items read: ${items}.`;
+  }
+}
+
+/** With a decision's names for the fields that both have. */
+function undecided(workItem: string, round: Rounds["rounds"][number]) {
+  const { name: gate, kind, digest, openedAt, endedAt, state, comment, request, requestedBy, answers } = round;
+  const about = { workItem, gate, kind, round: round.round, digest, openedAt };
+  return { ...about, endedAt, state, passed: false, comment, request, requestedBy, answers };
+}
+
+async function* batchesOf<T>(entries: AsyncIterable<T> | Iterable<T>, size: number): AsyncGenerator<T[]> {
+  let batch: T[] = [];
+  for await (const entry of entries) {
+    batch.push(entry);
+    if (batch.length < size) continue;
+    yield batch;
+    batch = [];
+  }
+  if (batch.length) yield batch;
+}

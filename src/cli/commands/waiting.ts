@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { ListedGate } from "../../api/listing.ts";
+import { collect, PAGE_SIZE, pagesByCursor } from "../../client/pages.ts";
+import { DAY, HOUR, MINUTE } from "../../time.ts";
+import { type Context, connect, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { filled } from "../values.ts";
+
+export function addWaiting(program: Command, context: Context): void {
+  subcommand(program, "waiting", "List the open gates in all of an owner's repositories", "acme", "acme --for alice")
+    .argument("<owner>", "a GitHub user or organization")
+    .option("--for <login>", "only those that this person may answer and has not", filled)
+    .option("--json", JSON_HELP)
+    .action(async (owner: string, { for: login, json }: JsonOption & { for?: string }) => {
+      const { terminal } = context;
+      const client = connect(context);
+      const read = (after?: string) => client.gates(owner, { state: "open", for: login, after, limit: PAGE_SIZE });
+      const gates = (await collect(pagesByCursor(read))).flatMap((page) => page.gates);
+      if (json) terminal.json({ gates, next: null });
+      else if (gates.length === 0) terminal.print(`Nothing is waiting${login ? ` for ${login}` : ""} in ${owner}.`);
+      else terminal.print(table([["ITEM", "GATE", "KIND", "AGE", "WAITING FOR", "ADDRESS"], ...gates.map(rowOf)]));
+    });
+}
+
+const MOST_NAMES = 3;
+
+function rowOf({ workItem, name, kind, openedAt, waitingFor, comment }: ListedGate): string[] {
+  const others = waitingFor.length - MOST_NAMES;
+  const who = waitingFor.slice(0, MOST_NAMES).join(", ") + (others > 0 ? ` and ${others} more` : "");
+  return [workItem, name, kind, age(Date.now() - Date.parse(openedAt)), who || "nobody", comment ?? "not posted yet"];
+}
+
+function age(ms: number): string {
+  if (ms >= 2 * DAY) return `${Math.floor(ms / DAY)}d`;
+  return ms >= HOUR ? `${Math.floor(ms / HOUR)}h` : `${Math.max(0, Math.floor(ms / MINUTE))}m`;
+}
+
+function table(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  const line = (row: string[]): string => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join("  ");
+  return rows.map((row) => line(row).trimEnd()).join("\n");
+}

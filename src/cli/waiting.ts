@@ -1,0 +1,90 @@
+// Waiting for a round and reporting its end, for `ask --wait`, `wait` and the Action.
+import type { Gate } from "../api/gate.ts";
+import type { Tickmark } from "../client/client.ts";
+import type { Patience } from "../client/persist.ts";
+import { cancelRound, type Waited, waitUnlessStopped } from "../client/stop.ts";
+import { DAY, SECOND } from "../time.ts";
+import { type Context, failureOf, type JsonOption } from "./context.ts";
+import { describeGate, describeStop } from "./describe.ts";
+import { EXIT, exitCodeOf, Failure, misuse } from "./exit.ts";
+import type { Flag } from "./request.ts";
+import { appendValues, outputsOf } from "./step-outputs.ts";
+import { commands, duration } from "./values.ts";
+
+export interface WaitFlags {
+  timeout?: number;
+  stopOn?: string[];
+}
+
+export const WAIT_FLAGS: Record<keyof WaitFlags, Flag> = {
+  timeout: {
+    usage: "--timeout <time>",
+    help: "stop waiting after this long, leave the gate open and exit 3",
+    parse: duration,
+  },
+  stopOn: {
+    usage: "--stop-on <command>",
+    help: "cancel the round and exit 6 on this command, such as stop",
+    parse: commands,
+  },
+};
+
+/** A timer cannot be set further ahead. */
+const LONGEST_TIMEOUT = 24 * DAY;
+
+/** Ends calls and waits after `timeout` seconds, with a failure that ends in `nextStep`. */
+export function deadline(timeout: number, nextStep: string): AbortSignal {
+  if (timeout * SECOND > LONGEST_TIMEOUT) throw misuse("--timeout can be 24d at most.");
+  const controller = new AbortController();
+  const failure = new Failure(EXIT.unread, `No outcome within ${timeout} s. ${nextStep}`);
+  setTimeout(() => controller.abort(failure), timeout * SECOND).unref();
+  return controller.signal;
+}
+
+export const reportingRetries = ({ terminal }: Context): Patience => ({
+  onRetry: ({ message }) => terminal.progress(`${message} Trying again.`),
+});
+
+export async function awaitRound(
+  context: Context,
+  client: Tickmark,
+  item: string,
+  name: string,
+  { round, stopOn = [], json }: JsonOption & WaitFlags & { round?: number | Gate },
+): Promise<Waited> {
+  const { terminal, env } = context;
+  const waited = await waitUnlessStopped(client, item, name, {
+    round,
+    stopOn,
+    onOpen: (gate) => terminal.progress(describeGate(gate)),
+    onBehind: (cause) => terminal.progress(`The gate passed, but a stop may still be unread: ${cause}`),
+    ...reportingRetries(context),
+  });
+  if (waited.stop) {
+    terminal.note(describeStop(waited.stop));
+    // A stop stands even if the round cannot be cancelled, as with a token that only reads.
+    waited.gate = await cancelRound(client, item, waited.gate).catch((error: unknown) => {
+      terminal.note(`The round could not be cancelled. ${failureOf(error).message}`);
+      return waited.gate;
+    });
+  }
+  if ((waited.gate.kind as string) === "question" && !json) printWords(context, waited);
+  else printGate(context, waited.gate, json);
+  if (env.GITHUB_OUTPUT) await appendValues(env.GITHUB_OUTPUT, "GITHUB_OUTPUT", outputsOf(waited));
+  context.exitCode = exitCodeOf(waited);
+  return waited;
+}
+
+export function printGate({ terminal }: Context, gate: Gate, json: boolean | undefined): void {
+  if (json) terminal.json(gate);
+  else terminal.print(describeGate(gate));
+}
+
+/** Standard output holds the answer alone, so that a script can capture it. */
+function printWords({ terminal }: Context, { gate, stop }: Waited): void {
+  const { decision } = gate;
+  terminal.note(describeGate({ ...gate, decision: decision && { ...decision, answers: [] } }));
+  if (!decision || stop) return;
+  if (typeof decision.text === "string") terminal.print(decision.text);
+  else terminal.note("The words of the answer were erased.");
+}

@@ -1,0 +1,113 @@
+// A wait that a person can end with a command such as `tickmark stop`.
+import type { Message, Messages } from "../api/events.ts";
+import type { Gate } from "../api/gate.ts";
+import { SECOND } from "../time.ts";
+import type { Tickmark } from "./client.ts";
+import { PAGE_SIZE } from "./pages.ts";
+import { FIRST_CONTACT, paceFrom, persist } from "./persist.ts";
+import { firstLook, HOLD_SECONDS, type WaitOptions, waitForGate } from "./wait.ts";
+
+export interface StopOptions extends WaitOptions {
+  /** The commands that end the wait, such as `["stop"]`. */
+  stopOn: string[];
+  /** Told why a pass is held back: the inbox may still lack a stop. */
+  onBehind?(cause: string): void;
+}
+
+export interface Waited {
+  gate: Gate;
+  /** If there is one, the wait was stopped, whatever became of the round. */
+  stop: Message | null;
+}
+
+/**
+ * Like `waitForGate`, but also ends on a command that reached the inbox after the round opened.
+ * The round may then still be open: `cancelRound` ends it.
+ */
+export async function waitUnlessStopped(
+  client: Tickmark,
+  item: string,
+  name: string,
+  options: StopOptions,
+): Promise<Waited> {
+  if (options.stopOn.length === 0) return { gate: await waitForGate(client, item, name, options), stop: null };
+  let gate = await firstLook(client, item, name, options);
+  const inbox = new Inbox(item, gate, options);
+  if (gate.state === "open") {
+    await race(
+      client,
+      async (racer) => {
+        gate = await waitForGate(racer, item, name, { ...options, round: gate });
+      },
+      async (racer) => {
+        while (!inbox.stop) await inbox.read(racer, HOLD_SECONDS);
+      },
+    );
+  }
+  // The answer may have won the race against a stop that was written before it.
+  for (let wait = 0; !inbox.stop; wait = Math.min(wait + 1, HOLD_SECONDS)) {
+    const { messages, behind } = await inbox.read(client, wait);
+    if (messages.length > 0) wait = -1;
+    else if (behind && gate.decision?.passed) options.onBehind?.(behind);
+    else break;
+  }
+  return { gate, stop: inbox.stop };
+}
+
+/** Cancels this round and no later one. */
+export function cancelRound(
+  client: Tickmark,
+  item: string,
+  { name, round }: Pick<Gate, "name" | "round">,
+): Promise<Gate> {
+  return persist(() => client.cancel(item, name, { round }), { signal: client.signal, within: FIRST_CONTACT });
+}
+
+/** The messages since a round opened, each read once. */
+class Inbox {
+  stop: Message | null = null;
+  readonly #item: string;
+  readonly #options: StopOptions;
+  readonly #notBefore: number;
+  #after: number;
+
+  constructor(item: string, { inboxSeq, openedAt }: Gate & { inboxSeq?: number | null }, options: StopOptions) {
+    this.#item = item;
+    this.#options = options;
+    this.#after = inboxSeq ?? 0;
+    // A round from an earlier release has only its time to go by, and GitHub's times are whole seconds.
+    this.#notBefore = typeof inboxSeq === "number" ? 0 : Math.floor(Date.parse(openedAt) / SECOND) * SECOND;
+  }
+
+  async read(client: Tickmark, wait: number): Promise<Messages> {
+    const { signal } = client;
+    const { stopOn, onRetry } = this.#options;
+    const askedAt = Date.now();
+    const query = { after: this.#after, limit: PAGE_SIZE, wait };
+    const page = await persist(() => client.messages(this.#item, query), { onRetry, signal });
+    for (const message of page.messages) {
+      this.#after = message.seq;
+      const isOlder = Date.parse(message.at) < this.#notBefore;
+      if (message.command && stopOn.includes(message.command) && !isOlder) this.stop ??= message;
+    }
+    if (wait > 0 && page.messages.length === 0) await paceFrom(askedAt, signal);
+    return page;
+  }
+}
+
+/** Runs each with a client of its own, until one of them ends. */
+async function race(client: Tickmark, ...racers: ((client: Tickmark) => Promise<void>)[]): Promise<void> {
+  const { signal } = client;
+  const finish = new AbortController();
+  const passOn = (): void => finish.abort(signal?.reason);
+  signal?.throwIfAborted();
+  signal?.addEventListener("abort", passOn);
+  const running = racers.map((racer) => racer(client.withSignal(finish.signal)));
+  try {
+    await Promise.race(running);
+  } finally {
+    finish.abort();
+    signal?.removeEventListener("abort", passOn);
+    await Promise.allSettled(running);
+  }
+}

@@ -1,0 +1,80 @@
+import { Writable } from "node:stream";
+import { expect, test } from "vitest";
+import { jsonLines, problem, scripted, serving, tickmark } from "./launch.ts";
+
+const opened = (day) => `2026-03-0${day}T00:00:00.000Z`;
+const decided = (seq) => {
+  const decision = { seq, gate: "deploy", round: seq, openedAt: opened(seq), outcome: "approved", passed: true };
+  return { seq, name: "deploy", round: seq, openedAt: opened(seq), state: "decided", decision };
+};
+const other = (seq, state) => ({ seq, name: "deploy", round: seq, openedAt: opened(seq), state, decision: null });
+const ROUNDS = [decided(1), other(2, "expired"), decided(3), other(4, "open")];
+
+/** An owner whose one real repository has one item, and whose every page holds one entry. */
+const owner = () =>
+  serving(({ pathname, after, round }) => {
+    const page = (all) => all.filter(({ seq }) => seq > after).slice(0, 1);
+    if (pathname.endsWith("/repos")) {
+      return after ? { repositories: ["Acme/A"], next: null } : { repositories: ["acme/gone", "acme/a"], next: "n" };
+    }
+    if (pathname.includes("/gone/")) return problem(404, "not-found");
+    if (pathname.endsWith("/items")) return { items: [{ number: 7 }] };
+    if (pathname.endsWith("/receipt")) return { dsseEnvelope: `of round ${round}` };
+    if (pathname.endsWith("/rounds")) return { rounds: page(ROUNDS), more: after < 3 || undefined };
+    return { history: page(ROUNDS.flatMap(({ decision }) => decision ?? [])), more: after < 1 || undefined };
+  });
+
+test.each([
+  ["acme/a", [1, 3]],
+  ["acme", [1, 3]],
+  ["https://github.com/acme --all", [1, 2, 3]],
+  ["acme --all --since 2026-03-02", [2, 3]],
+  ["acme --all --until 2026-03-02", [1]],
+  ["acme --all --since 2026-03-01T00:01 --until 2026-03-02T23:30-01:00", [2, 3]],
+])("export %s prints the rounds %j, once each", async (args, rounds) => {
+  const { code, stdout } = await tickmark(["export", ...args.split(" ")], (await owner()).env);
+  expect([code, jsonLines(stdout).map(({ round }) => round)]).toEqual([0, rounds]);
+});
+
+test("a decision's line has its own round's receipt, and a round without one never reads as a pass", async () => {
+  const { stdout, stderr } = await tickmark(["export", "acme", "--all", "--receipts"], (await owner()).env);
+  expect(jsonLines(stdout)).toEqual([
+    { ...ROUNDS[0].decision, state: "decided", receipt: { dsseEnvelope: "of round 1" } },
+    { workItem: "acme/a#7", gate: "deploy", round: 2, openedAt: opened(2), state: "expired", passed: false },
+    { ...ROUNDS[2].decision, state: "decided", receipt: { dsseEnvelope: "of round 3" } },
+  ]);
+  expect(stderr).toBe("acme/gone is left out: It is not-found.\nDecisions: 2. Rounds without one: 1. Items read: 1.\n");
+});
+
+test("an export outlasts a dropped connection, and says so if it breaks off", async () => {
+  const items = { items: [{ number: 1 }] };
+  const mended = await scripted(items, new Error("dropped"), { history: [ROUNDS[0].decision] });
+  expect(await tickmark(["export", "a/b"], mended.env)).toMatchObject({ code: 0, stdout: expect.stringMatching(/^{/) });
+  const broken = await scripted(items, problem(401, "bad-token"));
+  expect(await tickmark(["export", "a/b"], broken.env)).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("incomplete"),
+  });
+});
+
+test("an export reads a page only when its reader has taken the last, and shows a terminal how far it is", async () => {
+  const service = await owner();
+  const readsAtEachLine = [];
+  const stdout = new Writable({
+    write(_line, _encoding, done) {
+      // By then an export that did not wait would have asked for its next page.
+      fetch(`${service.url}/items`).then(() => {
+        readsAtEachLine.push(service.requests.filter(({ pathname }) => pathname.endsWith("/decisions")).length);
+        done();
+      });
+    },
+  });
+  const shown = [];
+  const stderr = Object.assign(new Writable({ write: (text, _, done) => done(void shown.push(String(text))) }), {
+    isTTY: true,
+  });
+  await tickmark(["export", "acme/a"], service.env, { stdout, stderr });
+  expect(readsAtEachLine).toEqual([1, 2]);
+  expect(shown[0]).toBe("\r\x1b[KDecisions: 1. Items read: 0.");
+  expect(shown.slice(-2)).toEqual(["\r\x1b[K", "Decisions: 2. Items read: 1.\n"]);
+});

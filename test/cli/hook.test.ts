@@ -1,0 +1,173 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { text } from "node:stream/consumers";
+import fc from "fast-check";
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { promptOf } from "../../src/cli/tool-call.ts";
+import {
+  decidedGate,
+  openGate,
+  problem,
+  scratchFolder,
+  scripted,
+  serving,
+  spawned,
+  tickmark,
+  toolCall,
+} from "./launch.ts";
+
+const HOOK = ["hook", "acme/widgets#12"];
+const input = toolCall();
+const blocked = (reason) => ({ code: 2, stdout: "", stderr: expect.stringMatching(reason) });
+
+test("a pass allows the call, whose gate is named by its id and bound to its tool and input", async () => {
+  const service = await scripted(decidedGate());
+  const ask = async (call, ...flags) => {
+    const { code, stdout } = await tickmark([...HOOK, ...flags], service.env, { input: call });
+    expect([code, JSON.parse(stdout).hookSpecificOutput]).toMatchObject([
+      0,
+      { hookEventName: "PreToolUse", permissionDecision: "allow" },
+    ]);
+    const { pathname, body } = service.requests.pop();
+    return { name: pathname.split("/").pop(), ...body };
+  };
+  const first = await ask(input, "--approvers", "bob");
+  expect(first).toMatchObject({
+    name: expect.stringMatching(/^tool-[0-9a-f]+$/),
+    kind: "approval",
+    strict: true,
+    approvers: ["bob"],
+  });
+  expect(await ask(`\ufeff${input}\r\n`, "--approvers", "bob")).toEqual(first);
+  const sameAsFirst = async (fields) => {
+    const { name, digest } = await ask(toolCall(fields));
+    return [name === first.name, digest === first.digest];
+  };
+  expect(await sameAsFirst({ tool_use_id: "other" })).toEqual([false, true]);
+  expect(await sameAsFirst({ tool_name: "Other" })).toEqual([true, false]);
+  expect(await sameAsFirst({ tool_input: { command: "ls" } })).toEqual([true, false]);
+});
+
+const rejection = { outcome: "changes-requested", passed: false, answers: [{ actor: "bob", text: "Plan it first." }] };
+test.each([
+  [/Plan it first/, decidedGate(rejection)],
+  [/expired/, openGate({ state: "expired" })],
+  [/cancelled/, openGate({ state: "cancelled" })],
+  [/stale/, openGate({ state: "stale" })],
+  [/paused/, openGate({ state: "paused" })],
+  [/refused the token/, problem(401, "bad-token")],
+  [/too-many-gates/, problem(409, "too-many-gates")],
+  [/not as tickmark/, new Response("<html>Sign in</html>")],
+])("the service's answer blocks: %s", async (reason, answer) => {
+  expect(await tickmark(HOOK, (await scripted(answer)).env, { input })).toEqual(blocked(reason));
+});
+
+test.each([
+  [/not JSON/, HOOK, ""],
+  [/not an object/, HOOK, "null"],
+  [/not UTF-8/, HOOK, Buffer.from([0x7b, 0xff, 0x7d])],
+  [/tool_use_id/, HOOK, toolCall({ tool_use_id: undefined })],
+  [/tool_name/, HOOK, toolCall({ tool_name: 7 })],
+  [/tool_input/, HOOK, toolCall({ tool_input: "ls" })],
+  [/another event/, HOOK, toolCall({ hook_event_name: "PostToolUse" })],
+  [/too long to show/, HOOK, toolCall({ tool_input: { command: "ab".repeat(4000) } })],
+  [/too long to show/, HOOK, toolCall({ tool_input: { command: "a\u200b".repeat(1000) } })],
+  [/too long/, HOOK, "x".repeat(2_000_000)],
+  [/missing required argument/, ["hook"], input],
+  [/not an item/, ["hook", "widgets"], input],
+  [/unknown option/, [...HOOK, "--wait"], input],
+  [/24d at most/, [...HOOK, "--timeout", "30d"], input],
+])("bad input blocks, and asks nobody: %s", async (reason, args, given) => {
+  const service = await scripted(decidedGate());
+  expect(await tickmark(args, service.env, { input: given })).toEqual(blocked(reason));
+  expect(service.requests).toEqual([]);
+});
+
+test("a missing variable and a stray --help block", async () => {
+  expect(await tickmark(HOOK, {}, { input })).toEqual(blocked(/TICKMARK_URL/));
+  expect((await tickmark([...HOOK, "--help"])).code).toBe(2);
+});
+
+test("--timeout blocks and cancels the round, also when the service or the input never ends", async () => {
+  const [open, down] = [await scripted(openGate()), await scripted(new Error("dropped"))];
+  const within = ({ env }, given) => tickmark([...HOOK, "--timeout", "1"], env, { input: given });
+  expect(await Promise.all([within(open, input), within(down, input), within(open, new PassThrough())])).toEqual([
+    blocked(/^tickmark: No outcome within 1 s/),
+    blocked(/could not be cancelled. Could not reach/),
+    blocked(/No outcome within 1 s/),
+  ]);
+  expect(open.requests.filter(({ method }) => method === "DELETE")).toMatchObject([{ round: "2" }]);
+});
+
+function started(env, nodeOptions, main) {
+  const { child, code } = spawned(HOOK, env, nodeOptions, main);
+  child.stdin.on("error", () => {}).end(input);
+  return { child, ended: Promise.all([code, text(child.stderr)]) };
+}
+
+test.each(["SIGTERM", "SIGINT", "SIGHUP"])("%s blocks and cancels the round", async (signal) => {
+  const service = await serving(({ method }) => {
+    if (method === "GET") hook.child.kill(signal);
+    return method === "GET" ? new Promise(() => {}) : openGate();
+  });
+  const hook = started(service.env);
+  expect(await hook.ended).toEqual([2, expect.stringContaining(signal)]);
+  expect(service.requests.at(-1)).toMatchObject({ method: "DELETE", round: "2" });
+});
+
+test("a pass that cannot be handed over blocks", async () => {
+  const { child, ended } = started((await scripted(decidedGate())).env);
+  child.stdout.destroy();
+  expect(await ended).toEqual([2, expect.stringContaining("standard output is closed")]);
+});
+
+test("a crash blocks", async () => {
+  const preload = "data:text/javascript,globalThis.fetch = () => new Promise(() => Promise.reject(new Error('boom')))";
+  const { ended } = started((await scripted(decidedGate())).env, ["--import", preload]);
+  expect(await ended).toEqual([2, expect.stringContaining("boom")]);
+});
+
+test("an installation that lacks its files blocks", async () => {
+  const main = join(scratchFolder(), "main.mts");
+  cpSync(new URL("../../src/cli/main.ts", import.meta.url), main);
+  expect(await started({}, [], main).ended).toEqual([2, expect.stringContaining("Cannot find module")]);
+});
+
+const PIECES = [
+  "```",
+  "`".repeat(300),
+  "~~~",
+  "\n",
+  "\r",
+  " ",
+  " ".repeat(60),
+  "\t",
+  "\u202e",
+  "\u200b",
+  "\u00a0",
+  "\u2028",
+];
+const MORE = ["\u{e0041}", "\ud800", "\0", "⟨U+0041⟩", "- [ ] ", "<!--", "@bob", "\\", "rm é"];
+const hostile = fc.array(fc.constantFrom(...PIECES, ...MORE)).map((pieces) => pieces.join(""));
+const respelt = (shown) =>
+  shown.replace(/⟨U\+(\w+)(?: ×(\d+))?⟩/g, (_, code, times = 1) =>
+    String.fromCodePoint(Number(`0x${code}`)).repeat(times),
+  );
+
+test("any input stays in its code blocks, with nothing hidden, and can be read back exactly", () => {
+  const markdown = new MarkdownIt({ html: true });
+  fc.assert(
+    fc.property(hostile, hostile, (command, key) => {
+      const prompt = promptOf({ tool: key, input: { command, [key]: [command] }, cwd: undefined });
+      expect(prompt).not.toMatch(/[\r\0\u202e\u200b\u00a0\u2028\u{e0041}\ud800]|[ \t]$| {41}|`{255}/mu);
+      const tokens = markdown.parse(prompt, {});
+      const blocks = tokens.filter(({ type }) => type === "fence").map(({ content }) => respelt(content.slice(0, -1)));
+      expect([blocks.length, blocks[0], JSON.parse(blocks[1])]).toEqual([2, command, [command]]);
+      const outside = tokens.flatMap(({ type, children }) => children?.map((child) => child.type) ?? type);
+      expect(new Set(outside)).toEqual(new Set(["paragraph_open", "paragraph_close", "text", "code_inline", "fence"]));
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
