@@ -1,0 +1,92 @@
+name: tickmark
+description: Wait for a person to approve, on an issue or pull request. The step fails unless the gate passes.
+branding: { icon: check-square, color: green }
+
+inputs:
+  url:
+    description: The service's address.
+    required: true
+  name:
+    description: The gate's name. Put the run's id in it, so that runs do not replace each other's rounds.
+    required: true
+  item:
+    description: "The issue or pull request: a number in this repository, owner/repo#12, or its address. Default: the event's."
+  token:
+    description: "A token of the service's. Default: the job's OIDC token, which needs `id-token: write`."
+  kind:
+    description: quiz, approval, selection or question.
+    default: approval
+  digest:
+    description: "What is attested. Default: the run's id, unless digest-of or follow-head is set."
+  digest-of:
+    description: Files whose SHA-256 is the digest, one a line.
+  prompt:
+    description: What to ask, in Markdown.
+  prompt-file:
+    description: A file that holds the prompt.
+  link:
+    description: An address to show with the question.
+  statement:
+    description: A quiz's line to tick.
+  option:
+    description: A selection's options as id=label, one a line.
+  checked:
+    description: The ids of the options that start ticked.
+  slack-channel:
+    description: The id of a Slack channel in which to announce the round.
+  round:
+    description: The current round + 1 asks the same question again.
+  approvers:
+    description: Only these logins or org/team may answer.
+  exclude:
+    description: These logins or org/team may not answer.
+  exclude-author:
+    description: If true, the item's author may not answer.
+  exclude-requester:
+    description: If true, whoever started the run may not answer. It needs the job's OIDC token.
+  quorum:
+    description: How many accounts must answer.
+  expires-in:
+    description: Seconds, or a time such as 30m or 4h, after which the round expires.
+  valid-for:
+    description: How long a decision holds. A re-run after that asks again.
+  strict:
+    description: If true, a reply approves only if it is the phrase and the gate's name.
+  follow-head:
+    description: If true, the gate is about the pull request's head commit, and a push asks again.
+  reviews:
+    description: If true, the verdict of a pull request review answers.
+  notify:
+    description: "Logins or org/team to mention. Default: who may answer."
+  notify-nobody:
+    description: If true, nobody is mentioned.
+  remind-after:
+    description: How long until those who have not answered are reminded, once.
+  timeout:
+    description: How long to wait before the step fails.
+  stop-on:
+    description: A command, such as stop, that cancels the round and fails the step.
+
+outputs:
+  outcome:
+    description: The decision's outcome, or expired, cancelled, stale or stopped.
+  passed:
+    description: true or false.
+  approver:
+    description: Whose answer decided. Empty unless the gate passed.
+  approvers:
+    description: Everyone whose answer counted, with commas. Empty unless the gate passed.
+  actor:
+    description: Whose answer or command ended the wait.
+  comment:
+    description: The address of that comment, or else of the gate's.
+  round:
+    description: The round's number.
+  selected:
+    description: A selection's ids, with commas.
+
+runs:
+  using: node24
+  main: src/action/main.js
+  post: src/action/post.js
+  post-if: always()

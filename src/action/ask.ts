@@ -1,0 +1,45 @@
+// The Action's main step. It runs from a bare checkout, so nothing that it imports may import a package.
+
+import { type Context, failureOf } from "../cli/context.ts";
+import { describeGate, describeStop } from "../cli/describe.ts";
+import { EXIT, type ExitCode } from "../cli/exit.ts";
+import { requestOf } from "../cli/request.ts";
+import { Terminal } from "../cli/terminal.ts";
+import { awaitRound, deadline, reportingRetries, WAIT_FLAGS, type WaitFlags } from "../cli/waiting.ts";
+import { gatePath } from "../client/names.ts";
+import { FIRST_CONTACT, persist } from "../client/persist.ts";
+import { clientOf, flagsOf, itemOf, requestFlagsOf, required } from "./inputs.ts";
+import { annotate, explain, type Runner, savePending, summarize } from "./runner.ts";
+
+/** Opens the gate and waits for it. Resolves to the exit code that `ask --wait` would have. */
+export async function ask(runner: Runner): Promise<ExitCode> {
+  try {
+    return await askAndWait(runner);
+  } catch (error) {
+    annotate(runner, "error", explain(error));
+    return failureOf(error).exitCode;
+  }
+}
+
+async function askAndWait(runner: Runner): Promise<ExitCode> {
+  const { env, stdout, stderr } = runner;
+  const context: Context = { env, terminal: new Terminal(stdout, stderr), exitCode: EXIT.unread };
+  const { timeout, stopOn } = flagsOf<WaitFlags>(env, WAIT_FLAGS);
+  const client = clientOf(env, timeout ? deadline(timeout, "The post step cancels the round.") : undefined);
+  const [item, name] = [await itemOf(env), required(env, "name")];
+  gatePath(item, name);
+  const request = await requestOf(requestFlagsOf(env));
+
+  await savePending(runner, { item, name });
+  const patience = { ...reportingRetries(context), signal: client.signal, within: FIRST_CONTACT };
+  const opened = await persist(() => client.ask(item, name, request), patience);
+  await savePending(runner, { item, name, round: opened.round });
+
+  const waited = await awaitRound(context, client, item, name, { round: opened, stopOn });
+  if (waited.gate.state !== "open") await savePending(runner, null);
+  await summarize(runner, item, waited);
+  if (context.exitCode !== EXIT.done) {
+    annotate(runner, "error", waited.stop ? describeStop(waited.stop) : describeGate(waited.gate));
+  }
+  return context.exitCode;
+}

@@ -1,0 +1,35 @@
+// The Action's post step, which runs even when the job was cancelled or timed out.
+import { describeGate } from "../cli/describe.ts";
+import { Terminal } from "../cli/terminal.ts";
+import type { Tickmark } from "../client/client.ts";
+import { TickmarkError } from "../client/connection.ts";
+import { cancelRound } from "../client/stop.ts";
+import { clientOf } from "./inputs.ts";
+import { annotate, explain, loadPending, type Pending, type Runner } from "./runner.ts";
+
+/** So that nobody approves a job that is gone. It only ever warns, since the main step has given the verdict. */
+export async function cancelIfOpen(runner: Runner): Promise<void> {
+  try {
+    const pending = loadPending(runner);
+    if (!pending) return;
+    const client = clientOf(runner.env);
+    const round = pending.round ?? (await roundOfRun(client, pending, runner.env.GITHUB_RUN_ID));
+    if (round === undefined) return;
+    const gate = await cancelRound(client, pending.item, { name: pending.name, round });
+    new Terminal(runner.stdout, runner.stderr).print(describeGate(gate));
+  } catch (error) {
+    annotate(runner, "warning", `The gate may still be open. ${explain(error)}`);
+  }
+}
+
+/** The main step ended before it learnt its round. The current one is its own only if it bears this run's id. */
+async function roundOfRun(client: Tickmark, { item, name }: Pending, run?: string): Promise<number | undefined> {
+  try {
+    const { round, digest, requestedBy } = await client.gate(item, name);
+    return run && [digest, requestedBy?.run].includes(run) ? round : undefined;
+  } catch (error) {
+    // If the service refuses this, it refused the main step too, and nothing was opened.
+    if (error instanceof TickmarkError && !error.transient) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,69 @@
+// The Action's inputs, as the flags that they stand for.
+
+import { type Context, connect } from "../cli/context.ts";
+import { EXIT, misuse } from "../cli/exit.ts";
+import { readText } from "../cli/files.ts";
+import { type Flag, nameOf, REQUEST_FLAGS, type RequestFlags } from "../cli/request.ts";
+import { BadValue, oneOf } from "../cli/values.ts";
+import { baseAddress } from "../client/address.ts";
+import type { Tickmark } from "../client/client.ts";
+import { actionsToken } from "../client/oidc.ts";
+
+type Env = Context["env"];
+
+/** The runner gives an input that was left out as an empty one. */
+export const input = (env: Env, name: string): string => env[`INPUT_${name.toUpperCase()}`]?.trim() ?? "";
+
+export function required(env: Env, name: string): string {
+  const value = input(env, name);
+  if (value) return value;
+  throw misuse(`The input ${name} is missing or empty.`);
+}
+
+export function clientOf(env: Env, signal?: AbortSignal): Tickmark {
+  const [url, token] = [required(env, "url"), input(env, "token")];
+  if (!baseAddress(url)) throw misuse("The input url must start with https:// and hold no password.");
+  if (!token && !actionsToken(env)) {
+    throw misuse("The job has no OIDC token. Give it `permissions: { id-token: write }`, or set the input token.");
+  }
+  return connect({ env: { ...env, TICKMARK_URL: url, TICKMARK_TOKEN: token } }, signal);
+}
+
+/** A bare number is an item of the job's own repository. */
+export async function itemOf(env: Env): Promise<string> {
+  const item = input(env, "item") || (await numberOfEvent(env));
+  return /^#?\d+$/.test(item) ? `${env.GITHUB_REPOSITORY}#${item.replace("#", "")}` : item;
+}
+
+async function numberOfEvent({ GITHUB_EVENT_PATH: path }: Env): Promise<string> {
+  type Event = Partial<Record<"issue" | "pull_request", { number: number }>>;
+  const event: Event = path ? JSON.parse(await readText(path, EXIT.usage)) : {};
+  const number = (event.pull_request ?? event.issue)?.number;
+  if (number) return String(number);
+  throw misuse("This run's event has no issue or pull request. Set the input item to the one that holds the gate.");
+}
+
+export function requestFlagsOf(env: Env): RequestFlags {
+  const flags = flagsOf<RequestFlags>(env, REQUEST_FLAGS);
+  const hasOwnDigest = flags.digestOf || flags.followHead;
+  return { kind: "approval", ...(!hasOwnDigest && { digest: env.GITHUB_RUN_ID }), ...flags };
+}
+
+export function flagsOf<Flags>(env: Env, table: Record<keyof Flags, Flag>): Flags {
+  const fields = Object.entries<Flag>(table).map(([field, flag]) => [field, valueOfInput(env, flag)]);
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
+function valueOfInput(env: Env, flag: Flag): unknown {
+  const name = nameOf(flag).slice("--".length);
+  const text = input(env, name);
+  if (!text) return undefined;
+  try {
+    if (flag.repeats) return text.split("\n").flatMap((line) => line.trim() || []);
+    if (flag.parse) return flag.parse(text);
+    // A switch that is off is left out, as on the command line.
+    return oneOf(["true", "false"])(text) === "true" || undefined;
+  } catch (error) {
+    throw error instanceof BadValue ? misuse(`The input ${name} is invalid. ${error.message}`) : error;
+  }
+}

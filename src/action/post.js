@@ -1,0 +1,3 @@
+import { cancelIfOpen } from "./cancel.ts";
+
+await cancelIfOpen(process);

@@ -1,0 +1,61 @@
+// What the Action tells the runner, besides its outputs.
+import type { Writable } from "node:stream";
+import { codeBlock } from "../cli/code-block.ts";
+import { type Context, failureOf } from "../cli/context.ts";
+import { describeGate, describeStop, lines } from "../cli/describe.ts";
+import { EXIT, exitCodeOf } from "../cli/exit.ts";
+import { appendText, appendValues } from "../cli/step-outputs.ts";
+import { harmless } from "../cli/terminal.ts";
+import { parseUrl } from "../client/address.ts";
+import { TickmarkError } from "../client/connection.ts";
+import type { Waited } from "../client/stop.ts";
+
+export interface Runner {
+  env: Context["env"];
+  stdout: Writable;
+  stderr: Writable;
+}
+
+/** What the post step has to cancel. The round is missing while the request that opens it is under way. */
+export interface Pending {
+  item: string;
+  name: string;
+  round?: number;
+}
+
+export async function savePending({ env }: Runner, pending: Pending | null): Promise<void> {
+  if (env.GITHUB_STATE) await appendValues(env.GITHUB_STATE, "GITHUB_STATE", { pending: JSON.stringify(pending) });
+}
+
+export const loadPending = ({ env }: Runner): Pending | null => JSON.parse(env.STATE_pending || "null");
+
+/** The runner drops a summary that is too large, and a reply can be 256 KB. */
+const LONGEST_TEXT = 20_000;
+
+const shortened = (text: string): string =>
+  harmless(text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);
+
+/** Shown on the run's page. */
+export function annotate({ stdout }: Runner, level: "error" | "warning", message: string): void {
+  stdout.write(`::${level}::${shortened(message).replace(/[%\n]/g, encodeURIComponent)}\n`);
+}
+
+/** The command line's next steps name its variables and flags, where a workflow has inputs. */
+export function explain(error: unknown): string {
+  if (!(error instanceof TickmarkError)) return failureOf(error).message;
+  const check = "Check the input token; without one, that CONFIG.actions.audience is the same as the input url.";
+  return error.code === "bad-token" ? `The service refused the token (401). ${check}` : error.message;
+}
+
+export async function summarize({ env }: Runner, item: string, waited: Waited): Promise<void> {
+  if (!env.GITHUB_STEP_SUMMARY) return;
+  const { gate, stop } = waited;
+  const address = parseUrl(gate.decision?.comment ?? gate.comment ?? "");
+  const blocks = [
+    exitCodeOf(waited) === EXIT.done ? `### ✅ \`${gate.name}\` passed` : `### ❌ \`${gate.name}\` did not pass`,
+    // It holds people's words, which must stay text.
+    codeBlock(shortened(lines(item, stop && describeStop(stop), describeGate(gate)))),
+    address && `<${address.href}>`,
+  ];
+  await appendText(env.GITHUB_STEP_SUMMARY, "GITHUB_STEP_SUMMARY", blocks.filter(Boolean).join("\n\n"));
+}
