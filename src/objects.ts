@@ -42,3 +42,5 @@ export const ownerDirectory = (env: Env, owner: string): Remote<Directory> =>
 
 export const commitDirectory = (env: Env, repositoryId: number, sha: string): Remote<Directory> =>
   remote(env.DIRECTORY, `commit:${repositoryId}:${sha}`);
+
+export const doctorDirectory = (env: Env): Remote<Directory> => remote(env.DIRECTORY, "doctor");

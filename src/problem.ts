@@ -1,4 +1,5 @@
-import type { z } from "zod";
+import type * as z from "zod";
+import { log } from "./log.ts";
 
 const STATUSES = {
   "malformed-request": 400,
@@ -38,6 +39,13 @@ export class Problem extends Error {
     this.code = code;
     this.status = STATUSES[code];
   }
+}
+
+/** What the caller is told. Any other error may say more than a caller should hear, so it goes to the log. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  log("internal.error", { stack: error instanceof Error ? error.stack : String(error) });
+  return new Problem("internal", "The service failed; its log has the cause.");
 }
 
 /** A thrown error loses its class on the way out of a Durable Object, so problems cross as values. */

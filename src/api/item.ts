@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { SlackChannel, SlackTs } from "./names.ts";
 
 /** A work item as a caller names it. */
@@ -9,6 +9,20 @@ export interface ItemName {
 }
 
 export const formatItem = ({ repository, number }: ItemName): string => `${repository}#${number}`;
+
+const REFERENCE =
+  /^(?:@?|https?:\/\/[^/]+\/)([A-Za-z0-9][\w-]{0,99}\/(?!\.\.?[#/])[\w.-]{1,100})(?:#|\/issues\/|\/pull\/)([1-9]\d{0,8})(?:[/?#].*)?$/;
+
+/** `owner/repo#12`, or the item's address on GitHub. */
+export const ItemReference = z
+  .string()
+  .trim()
+  .transform((text, context): ItemName => {
+    const [, repository, number] = REFERENCE.exec(text) ?? [];
+    if (repository) return { repository, number: Number(number) };
+    context.addIssue("expected owner/repo#12, or the address of an issue or pull request");
+    return z.NEVER;
+  });
 
 export const Tracked = z.object({ workItem: z.string() }).meta({ id: "Tracked" });
 export type Tracked = z.infer<typeof Tracked>;

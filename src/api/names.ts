@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const shaped = (pattern: RegExp, shape: string): z.ZodString => z.string().trim().regex(pattern, `expected ${shape}`);
 

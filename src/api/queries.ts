@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { State } from "./gate.ts";
+import { Login } from "./names.ts";
 
 // The fields of reads. They coerce, since a query string holds only text.
 
@@ -35,3 +37,26 @@ export type MessagesQuery = z.infer<typeof MessagesQuery>;
 
 export const ItemsQuery = PageQuery.extend({ waiting: z.enum(["true", "false"]).optional() });
 export type ItemsQuery = z.infer<typeof ItemsQuery>;
+
+const Instant = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], "expected a date or time such as 2026-01-31T09:00:00Z")
+  .transform(Date.parse);
+const Person = Login.transform((login) => login.replace("@", ""));
+
+export const OwnerGatesQuery = z.strictObject({
+  state: State.optional(),
+  for: Person.optional().describe("Only the open rounds that this login may answer and has not."),
+  since: Instant.optional().describe("Only rounds opened at or after this date or time."),
+  until: Instant.optional().describe("Only rounds opened before this date or time."),
+  after: z.string().optional().describe("The `next` of the page before."),
+  limit: Limit.default(100),
+});
+export type OwnerGatesQuery = z.infer<typeof OwnerGatesQuery>;
+
+export const RepositoriesQuery = z.strictObject({
+  after: z.coerce.number().int().min(1).optional().describe("The `next` of the page before."),
+});
+export type RepositoriesQuery = z.infer<typeof RepositoriesQuery>;
+
+export const EraseQuery = z.strictObject({ actor: Person.describe("Whose words to remove.") });
+export type EraseQuery = z.infer<typeof EraseQuery>;

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HttpUrl, Login, Name, RepositoryPattern, SlackChannel, SlackMember, Team } from "../api/names.ts";
 import { canonical, type Grantee, isAccount } from "../gates/eligibility.ts";
 import { DEFAULT_KEYWORDS, type Keywords } from "../text/keywords.ts";

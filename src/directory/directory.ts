@@ -1,17 +1,27 @@
 import { DurableObject } from "cloudflare:workers";
-import type { Items } from "../api/item.ts";
+import type { Diagnosis } from "../api/doctor.ts";
+import type { ItemName, Items } from "../api/item.ts";
+import type { OwnerGates } from "../api/listing.ts";
+import { configOf } from "../config/config.ts";
 import { Database } from "../database.ts";
 import type { Env } from "../env.ts";
+import type { FoundItem } from "../github/find.ts";
+import { type Outcome, outcomeOf } from "../problem.ts";
 import { type CommitState, CommitStatuses, type ReportedStatus } from "./commits.ts";
+import { findRepositories, type RepositoryPage } from "./installation.ts";
 import { type ItemFilter, TrackedItems } from "./items.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import { RepositoryName } from "./names.ts";
+import { type Repository, RepositoryName } from "./names.ts";
+import { type Listing, pageOfRounds } from "./round-pages.ts";
 import { type RoundEntry, RoundIndex } from "./rounds.ts";
 import { BoundThreads } from "./threads.ts";
 
 /**
  * Lookups that a namespace cannot do. Each object plays one role, by its name (see objects.ts). The roles share a
  * class because every deployment's wrangler.toml would have to name a new one.
+ *
+ * They also call GitHub on the Worker's behalf. Signing the App's token takes more CPU time than the free plan gives
+ * a Worker's request, and an object has far more.
  */
 export class Directory extends DurableObject<Env> {
   readonly #db = new Database(this.ctx.storage, MIGRATIONS);
@@ -33,6 +43,14 @@ export class Directory extends DurableObject<Env> {
 
   forgetName(): void {
     this.#name.forget();
+  }
+
+  findRepository(name: string): Promise<Outcome<Repository | null>> {
+    return outcomeOf(() => this.#name.findRepository(configOf(this.env), name));
+  }
+
+  findItem(name: ItemName): Promise<Outcome<FoundItem | { repositoryId: number | null }>> {
+    return outcomeOf(() => this.#name.findItem(configOf(this.env), name));
   }
 
   // A repository
@@ -65,9 +83,32 @@ export class Directory extends DurableObject<Env> {
     this.#rounds.removeItem(repositoryId, number);
   }
 
+  renameRepository(repository: Repository): void {
+    this.#rounds.rename(repository);
+  }
+
+  indexedRepositories(): Repository[] {
+    return this.#rounds.repositories();
+  }
+
+  rounds(listing: Listing): Promise<Outcome<OwnerGates>> {
+    return outcomeOf(() => pageOfRounds(this.#rounds, configOf(this.env), listing));
+  }
+
+  findRepositories(owner: string, firstPage: number): Promise<Outcome<RepositoryPage>> {
+    return outcomeOf(() => findRepositories(configOf(this.env), owner, firstPage));
+  }
+
   // A commit
 
   reportStatus(gate: string, number: number, state: CommitState | null): ReportedStatus[] {
     return this.#statuses.report(gate, number, state);
+  }
+
+  // The doctor, which stores nothing
+
+  async diagnose(origin: string, item?: ItemName): Promise<Outcome<Diagnosis>> {
+    const { diagnose } = await import("../doctor/diagnose.ts");
+    return outcomeOf(() => diagnose(configOf(this.env), origin, item));
   }
 }

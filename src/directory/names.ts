@@ -1,6 +1,21 @@
+import * as z from "zod";
+import type { ItemName } from "../api/item.ts";
+import type { Config } from "../config/config.ts";
 import type { Database } from "../database.ts";
+import { GitHub, NotInstalled } from "../github/client.ts";
+import { findItem } from "../github/find.ts";
+import { Problem } from "../problem.ts";
 
-/** Which repository one name stands for. */
+export type Repository = { id: number; name: string };
+
+const FIND_REPOSITORY = `query FindRepository($owner: String!, $repo: String!) {
+  repository(owner: $owner, name: $repo) { databaseId nameWithOwner }
+}`;
+const FindRepository = z.object({
+  repository: z.object({ databaseId: z.number(), nameWithOwner: z.string() }).nullable(),
+});
+
+/** Which repository one name stands for. Whatever GitHub says of the name is remembered. */
 export class RepositoryName {
   readonly #db: Database;
 
@@ -18,5 +33,26 @@ export class RepositoryName {
 
   forget(): void {
     if (this.id() !== null) this.#db.run("DELETE FROM repository");
+  }
+
+  /** Resolves to the repository with the name that it has now, or null if GitHub shows none. */
+  async findRepository(config: Config, name: string): Promise<Repository | null> {
+    const github = new GitHub(config, name);
+    try {
+      const { repository } = await github.graphql(FindRepository, FIND_REPOSITORY, github.coordinates);
+      if (repository) this.remember(repository.databaseId);
+      return repository && { id: repository.databaseId, name: repository.nameWithOwner };
+    } catch (error) {
+      if (error instanceof NotInstalled) return null;
+      throw error;
+    }
+  }
+
+  async findItem(config: Config, { repository, number }: ItemName): ReturnType<typeof findItem> {
+    const found = await findItem(new GitHub(config, repository), number).catch((error: unknown) => {
+      throw error instanceof NotInstalled ? new Problem("not-found", error.message) : error;
+    });
+    if (found.repositoryId !== null) this.remember(found.repositoryId);
+    return found;
   }
 }

@@ -1,40 +1,42 @@
-import { createRoute } from "@hono/zod-openapi";
-import { z } from "zod";
+import { Hono } from "hono";
 import { configOf } from "../config/config.ts";
+import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
-import { doctorRoutes } from "./doctor.ts";
+import { auditRoutes } from "./audit.ts";
 import { answerError } from "./errors.ts";
 import { gateRoutes } from "./gates.ts";
+import { healthRoutes } from "./health.ts";
 import { itemRoutes } from "./items.ts";
-import { authenticate, bodyIsJson, KB, limitedTo } from "./middleware.ts";
+import { listingRoutes } from "./listing.ts";
+import { serveMcp } from "./mcp.ts";
 import { refinementRoutes } from "./refinements.ts";
-import { json, problems, type Router, router } from "./route.ts";
+import { contextOf } from "./route.ts";
 import { webhookRoutes } from "./webhooks.ts";
 
-export const app: Router = router();
+const routes = [
+  webhookRoutes,
+  gateRoutes,
+  itemRoutes,
+  refinementRoutes,
+  listingRoutes,
+  auditRoutes,
+  healthRoutes,
+].flat();
 
-app.use((c, next) => {
-  c.set("config", configOf(c.env));
+export const app = new Hono<{ Bindings: Env }>();
+
+// A faulty setting stops every route.
+app.use((http, next) => {
+  configOf(http.env);
   return next();
 });
-app.use("/v1/*", authenticate, limitedTo(64 * KB), bodyIsJson);
 
-for (const routes of [webhookRoutes, gateRoutes, itemRoutes, refinementRoutes, doctorRoutes]) app.route("/", routes);
+for (const { method, path, handle } of routes) app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handle);
+app.all("/mcp", serveMcp);
+app.get("/openapi.json", async (http) => http.json((await import("./openapi.ts")).documentOf(routes)));
 
-app.openapi(
-  createRoute({
-    method: "get",
-    path: "/healthz",
-    summary: "Check that the service runs and its settings are valid",
-    responses: { 200: json("It does", z.object({ ok: z.literal(true) })), ...problems },
-  }),
-  (c) => c.json({ ok: true as const }, 200),
-);
-
-app.openAPIRegistry.registerComponent("securitySchemes", "bearer", { type: "http", scheme: "bearer" });
-app.doc31("/openapi.json", { openapi: "3.1.0", info: { title: "tickmark", version: "1" } });
-
-app.notFound((c) =>
-  answerError(new Problem("not-found", `There is no ${c.req.method} route here. See /openapi.json.`), c),
-);
+app.notFound(async (http) => {
+  if (http.req.path.startsWith("/v1/")) await contextOf(http);
+  throw new Problem("not-found", `There is no ${http.req.method} route here. See /openapi.json.`);
+});
 app.onError(answerError);

@@ -1,54 +1,62 @@
-import type { Context } from "hono";
-import { ZodError } from "zod";
+import * as z from "zod";
 import { describeIssues, Problem } from "../problem.ts";
 import { deliverFromGitHub, deliverFromSlack } from "../service/deliveries.ts";
 import { Challenge } from "../slack/inbound.ts";
-import { limitedTo, MB } from "./middleware.ts";
-import { problems, type Router, router } from "./route.ts";
+import { MB, readBody } from "./body.ts";
+import { deploymentOf, type Http, type Route } from "./route.ts";
 import { isFromGitHub, isFromSlack } from "./signatures.ts";
 
-export const webhookRoutes: Router = router();
+const stored = { description: "Stored, or of no concern" };
 
-webhookRoutes.post("/webhooks/github", limitedTo(25 * MB), async (c) => {
-  const { config } = c.var;
-  const body = await c.req.text();
-  if (!isFromGitHub(config.github.webhookSecrets, body, c.req.header("x-hub-signature-256"))) {
+export const webhookRoutes: Route[] = [
+  {
+    method: "post",
+    path: "/webhooks/github",
+    summary: "Take a signed delivery from GitHub",
+    responses: { 202: stored },
+    handle: receiveFromGitHub,
+  },
+  {
+    method: "post",
+    path: "/webhooks/slack",
+    summary: "Take a signed delivery from Slack",
+    responses: { 200: stored },
+    handle: receiveFromSlack,
+  },
+];
+
+async function receiveFromGitHub(http: Http): Promise<Response> {
+  const deployment = deploymentOf(http);
+  const body = await readBody(http, 25 * MB);
+  if (!isFromGitHub(deployment.config.github.webhookSecrets, body, http.req.header("x-hub-signature-256")))
     throw new Problem("bad-signature", "X-Hub-Signature-256 does not match the body and GITHUB_WEBHOOK_SECRET.");
-  }
-  await deliverFromGitHub({ env: c.env, config }, c.req.header("x-github-event") ?? "", payloadOf(c, body)).catch(
-    asMalformed,
-  );
-  return c.body(null, 202);
-});
+  const event = http.req.header("x-github-event") ?? "";
+  await deliverFromGitHub(deployment, event, payloadOf(http, body)).catch(asMalformed);
+  return new Response(null, { status: 202 });
+}
 
-webhookRoutes.post("/webhooks/slack", limitedTo(MB), async (c) => {
-  const { slackApp } = c.var.config;
-  if (!slackApp)
-    throw new Problem("not-found", "Slack is off, as SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN are not set.");
-  const body = await c.req.text();
-  if (
-    !isFromSlack(
-      slackApp.signingSecrets,
-      body,
-      c.req.header("x-slack-request-timestamp"),
-      c.req.header("x-slack-signature"),
-    )
-  ) {
+async function receiveFromSlack(http: Http): Promise<Response> {
+  const deployment = deploymentOf(http);
+  const { slackApp } = deployment.config;
+  const body = await readBody(http, MB);
+  if (!slackApp) throw new Problem("not-found", "Slack is off: it needs SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN.");
+  const [timestamp, signature] = [http.req.header("x-slack-request-timestamp"), http.req.header("x-slack-signature")];
+  if (!isFromSlack(slackApp.signingSecrets, body, timestamp, signature)) {
     throw new Problem(
       "bad-signature",
       "X-Slack-Signature does not match the body and SLACK_SIGNING_SECRET, or its time is over five minutes off.",
     );
   }
-  const payload = payloadOf(c, body);
+  const payload = payloadOf(http, body);
   const challenge = Challenge.safeParse(payload).data?.challenge;
-  if (challenge !== undefined) return c.json({ challenge });
-  await deliverFromSlack({ env: c.env, config: c.var.config }, payload).catch(asMalformed);
-  return c.body(null, 200);
-});
+  if (challenge !== undefined) return http.json({ challenge });
+  await deliverFromSlack(deployment, payload).catch(asMalformed);
+  return new Response(null, { status: 200 });
+}
 
 /** Both services send JSON, either bare or as the form field `payload`. */
-function payloadOf(c: Context, body: string): unknown {
-  const isForm = c.req.header("content-type")?.toLowerCase().startsWith("application/x-www-form-urlencoded");
+function payloadOf(http: Http, body: string): unknown {
+  const isForm = http.req.header("content-type")?.toLowerCase().startsWith("application/x-www-form-urlencoded");
   try {
     return JSON.parse(isForm ? (new URLSearchParams(body).get("payload") ?? "") : body);
   } catch {
@@ -57,17 +65,5 @@ function payloadOf(c: Context, body: string): unknown {
 }
 
 function asMalformed(error: unknown): never {
-  throw error instanceof ZodError ? new Problem("malformed-request", describeIssues(error)) : error;
-}
-
-for (const [service, status] of [
-  ["GitHub", 202],
-  ["Slack", 200],
-] as const) {
-  webhookRoutes.openAPIRegistry.registerPath({
-    method: "post",
-    path: `/webhooks/${service.toLowerCase()}`,
-    summary: `Take a signed delivery from ${service}`,
-    responses: { [status]: { description: "Stored, or of no concern" }, ...problems },
-  });
+  throw error instanceof z.ZodError ? new Problem("malformed-request", describeIssues(error)) : error;
 }

@@ -1,13 +1,13 @@
-// Every operation finds its repository or item here, so this is the one place where a caller is let in or kept out.
+// Every operation finds its owner, repository or item here, so this is the one place where a caller is let in.
 import { formatItem, type ItemName } from "../api/item.ts";
-import { coversRepository } from "../config/config.ts";
+import { coversRepository, ownerOf } from "../config/config.ts";
+import type { Repository } from "../directory/names.ts";
 import { canonical } from "../gates/eligibility.ts";
-import { GitHub, NotInstalled } from "../github/client.ts";
-import { type FoundItem, findItem, findRepositoryId } from "../github/find.ts";
+import type { FoundItem } from "../github/find.ts";
 import { itemKey, nameDirectory, type Remote, workItem } from "../objects.ts";
-import { Problem } from "../problem.ts";
+import { Problem, unwrap } from "../problem.ts";
 import type { WorkItem } from "../work-item/work-item.ts";
-import { type Access, requireAccess } from "./caller.ts";
+import { type Access, outOfScope, reaches, reachesOwner, requireAccess, type Scope } from "./caller.ts";
 import type { Context } from "./context.ts";
 
 export interface Located {
@@ -17,13 +17,6 @@ export interface Located {
   call: Remote<WorkItem>;
 }
 
-/** Refuses a caller that may not use this repository. `locate` and `verify` start with it. */
-export async function admit({ config, caller }: Context, repository: string, access: Access): Promise<void> {
-  requireAccess(caller, access);
-  if (!coversRepository(config, repository))
-    throw new Problem("repository-not-configured", `${repository} is not in CONFIG.repositories.`);
-}
-
 /** A name seen before costs no call, so that this works while GitHub is down. */
 export async function locate(context: Context, name: ItemName, access: Access): Promise<Located> {
   const key = itemKey(await locateRepository(context, name.repository, access), name.number);
@@ -31,31 +24,27 @@ export async function locate(context: Context, name: ItemName, access: Access): 
 }
 
 /** Resolves to the repository's id. */
-export async function locateRepository(context: Context, repository: string, access: Access): Promise<number> {
-  await admit(context, repository, access);
-  const directory = nameDirectory(context.env, repository);
-  const known = await directory((names) => names.repositoryId());
-  if (known !== null) return known;
-  const id = await findRepositoryId(new GitHub(context.config, repository)).catch(asNotFound);
-  if (id === null) throw new Problem("not-found", `GitHub does not show ${repository} to the service.`);
-  await directory((names) => names.setRepositoryId(id));
+export async function locateRepository(context: Context, name: string, access: Access): Promise<number> {
+  await admit(context, name, access);
+  const { scope } = context.caller;
+  const known = await knownId(context, name);
+  if (known !== null && reaches(scope, { id: known, name })) return known;
+  // The name is new, or a job says that it has passed to another repository.
+  const { id } = (await lookUp(context, name)) ?? notShown(name);
+  if (!reaches(scope, { id, name })) throw outOfScope();
   return id;
 }
 
 /** For a write that tracks the item. GitHub is always asked, so that a new repository under an old name inherits nothing. */
 export async function verify(context: Context, name: ItemName): Promise<Located & { item: FoundItem }> {
   await admit(context, name.repository, "write");
-  const { env, config } = context;
-  const item = await findItem(new GitHub(config, name.repository), name.number).catch(asNotFound);
-  const { repositoryId } = item;
-  const names = new Set([name.repository, "repository" in item ? item.repository : name.repository].map(canonical));
-  if (repositoryId !== null) {
-    await Promise.all(
-      [...names].map((each) => nameDirectory(env, each)((directory) => directory.setRepositoryId(repositoryId))),
-    );
-  }
-  if (!("repository" in item))
-    throw new Problem("not-found", `GitHub does not show ${formatItem(name)} to the service.`);
+  const { env, config, caller } = context;
+  const item = unwrap(await nameDirectory(env, name.repository)((directory) => directory.findItem(name)));
+  const current = { id: item.repositoryId, name: "repository" in item ? item.repository : name.repository };
+  if (current.id !== null && !reaches(caller.scope, current)) throw outOfScope();
+  if (!("repository" in item)) return notShown(formatItem(name));
+  if (canonical(item.repository) !== canonical(name.repository))
+    await nameDirectory(env, item.repository)((directory) => directory.setRepositoryId(item.repositoryId));
   // Its deliveries would be ignored.
   if (!coversRepository(config, item.repository)) {
     throw new Problem(
@@ -67,6 +56,56 @@ export async function verify(context: Context, name: ItemName): Promise<Located 
   return { item, key, workItem: formatItem(item), call: workItem(env, key) };
 }
 
-function asNotFound(error: unknown): never {
-  throw error instanceof NotInstalled ? new Problem("not-found", error.message) : error;
+/** For a read that goes to GitHub by name, and so gets whichever repository answers to that name now. */
+export async function admitLiveRead(context: Context, name: string): Promise<void> {
+  await admit(context, name, "read");
+  const { scope } = context.caller;
+  if (scope.kind === "deployment") return;
+  if (!reaches(scope, (await lookUp(context, name)) ?? notShown(name))) throw outOfScope();
+}
+
+/** For an owner's lists, which then show only the repositories that `isVisible` allows. */
+export function admitOwner({ config, caller }: Context, owner: string): void {
+  if (!reachesOwner(caller.scope, owner)) throw outOfScope();
+  if (!config.repositories.some((name) => name.startsWith(`${owner}/`)))
+    throw new Problem("repository-not-configured", `No repository of ${owner} is in CONFIG.repositories.`);
+}
+
+export function isVisible({ config, caller }: Context, repository: { id: number | null; name: string }): boolean {
+  return coversRepository(config, repository.name) && reaches(caller.scope, repository);
+}
+
+/** The first check of a repository. Scope comes before the configuration, of which an outsider learns nothing. */
+export async function admit(context: Context, name: string, access: Access): Promise<void> {
+  const { config, caller } = context;
+  const { scope } = caller;
+  if (!(scope.kind === "job" ? await mayBeOwn(context, scope, name) : reaches(scope, { id: null, name })))
+    throw outOfScope();
+  requireAccess(caller, access);
+  if (!coversRepository(config, name))
+    throw new Problem("repository-not-configured", `${name} is not in CONFIG.repositories.`);
+}
+
+/** A job may use the name in its token, or another name that its repository has or had. */
+async function mayBeOwn(context: Context, job: Extract<Scope, { kind: "job" }>, name: string): Promise<boolean> {
+  if (canonical(name) === canonical(job.repository)) return true;
+  if (!coversRepository(context.config, name)) return false;
+  const known = await knownId(context, name);
+  if (known !== null) return known === job.repositoryId;
+  // Anybody on GitHub can run a job, and must not be able to spend the installation's quota.
+  const isStranger = ownerOf(name) !== ownerOf(job.repository) && !coversRepository(context.config, job.repository);
+  return !isStranger && (await lookUp(context, name))?.id === job.repositoryId;
+}
+
+export const knownId = ({ env }: Context, name: string): Promise<number | null> =>
+  nameDirectory(env, name)((directory) => directory.repositoryId());
+
+const lookUp = async ({ env }: Context, name: string): Promise<Repository | null> =>
+  unwrap(await nameDirectory(env, name)((directory) => directory.findRepository(name)));
+
+function notShown(name: string): never {
+  throw new Problem(
+    "not-found",
+    `GitHub does not show ${name} to the service. Check the name, and the service's access.`,
+  );
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { coversRepository } from "../config/config.ts";
-import { nameDirectory } from "../objects.ts";
+import { coversRepository, ownerOf } from "../config/config.ts";
+import { nameDirectory, ownerDirectory } from "../objects.ts";
 import type { Deployment } from "./context.ts";
 
 const Account = z.object({ login: z.string() }).optional();
@@ -21,5 +21,8 @@ export async function forgetRepositoryNames({ env, config }: Deployment, payload
   const from = changes?.owner?.from;
   const formerName = `${(from?.organization ?? from?.user)?.login ?? owner}/${changes?.repository?.name?.from ?? repo}`;
   const names = [...new Set([repository.full_name, formerName])].filter((name) => coversRepository(config, name));
+  if (names.length === 0) return;
   await Promise.all(names.map((name) => nameDirectory(env, name)((directory) => directory.forgetName())));
+  const renamed = { id: repository.id, name: repository.full_name };
+  await ownerDirectory(env, ownerOf(formerName))((directory) => directory.renameRepository(renamed));
 }

@@ -1,0 +1,40 @@
+// What a result means, for a model. Nobody's own words go in here, so that none can pass for the service's.
+import type { Messages } from "../api/events.ts";
+import type { Decision, Decisions, Gate } from "../api/gate.ts";
+
+export function describeGate({ name, round, state, decision, blocked }: Gate): string {
+  const subject = `Round ${round} of ${name}`;
+  if (decision) return `${subject} ${verdictOf(decision)}`;
+  if (state === "open") {
+    const trouble = blocked ? " Nobody may be able to answer it: see `blocked`, and tell your user." : "";
+    return `${subject} is still open. That is neither a yes nor a no: call wait with round ${round}.${trouble}`;
+  }
+  const ending = state === "stale" ? "was replaced by a later round" : `is ${state}`;
+  return `${subject} ${ending}, with no decision. Do not go ahead.`;
+}
+
+function verdictOf({ passed, outcome, attestedBy, selected }: Decision): string {
+  if (!passed) return `did not pass: ${attestedBy} requested changes. Do not go ahead. Any reasons are in \`answers\`.`;
+  if (outcome === "answered") return `was answered by ${attestedBy}. The words are in \`decision.text\`.`;
+  if (selected) return `passed: ${attestedBy} selected ${selected.join(", ") || "nothing"}.`;
+  if (outcome === "approved-with-comments") return `passed: ${attestedBy} approved. Read the comments in \`answers\`.`;
+  return `passed: ${attestedBy} ${outcome}.`;
+}
+
+export function describeDecisions({ workItem, decisions, more }: Decisions): string {
+  const standing = Object.values(decisions).map(({ gate, passed }) => `${gate} ${passed ? "passed" : "did not pass"}`);
+  const rest = more ? " The history goes on: call again with its last `seq` as `after`." : "";
+  return `On ${workItem}, ${standing.join("; ") || "no gate has a standing decision"}.${rest}`;
+}
+
+export function describeMessages({ messages, behind }: Messages): string {
+  const commands = new Set(messages.flatMap(({ command }) => command ?? []));
+  const last = messages.at(-1);
+  return [
+    last ? `New messages: ${messages.length}. Next time pass ${last.seq} as \`after\`.` : "No new messages.",
+    commands.size > 0 && `Commands among them: ${[...commands].join(", ")}.`,
+    behind && "The thread could not be read to its end, so there may be others.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

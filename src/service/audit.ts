@@ -1,0 +1,44 @@
+import type { OwnerRepositories } from "../api/listing.ts";
+import type { RepositoriesQuery } from "../api/queries.ts";
+import { ownerOf } from "../config/config.ts";
+import type { RepositoryPage } from "../directory/installation.ts";
+import { canonical } from "../gates/eligibility.ts";
+import { ownerDirectory } from "../objects.ts";
+import { Problem, unwrap } from "../problem.ts";
+import { publicKeyOf } from "../receipts/sign.ts";
+import type { Context, Deployment } from "./context.ts";
+import { admitOwner, isVisible, knownId } from "./locate.ts";
+
+export function readReceiptKey({ config }: Deployment): string {
+  if (!config.receiptKey) throw new Problem("not-found", "There is no key, as RECEIPT_KEY is not set.");
+  return publicKeyOf(config.receiptKey);
+}
+
+/**
+ * Every repository of the owner in which rounds may be stored. The index knows only those used since it was added,
+ * and GitHub only those that it still shows, so the first page joins both with the names in the configuration.
+ */
+export async function listRepositories(
+  context: Context,
+  owner: string,
+  { after }: RepositoriesQuery,
+): Promise<OwnerRepositories> {
+  admitOwner(context, owner);
+  const directory = ownerDirectory(context.env, owner);
+  const shown = unwrap<RepositoryPage>(await directory((stub) => stub.findRepositories(owner, after ?? 1)));
+  const indexed = after ? [] : await directory((stub) => stub.indexedRepositories());
+  const configured = after ? [] : context.config.repositories.filter((name) => !name.endsWith("/*"));
+
+  const names = new Map<string, string>();
+  const ids = new Set<number | null>();
+  // A renamed repository is listed once, under the first of its names that the caller may use.
+  const add = ({ id, name }: { id: number | null; name: string }) => {
+    if (ownerOf(name) !== owner || !isVisible(context, { id, name }) || (id !== null && ids.has(id))) return;
+    if (!names.has(canonical(name))) names.set(canonical(name), name);
+    ids.add(id);
+  };
+  [...shown.repositories, ...indexed].forEach(add);
+  const others = configured.filter((name) => ownerOf(name) === owner && !names.has(name));
+  (await Promise.all(others.map(async (name) => ({ id: await knownId(context, name), name })))).forEach(add);
+  return { repositories: [...names.values()].sort(), next: shown.next === null ? null : String(shown.next) };
+}
