@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ItemName } from "./item.ts";
 
 export const DoctorQuery = z.strictObject({
@@ -23,6 +23,10 @@ export const Check = z
 export type Check = z.infer<typeof Check>;
 
 export const Diagnosis = z
-  .object({ ok: z.boolean().describe("No check is failed or unknown."), checks: z.array(Check) })
+  .object({
+    ok: z.boolean().describe("No check is failed or unknown."),
+    version: z.string().optional().describe("Of the service; 0.1.0 gave none."),
+    checks: z.array(Check),
+  })
   .meta({ id: "Diagnosis" });
 export type Diagnosis = z.infer<typeof Diagnosis>;

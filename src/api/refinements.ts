@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Time } from "./gate.ts";
 
 /** In the order in which they are tried. */

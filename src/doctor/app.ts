@@ -1,104 +1,80 @@
 // The GitHub App: its key, what it asks for, where it delivers, and what each installation has granted.
-import { z } from "zod";
+import * as z from "zod";
 import type { Check } from "../api/doctor.ts";
-import { canonical } from "../gates/eligibility.ts";
-import { type GitHub, unlessMissing } from "../github/client.ts";
+import type { GitHub } from "../github/client.ts";
 import { check, type Finding, failed, ok, warning } from "./check.ts";
-import { GITHUB_EVENTS, GITHUB_WEBHOOK_PATH, githubPermissions } from "./needs.ts";
+import { Grants, missing, missingEvents, missingPermissions } from "./grants.ts";
+import { checkInstallation } from "./installation.ts";
+import { BASICS, FEATURES, type Feature, TEAMS, together } from "./needs.ts";
+import { checkDeliveries, checkWebhook } from "./webhook.ts";
 
-const Grants = z.object({ permissions: z.record(z.string(), z.string()), events: z.array(z.string()) });
-type Grants = z.infer<typeof Grants>;
-
-const App = Grants.extend({ slug: z.string(), html_url: z.string() });
+const App = Grants.extend({
+  slug: z.string(),
+  html_url: z.url(),
+  // An enterprise, which can own an App too, has neither field.
+  owner: z.object({ login: z.string().optional(), type: z.string().optional() }).nullish(),
+});
 type App = z.infer<typeof App>;
 
-const Installation = Grants.extend({
-  id: z.number(),
-  account: z.object({ login: z.string().optional() }).nullable(),
-  repository_selection: z.string(),
-  suspended_at: z.string().nullish(),
-});
-type Installation = z.infer<typeof Installation>;
+interface Deployment {
+  origin: string;
+  /** The organizations whose teams the configuration names. */
+  teamOwners: string[];
+  inUse: Feature[];
+}
 
-/** The first check is that of the credentials. Each client is told its installation, if it has one. */
+/** The first check is that of the credentials. */
 export async function checkApp(
   github: GitHub,
   clients: GitHub[],
-  { origin, teamOwners }: { origin: string; teamOwners: string[] },
+  { origin, teamOwners, inUse }: Deployment,
 ): Promise<Check[]> {
   let app: App | undefined;
   const advice = "GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY must be those of one App, and the key not revoked.";
   const credentials = await check("credentials", advice, async () => {
     app = await github.asApp(App, "GET /app");
-    return ok(`The key is that of the GitHub App ${app.slug}.`);
+    return ok(`The key is that of the GitHub App ${app.slug}${app.owner?.login ? `, of ${app.owner.login}` : ""}.`);
   });
   if (!app) return [credentials];
+  const settings = settingsOf(app);
+  const needs = (teams: boolean) => (teams ? together(BASICS, TEAMS) : BASICS);
   const checks = [
     credentials,
-    { name: "permissions", ...unlessLacking(missingPermissions(app, teamOwners.length > 0), "Permissions") },
-    { name: "events", ...unlessLacking(missingEvents(app), "Subscribe to events") },
-    await checkWebhook(github, origin + GITHUB_WEBHOOK_PATH),
+    { name: "permissions", ...unlessLacking(missingPermissions(app, needs(teamOwners.length > 0)), settings) },
+    { name: "events", ...unlessLacking(missingEvents(app, BASICS), settings) },
+    ...checkFeatures(app, inUse, settings),
+    await checkWebhook(github, origin, settings),
+    await checkDeliveries(github, settings),
   ];
+  const features = inUse.filter((feature) => app && missing(app, feature).length === 0);
+  const about = { owner: app.owner?.login, page: app.html_url, settings };
   for (const client of clients) {
-    checks.push(await checkInstallation(client, app, teamOwners.includes(client.coordinates.owner)));
+    const teams = teamOwners.includes(client.coordinates.owner);
+    checks.push(await checkInstallation(client, { app: about, needs: needs(teams), features }));
   }
   return checks;
 }
 
-function missingPermissions({ permissions }: Grants, teams: boolean): string[] {
-  return Object.entries(githubPermissions(teams))
-    .filter(([name, level]) => ![level, "write", "admin"].includes(permissions[name] ?? ""))
-    .map(([name, level]) => `${name}: ${level}`);
+function settingsOf({ slug, html_url, owner }: App): string {
+  const account = owner?.type === "Organization" ? `/organizations/${owner.login}` : "";
+  return new URL(`${account}/settings/apps/${slug}`, html_url).href;
 }
 
-const missingEvents = ({ events }: Grants): string[] => GITHUB_EVENTS.filter((event) => !events.includes(event));
-
-function unlessLacking(missing: string[], section: string): Finding {
-  return missing.length
-    ? failed(`The App lacks ${missing.join(", ")}. Add that in the App's settings, under "${section}".`)
-    : ok("The App has all that the service needs.");
+function unlessLacking(lacks: string[], settings: string): Finding {
+  return lacks.length
+    ? failed(`The App lacks ${lacks.join(", ")}. Add that at ${settings}/permissions`)
+    : ok("The App has all that gates need.");
 }
 
-function checkWebhook(github: GitHub, expected: string): Promise<Check> {
-  const advice = `In the App's settings, make the webhook active and set its URL to ${expected}.`;
-  return check("webhook", advice, async () => {
-    const hook = await github.asApp(z.object({ url: z.url().catch("") }), "GET /app/hook/config");
-    const url = hook.url ? new URL(hook.url) : null;
-    if (url?.pathname !== GITHUB_WEBHOOK_PATH) return failed(`The App does not deliver to this service. ${advice}`);
-    // Shown without its query and password. It may be another name of this Worker, or a tunnel to it.
-    const actual = url.origin + url.pathname;
-    return actual === expected
-      ? ok(`The App delivers to ${expected}.`)
-      : warning(`The App delivers to ${actual}. If that is not this service, set the webhook's URL to ${expected}.`);
+/** Gates work without these, so a lack is a warning at most, and only where a policy relies on the feature. */
+function checkFeatures(app: App, inUse: Feature[], settings: string): Check[] {
+  return FEATURES.flatMap((feature) => {
+    const lacks = missing(app, feature).join(", ");
+    if (!lacks) return [];
+    const detail = `The App lacks ${lacks}, so ${feature.without}. Add that at ${settings}/permissions`;
+    const finding = inUse.includes(feature)
+      ? warning(`A policy has ${feature.field}. ${detail}`)
+      : ok(`Optional. ${detail}`);
+    return { name: feature.name, ...finding };
   });
-}
-
-function checkInstallation(github: GitHub, app: App, teams: boolean): Promise<Check> {
-  const advice = `Install it at ${app.html_url}/installations/new`;
-  return check(`installation ${github.repository}`, advice, async () => {
-    const installation = await findInstallation(github);
-    if (!installation) return failed(`The App is not installed there, or the name is wrong. ${advice}`);
-    github.installationId = installation.id;
-    if (installation.suspended_at) return failed("The installation is suspended. Its owner can lift that.");
-    // An installation keeps its old grants until its owner accepts the App's new ones.
-    const missing = [...missingPermissions(installation, teams), ...missingEvents(installation)];
-    if (missing.length) {
-      return failed(`It lacks ${missing.join(", ")}. Once the App asks for that, the owner must accept the request.`);
-    }
-    return github.coordinates.repo === "*" && installation.repository_selection !== "all"
-      ? warning("The App is installed on selected repositories only; gates work in those.")
-      : ok("The App is installed.");
-  });
-}
-
-async function findInstallation(github: GitHub): Promise<Installation | null> {
-  const { owner, repo } = github.coordinates;
-  if (repo !== "*") {
-    return unlessMissing(github.asApp(Installation, "GET /repos/{owner}/{repo}/installation", { owner, repo }));
-  }
-  for (let page = 1; ; page++) {
-    const some = await github.asApp(z.array(Installation), "GET /app/installations", { per_page: 100, page });
-    const found = some.find(({ account }) => canonical(account?.login ?? "") === owner);
-    if (found || some.length < 100) return found ?? null;
-  }
 }

@@ -1,14 +1,12 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Check } from "../api/doctor.ts";
-import type { Config } from "../config/config.ts";
+import { type Config, ownerOf } from "../config/config.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { GitHub, unlessMissing } from "../github/client.ts";
 import { isTeamVisible } from "../github/people.ts";
 import { checkApp } from "./app.ts";
-import { check, failed, ok, warning } from "./check.ts";
-
-/** Of repositories, and of teams. With the other calls this stays inside the free plan's 50. */
-const MOST_CHECKED = 10;
+import { check, failed, MOST_CHECKED, notChecked, ok, warning } from "./check.ts";
+import { featuresInUse } from "./grants.ts";
 
 export async function checkGitHub(config: Config, origin: string): Promise<Check[]> {
   const allTeams = teamsOf(config);
@@ -16,7 +14,11 @@ export async function checkGitHub(config: Config, origin: string): Promise<Check
   const clients = repositories.map((repository) => new GitHub(config, repository));
   const checks =
     config.github.credential.mode === "app"
-      ? await checkApp(new GitHub(config, ""), clients, { origin, teamOwners: allTeams.map(ownerOf) })
+      ? await checkApp(new GitHub(config, ""), clients, {
+          origin,
+          teamOwners: allTeams.map(ownerOf),
+          inUse: featuresInUse(config),
+        })
       : await checkToken(new GitHub(config, ""), clients);
   // With bad credentials, every further check would only say so again.
   if (checks[0]?.status !== "ok") return checks;
@@ -24,17 +26,15 @@ export async function checkGitHub(config: Config, origin: string): Promise<Check
     const own = clients.filter(({ repository }) => ownerOf(repository) === ownerOf(team));
     checks.push(await checkTeam(own.find(({ installationId }) => installationId) ?? own[0] ?? clients[0], team));
   }
-  const skipped = [...config.repositories.slice(MOST_CHECKED), ...allTeams.slice(MOST_CHECKED)];
-  const limit = `Only the first ${MOST_CHECKED} repositories and teams are checked, and not ${skipped.join(", ")}.`;
-  return skipped.length ? [...checks, { name: "not checked", ...warning(limit) }] : checks;
+  return [...checks, ...notChecked("repositories", config.repositories), ...notChecked("teams", allTeams)];
 }
-
-const ownerOf = (name: string): string => name.replace(/\/.*/, "");
 
 function teamsOf({ authorizedUsers, policies }: Config): string[] {
   const authorized = authorizedUsers.flatMap((entry) => ("team" in entry ? entry.team : []));
-  const narrowing = Object.values(policies).flatMap(({ approvers = [], exclude = [] }) => [...approvers, ...exclude]);
-  return [...new Set([...authorized, ...narrowing.filter((name) => name.includes("/"))].map(canonical))];
+  const named = Object.values(policies).flatMap(({ approvers, exclude, notify }) =>
+    [approvers, exclude, notify].flatMap((names) => names ?? []),
+  );
+  return [...new Set([...authorized, ...named.filter((name) => name.includes("/"))].map(canonical))];
 }
 
 async function checkToken(github: GitHub, clients: GitHub[]): Promise<Check[]> {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { formatItem, type ItemName } from "../api/item.ts";
 import type { Refinements } from "../api/refinements.ts";
 import type { Config } from "../config/config.ts";

@@ -1,5 +1,5 @@
 // A thread saved by `gh issue view --json comments`, judged offline by the same rule as a live one.
-import { z } from "zod";
+import * as z from "zod";
 import { formatItem } from "../api/item.ts";
 import type { Refinements } from "../api/refinements.ts";
 import type { Person } from "../gates/eligibility.ts";

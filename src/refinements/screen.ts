@@ -76,7 +76,7 @@ function hasExhibit(text: string): boolean {
 
 function isExhibit({ type, content, children, level }: Token): boolean {
   if (type === "image") return true;
-  if (type === "fence" || type === "code_block") return content.trim() !== "";
+  if (type === "fence" || type === "code_block") return /[^\s\p{C}]/u.test(content);
   if (type === "html_block" || type === "html_inline") return /<(?:pre|code|img|video)\b/i.test(content);
   // A span in a plain paragraph is read as a line. One in a list or a table is not.
   return (children ?? []).some((child) => isExhibit(child) || (child.type === "code_inline" && level > 1));

@@ -15,7 +15,7 @@ export interface RunningWorker {
 /** The runtime settings of wrangler.toml, which an installed package does not have. */
 export const RUNTIME = {
   compatibility_date: "2026-04-26",
-  compatibility_flags: ["nodejs_compat"],
+  compatibility_flags: ["nodejs_compat", "global_fetch_strictly_public"],
   durable_objects: {
     bindings: [
       { name: "WORK_ITEM", class_name: "WorkItem" },

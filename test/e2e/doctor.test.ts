@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { generatePrivateKey } from "../../src/sandbox/github/credentials.ts";
+import { VERSION } from "../../src/version.ts";
 import { envFor, tickmark } from "../cli/launch.ts";
-import { defaultConfig, faults, scene, secrets, TEAM } from "../support/index.ts";
+import { alice, channels, defaultConfig, faults, scene, secrets, TEAM } from "../support/index.ts";
 
 async function deployed(settings) {
   const t = await scene(settings);
@@ -10,8 +11,8 @@ async function deployed(settings) {
 }
 
 /** The exit code, and each line that is not ok. */
-async function doctor(t) {
-  const { code, stdout, stderr } = await tickmark(["doctor"], envFor(t.url));
+async function doctor(t, ...args) {
+  const { code, stdout, stderr } = await tickmark(["doctor", ...args], envFor(t.url));
   for (const secret of [...Object.values(secrets), "PRIVATE KEY", "ghp_", "ghs_"]) {
     expect(stdout + stderr).not.toContain(secret);
   }
@@ -22,10 +23,13 @@ const line = (pattern) => expect.stringMatching(pattern);
 test("a sound deployment passes every check, which only a token may see", async () => {
   const t = await deployed();
   expect(await doctor(t)).toEqual([0]);
-  const { checks } = (await t.api("GET", "/v1/doctor", undefined, { token: secrets.API_READ_TOKEN })).body;
+  const { checks, version } = (await t.api("GET", "/v1/doctor", undefined, { token: secrets.API_READ_TOKEN })).body;
   expect(checks.map(({ name }) => name).join()).toBe(
-    "configuration,credentials,permissions,events,webhook,installation acme/*,slack",
+    "version,configuration,receipts,credentials,permissions,events,webhook,deliveries,installation acme/*,slack," +
+      "channel C0REVIEW,channel C0CHAT",
   );
+  expect([version, checks[0].detail]).toEqual([VERSION, expect.stringContaining(VERSION)]);
+  expect(checks[2].detail).toMatch(/Receipts are off.*--receipt-key/);
   expect((await t.api("GET", "/v1/doctor", undefined, { token: null })).status).toBe(401);
 });
 
@@ -35,7 +39,7 @@ test("a missing permission or event is named, for the App and for its installati
   t.github.app.events = ["issues", "pull_request"];
   expect(await doctor(t)).toEqual([
     3,
-    line(/^failed +permissions: The App lacks issues: write\./),
+    line(/^failed +permissions: The App lacks issues: write\. .*\/settings\/apps\/tickmark\/permissions$/),
     line(/^failed +events: The App lacks issue_comment\./),
     line(/^failed +installation acme\/\*: It lacks issues: write, issue_comment\./),
   ]);
@@ -47,6 +51,67 @@ test("a webhook on another path fails, and one on another host is warned of", as
   expect(await doctor(t)).toEqual([3, line(/^failed +webhook: .*\/webhooks\/github/)]);
   t.github.app.webhookUrl = "https://tunnel.example/webhooks/github";
   expect(await doctor(t)).toEqual([0, line(/^warning webhook: .*tunnel.example/)]);
+});
+
+test("a wrong webhook secret is named, until a delivery is accepted again", async () => {
+  const t = await deployed();
+  const deliver = async (webhookSecret) => {
+    t.github.app.webhookSecret = webhookSecret;
+    t.issue.reply(alice, "Hello.");
+    await t.deliver();
+  };
+  await deliver("another secret").finally(() => {
+    t.github.app.webhookSecret = secrets.GITHUB_WEBHOOK_SECRET;
+  });
+  expect(await doctor(t)).toEqual([
+    3,
+    line(/^failed +deliveries: .*GITHUB_WEBHOOK_SECRET is not the App's.*\/advanced$/),
+  ]);
+  await deliver(secrets.GITHUB_WEBHOOK_SECRET);
+  expect(await doctor(t)).toEqual([0]);
+
+  t.github.hookLog.record({ guid: "first", event: "ping", payload: {}, at: t.now(), status: 503 });
+  expect(await doctor(t)).toEqual([0, line(/^warning deliveries: The latest \(ping.*until it has its secrets/)]);
+  t.github.traffic.fail(({ path }) => path.endsWith("/deliveries"), faults.forbidden);
+  expect(await doctor(t)).toEqual([0, line(/^warning deliveries: GitHub did not list them/)]);
+});
+
+test("a channel without the bot fails, with the scopes that the manifest asks for", async () => {
+  const t = await deployed();
+  t.slack.channelsWithoutBot.add(channels.chat);
+  t.slack.traffic.fail(({ args }) => args.channel === channels.review, faults.slackError("channel_not_found"));
+  expect(await doctor(t)).toEqual([
+    3,
+    line(/^failed +channel C0REVIEW: The id is wrong, or the channel is private/),
+    line(/^failed +channel C0CHAT: The bot is not in the channel.*\/invite/),
+  ]);
+});
+
+test("an App from release 0.1.0 is sound, and told only of what a policy relies on", async () => {
+  expect(await doctor(await deployed({ releaseApp: true }))).toEqual([0]);
+  const policies = { review: { kind: "approval", followHead: true, reviews: true } };
+  const t = await deployed({ releaseApp: true, config: { policies } });
+  t.github.app.owner = "acme";
+  const address = "/organizations/acme/settings/apps/tickmark/permissions$";
+  expect(await doctor(t)).toEqual([
+    0,
+    line(`^warning reviews: .*lacks pull_request_review, .*${address}`),
+    line(`^warning merge queues: .*lacks merge_queues: read, merge_group, .*${address}`),
+  ]);
+});
+
+test("an installation that has not accepted what the App now asks for is warned of", async () => {
+  const t = await deployed({ config: { policies: { review: { kind: "approval", followHead: true, reviews: true } } } });
+  t.github.traffic.intercept(async ({ path }, proceed) => {
+    if (path !== "/app/installations") return proceed();
+    const installations = await (await proceed()).json();
+    for (const { permissions } of installations) delete permissions.merge_queues;
+    return Response.json(installations);
+  });
+  expect(await doctor(t)).toEqual([
+    0,
+    line(/^warning installation acme\/\*: It lacks merge_queues: read.*must accept/),
+  ]);
 });
 
 test("an outage is neither a pass nor a fault", async () => {
@@ -64,21 +129,31 @@ test("a Slack token that is refused or lacks a scope fails", async () => {
   expect(await doctor(t)).toEqual([3, line(/^failed +slack: .*invalid_auth.*SLACK_BOT_TOKEN/)]);
 });
 
-test("a repository without the App is named, with where to install it", async () => {
+test("a repository without the App is named, with where to install it or why its owner cannot", async () => {
   const t = await deployed({ config: { repositories: ["solo/with", "solo/without", "nobody/*"] } });
+  t.github.app.owner = "Solo";
   t.addRepository("solo/with");
   t.addRepository("solo/without").installed = false;
   expect(await doctor(t)).toEqual([
     3,
-    line(/solo\/without: .*installations\/new/),
-    line(/nobody\/\*: .*not installed/),
+    line(/solo\/without: [^.]*\. Install it at .*installations\/new/),
+    line(/nobody\/\*: .*not installed.*belongs to Solo, and nobody can install it only if it is public.*\/advanced/),
   ]);
 });
 
-test("teams must be visible, and need the members permission", async () => {
+test("a policy should fix its kind, and teams must be visible and need the members permission", async () => {
   const authorizedUsers = [...defaultConfig.authorizedUsers, { team: TEAM }];
-  const t = await deployed({ config: { authorizedUsers, policies: { deploy: { approvers: ["acme/misspelt"] } } } });
-  expect(await doctor(t)).toEqual([3, line(/^failed +team acme\/misspelt/)]);
+  const policies = {
+    deploy: { kind: "approval", approvers: ["acme/misspelt"] },
+    "release-*": { notify: ["acme/unheard"] },
+  };
+  const t = await deployed({ config: { authorizedUsers, policies } });
+  expect(await doctor(t)).toEqual([
+    3,
+    line(/^warning configuration: The policy "release-\*" leaves kind open/),
+    line(/^failed +team acme\/misspelt/),
+    line(/^failed +team acme\/unheard/),
+  ]);
   delete t.github.app.permissions.members;
   expect(await doctor(t)).toContainEqual(line(/permissions: The App lacks members: read/));
 });
@@ -88,6 +163,16 @@ test("repositories past the limit are named as not checked", async () => {
   const t = await deployed({ config: { repositories } });
   for (const name of repositories) t.addRepository(name);
   expect(await doctor(t)).toEqual([0, line(/^warning not checked: .*many\/r10/)]);
+});
+
+test("Slack needs both secrets, and someone whom it can name", async () => {
+  const t = await deployed({ config: { authorizedUsers: ["alice"] } });
+  expect(await doctor(t)).toEqual([0, line(/^warning configuration: .*Slack messages are dropped/)]);
+  await t.restart({ config: { slack: { members: { U0ALICE: "alice" } } }, vars: { API_TOKEN_PREVIOUS: "older" } });
+  t.github.app.webhookUrl = `${t.url}/webhooks/github`;
+  expect(await doctor(t)).toEqual([0, line(/^warning configuration: .*delete API_TOKEN_PREVIOUS/)]);
+  await t.restart({ vars: { SLACK_BOT_TOKEN: undefined } });
+  expect(await doctor(t)).toContainEqual(line(/^warning slack: Slack is off, because only one.*Set SLACK_BOT_TOKEN/));
 });
 
 test("another App's key fails once", async () => {

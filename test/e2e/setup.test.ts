@@ -1,13 +1,24 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createPrivateKey } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import MarkdownIt from "markdown-it";
-import { expect, test } from "vitest";
+import { parse } from "smol-toml";
+import { beforeEach, expect, test } from "vitest";
 import { envFor, scratchFolder, tickmark } from "../cli/launch.ts";
 import { faults, scene } from "../support/index.ts";
 
 const WORKER = "https://tickmark.acme.example";
 const { unescapeAll } = new MarkdownIt().utils;
+
+const read = (name) => readFileSync(name, "utf8");
+
+// setup writes into the folder that it runs in.
+beforeEach(() => {
+  const checkout = process.cwd();
+  process.chdir(scratchFolder());
+  return () => process.chdir(checkout);
+});
 
 function setup(t, file, ...flags) {
   const github = ["--github-url", t.urls.github, "--github-api-url", t.urls.github];
@@ -26,7 +37,7 @@ async function confirmOnGitHub(running) {
 
 test("setup creates an App with the least permissions, whose secrets make a sound deployment", async () => {
   const t = await scene();
-  const folder = scratchFolder();
+  const folder = process.cwd();
   const file = join(folder, "my [secrets].json");
   execFileSync("git", ["init", "--quiet", folder]);
   writeFileSync(join(folder, ".gitignore"), "node_modules");
@@ -39,8 +50,16 @@ test("setup creates an App with the least permissions, whose secrets make a soun
     pull_requests: "write",
     statuses: "write",
     metadata: "read",
+    merge_queues: "read",
   });
-  expect(manifest.default_events).toEqual(["issue_comment", "issues", "pull_request"]);
+  expect(manifest.default_events).toEqual([
+    "issue_comment",
+    "issues",
+    "pull_request",
+    "pull_request_review",
+    "merge_group",
+    "repository",
+  ]);
 
   const page = await (await fetch(back)).text();
   const { code, stdout, stderr } = await running;
@@ -53,21 +72,26 @@ test("setup creates an App with the least permissions, whose secrets make a soun
     interactivity: { request_url: `${WORKER}/webhooks/slack` },
   });
   expect(statSync(file).mode & 0o777).toBe(0o600);
-  expect(execFileSync("git", ["status", "--short"], { cwd: folder, encoding: "utf8" })).toBe("?? .gitignore\n");
+  expect(execFileSync("git", ["status", "--short"], { cwd: folder, encoding: "utf8" })).toBe(
+    "?? .gitignore\n?? worker.js\n?? wrangler.toml\n",
+  );
+  expect(stderr).toMatch(/secret bulk.*Install the App.*Upload both secrets.*Verify the address.*Invite the bot/s);
 
   const vars = JSON.parse(readFileSync(file, "utf8"));
   const { GITHUB_APP_ID, ...hidden } = vars;
   for (const secret of Object.values(hidden)) expect(stdout + stderr + page).not.toContain(secret.slice(-40, -4));
   await t.restart({ vars });
-  expect((await tickmark(["doctor"], envFor(t.url, { TICKMARK_TOKEN: vars.API_TOKEN }))).code).toBe(0);
+  const doctor = await tickmark(["doctor"], envFor(t.url, { TICKMARK_TOKEN: vars.API_TOKEN }));
+  expect(doctor).toMatchObject({ code: 0, stdout: expect.stringContaining("Receipts are on") });
+  expect(doctor.stdout).not.toContain("lacks");
 });
 
 test("an answer with the wrong state, or a request from another site, is refused and setup goes on", async () => {
   const t = await scene();
   const file = join(scratchFolder(), "secrets.json");
-  const running = setup(t, file, "--teams");
+  const running = setup(t, file, "--teams", "--public");
   const { start, manifest, back } = await confirmOnGitHub(running);
-  expect(manifest.default_permissions.members).toBe("read");
+  expect(manifest).toMatchObject({ public: true, default_permissions: { members: "read" } });
   expect((await fetch(back.replace(/state=\w+/, "state=other"))).status).toBe(400);
   expect((await fetch(back.replace(/&state=\w+/, ""))).status).toBe(400);
   expect((await fetch(start, { headers: { origin: "https://other.example" } })).status).toBe(403);
@@ -94,10 +118,39 @@ test("an existing secrets file stops setup before anything is created", async ()
   writeFileSync(file, "precious");
   expect(await setup(t, file)).toMatchObject({ code: 2, stderr: expect.stringContaining("exists") });
   expect(readFileSync(file, "utf8")).toBe("precious");
+  expect(readdirSync(".")).toEqual([]);
 });
 
-test("--slack-only prints the manifest and nothing else", async () => {
+test("--slack-only prints the manifest, and its steps on standard error", async () => {
   const { code, stdout, stderr } = await tickmark(["setup", "--slack-only"], { TICKMARK_URL: WORKER });
-  expect([code, stderr]).toEqual([0, ""]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining("Invite the bot")]);
   expect(JSON.parse(stdout).oauth_config.scopes.bot).toEqual(["chat:write", "channels:history", "groups:history"]);
+});
+
+test("--files-only writes a deployment that runs as the project's own does, and overwrites nothing", async () => {
+  writeFileSync(".gitignore", "node_modules/\r\nmine");
+  expect((await tickmark(["setup", "--files-only"])).stderr).toContain("Wrote worker.js, wrangler.toml, .gitignore.");
+  const own = parse(read(new URL("../../wrangler.toml", import.meta.url)));
+  expect(parse(read("wrangler.toml"))).toEqual({ ...own, main: "worker.js" });
+  expect(own.compatibility_flags).toContain("global_fetch_strictly_public");
+  expect(read("worker.js")).toBe(read(new URL("../../fixtures/release-0.1.0/worker.js", import.meta.url)));
+  expect(read(".gitignore")).toBe("node_modules/\r\nmine\n.wrangler\n.dev.vars\n/tickmark-secrets.json\n");
+
+  for (const name of ["worker.js", "wrangler.toml"]) writeFileSync(name, "mine, with worker.js");
+  expect((await tickmark(["setup", "--files-only"])).stderr).toContain("there already");
+  expect(["worker.js", "wrangler.toml"].map(read)).toEqual(Array(2).fill("mine, with worker.js"));
+});
+
+test("a folder with a Worker of its own gets no second one", async () => {
+  writeFileSync("wrangler.jsonc", '{ "main": "src/index.ts" }');
+  await tickmark(["setup", "--files-only"]);
+  expect(readdirSync(".")).toEqual([".gitignore", "wrangler.jsonc"]);
+});
+
+test("--receipt-key prints a new key and nothing else", async () => {
+  const [one, other] = [await tickmark(["setup", "--receipt-key"]), await tickmark(["setup", "--receipt-key"])];
+  expect(one).toEqual({ code: 0, stdout: expect.stringMatching(/^-----BEGIN PRIVATE KEY-----\n/), stderr: "" });
+  expect(createPrivateKey(one.stdout).asymmetricKeyType).toBe("ed25519");
+  expect([one.stdout === other.stdout, readdirSync(".")]).toEqual([false, []]);
+  expect(await tickmark(["setup", "--receipt-key", "--files-only"])).toMatchObject({ code: 2, stdout: "" });
 });

@@ -20,13 +20,13 @@ export function restoreWorld({ github, slack }, { app, repository: recorded, iss
   github.deliveries.mode = "lose";
   for (const { id, nodeId, title, author, createdAt, head, updatedAt, closedAt, comments } of issues) {
     now.mockReturnValue(createdAt);
-    nextId.mockReturnValueOnce(id);
+    nextId.mockReturnValue(id);
     const issue = repository.addIssue({ author: account(author), title, pullRequest: head !== null });
     expect(issue.nodeId).toBe(nodeId);
     for (const { id, nodeId, revisions } of comments) {
       const [original, ...edits] = revisions;
       now.mockReturnValue(original.at);
-      nextId.mockReturnValueOnce(id);
+      nextId.mockReturnValue(id);
       const comment = issue.seed(account(original.editor), original.body);
       for (const { at, editor, body } of edits) {
         now.mockReturnValue(at);

@@ -1,9 +1,11 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { baseAddress } from "../../client/address.ts";
 import { type Context, subcommand, wholeNumber } from "../context.ts";
 import { misuse } from "../exit.ts";
 import { appManifest, slackManifest } from "../setup/manifests.ts";
-import { prepareSecretsFile, writeSecrets } from "../setup/secrets.ts";
+import { writeProject } from "../setup/project.ts";
+import { newReceiptKey, prepareSecretsFile, writeSecrets } from "../setup/secrets.ts";
+import { FIRST_STEPS, githubSteps, SLACK_STEPS } from "../setup/steps.ts";
 
 interface Flags {
   url?: string;
@@ -11,37 +13,61 @@ interface Flags {
   name?: string;
   teams?: boolean;
   secretsFile: string;
+  public?: boolean;
+  filesOnly?: boolean;
   slackOnly?: boolean;
+  receiptKey?: boolean;
   port?: number;
   githubUrl?: string;
   githubApiUrl?: string;
+}
+
+function only(flag: string, description: string): Option {
+  const option = new Option(flag, description);
+  return option.conflicts(["filesOnly", "slackOnly", "receiptKey"].filter((name) => name !== option.attributeName()));
 }
 
 export function addSetup(program: Command, context: Context): void {
   subcommand(
     program,
     "setup",
-    "Create the GitHub App and the secrets, and print the Slack app's manifest",
+    "Write a deployment's files, create the GitHub App and the secrets, and print the Slack app's manifest",
+    "--files-only",
     "--url https://tickmark.acme.workers.dev --org acme",
   )
     .option("--url <address>", "where the Worker is deployed (default: TICKMARK_URL)")
     .option("--org <name>", "the organization that will own the App (default: your own account)")
     .option("--name <name>", "the App's name, which you can still change on GitHub's page")
     .option("--teams", "also ask to read the organization's members, which team entries need")
+    .option("--public", "let other owners install the App, for repositories under more than one")
     .option("--secrets-file <file>", "where to write the secrets; it must not exist", "tickmark-secrets.json")
-    .option("--slack-only", "only print the Slack manifest")
+    .addOption(only("--files-only", "only write worker.js, wrangler.toml and .gitignore, where they are missing"))
+    .addOption(only("--slack-only", "only print the Slack manifest and its steps"))
+    .addOption(only("--receipt-key", "only print a new key, to pipe into wrangler secret put RECEIPT_KEY"))
     .option("--port <number>", "the port to listen on, on loopback (default: a free one)", wholeNumber(0, 65_535))
     .option("--github-url <address>", "GitHub's web address, if not https://github.com")
     .option("--github-api-url <address>", "GitHub's API address, if not https://api.github.com")
     .action((flags: Flags) => setUp(context, flags));
 }
 
-async function setUp({ terminal, env }: Context, flags: Flags): Promise<void> {
-  const { org, name, teams = false, secretsFile, port } = flags;
+async function setUp(context: Context, flags: Flags): Promise<void> {
+  const { terminal, env } = context;
+  const { org, name, secretsFile, port } = flags;
+  if (flags.receiptKey) return terminal.print(newReceiptKey());
+  if (flags.filesOnly) {
+    await writeFiles(context);
+    return terminal.note(FIRST_STEPS);
+  }
   const given = flags.url ?? env.TICKMARK_URL;
-  if (!given) throw misuse("Give the Worker's address with --url. wrangler deploy prints it.");
+  if (!given)
+    throw misuse(
+      "Give the Worker's address with --url. wrangler deploy prints it. If there is nothing to deploy yet, start with --files-only.",
+    );
   const url = addressIn("--url", given);
-  if (flags.slackOnly) return terminal.json(slackManifest(url));
+  if (flags.slackOnly) {
+    terminal.note(SLACK_STEPS);
+    return terminal.json(slackManifest(url));
+  }
   // Otherwise one GitHub's code, which is as good as the App's key, would be sent to another.
   if (!flags.githubUrl !== !flags.githubApiUrl) throw misuse("Give --github-url and --github-api-url together.");
   const webUrl = addressIn("--github-url", flags.githubUrl || "https://github.com");
@@ -49,13 +75,14 @@ async function setUp({ terminal, env }: Context, flags: Flags): Promise<void> {
   if (org !== undefined && !/^[A-Za-z0-9][\w-]*$/.test(org)) throw misuse("--org takes an organization's login.");
   if (name !== undefined && !/^.{1,34}$/.test(name)) throw misuse("--name takes 1 to 34 characters.");
   await prepareSecretsFile(secretsFile);
+  await writeFiles(context);
 
   const { createApp } = await import("../setup/create-app.ts");
   const app = await createApp({
     port,
     apiUrl,
     formUrl: `${webUrl}${org ? `/organizations/${org}` : ""}/settings/apps/new`,
-    manifest: appManifest({ url, name, teams }),
+    manifest: appManifest(url, flags),
     onListening: (address) => terminal.note(`Open ${address} in a browser that is signed in to GitHub. Waiting…`),
     keep: (created) => writeSecrets(secretsFile, created),
   });
@@ -63,13 +90,17 @@ async function setUp({ terminal, env }: Context, flags: Flags): Promise<void> {
   terminal.note(`
 Created the GitHub App ${app.slug}. Its secrets and new API tokens are in ${secretsFile}, which git ignores.
 
-1. Install the App on your repositories: ${app.html_url}/installations/new
-2. Upload the secrets: npx wrangler secret bulk ${secretsFile}
-3. In wrangler.toml, list repositories and authorizedUsers${flags.githubApiUrl ? `, and set GITHUB_API_URL to ${apiUrl}` : ""}. Then: npx wrangler deploy
-4. Set TICKMARK_URL to ${url} and TICKMARK_TOKEN to the file's API_TOKEN. Then: npx tickmark doctor
+${githubSteps(app, { url, secretsFile, apiUrl: flags.githubApiUrl && apiUrl })}
 
-To answer from Slack too, create a Slack app from this manifest:`);
+To answer from Slack too, with the manifest below:
+
+${SLACK_STEPS}`);
   terminal.json(slackManifest(url));
+}
+
+async function writeFiles({ terminal }: Context): Promise<void> {
+  const written = await writeProject(".");
+  terminal.note(written.length ? `Wrote ${written.join(", ")}.` : "The deployment's files are there already.");
 }
 
 function addressIn(flag: string, text: string): string {

@@ -6,7 +6,7 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import { secureHeaders } from "hono/secure-headers";
 import { timingSafeEqual } from "hono/utils/buffer";
-import { z } from "zod";
+import * as z from "zod";
 import { failureOf } from "../../github/failure.ts";
 import { listen } from "../../sandbox/listen.ts";
 import { sameOriginOnly } from "../../sandbox/same-origin.ts";
@@ -99,7 +99,7 @@ function startPage(action: string, manifest: AppManifest & { redirect_url: strin
   const permissions = Object.entries(manifest.default_permissions).map(
     ([name, level]) => html`<li>${name}: ${level}</li>`,
   );
-  return page(html`<p>GitHub will ask you to confirm a private App that delivers to
+  return page(html`<p>GitHub will ask you to confirm a ${manifest.public ? "public" : "private"} App that delivers to
 <code>${manifest.hook_attributes.url}</code>, with these permissions:</p><ul>${permissions}</ul>
 <form method="post" action="${action}"><input type="hidden" name="manifest" value="${JSON.stringify(manifest)}">
 <button style="font: inherit">Create the GitHub App</button></form>`);
@@ -107,5 +107,5 @@ function startPage(action: string, manifest: AppManifest & { redirect_url: strin
 
 function donePage({ slug, html_url }: CreatedApp): Html {
   return page(html`<p>${slug} is created, and its secrets are saved.</p>
-<p><a href="${html_url}/installations/new">Install it on your repositories</a>, then go back to the terminal.</p>`);
+<p>Go back to the terminal and upload them. Then <a href="${html_url}/installations/new">install the App</a>.</p>`);
 }

@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
 import {
-  GITHUB_EVENTS,
+  BASICS,
+  FEATURES,
   GITHUB_WEBHOOK_PATH,
-  githubPermissions,
   SLACK_EVENTS,
   SLACK_SCOPES,
   SLACK_WEBHOOK_PATH,
+  TEAMS,
+  together,
 } from "../../doctor/needs.ts";
 
 const DESCRIPTION = "Human approval gates for coding agents and CI";
@@ -20,17 +22,24 @@ export interface AppManifest {
   default_events: string[];
 }
 
+interface Choices {
+  name?: string;
+  teams?: boolean;
+  public?: boolean;
+}
+
 /** `url` is the Worker's. */
-export function appManifest({ url, name, teams }: { url: string; name?: string; teams: boolean }): AppManifest {
+export function appManifest(url: string, { name, teams, public: isPublic = false }: Choices): AppManifest {
+  const { permissions, events } = together(BASICS, ...FEATURES, ...(teams ? [TEAMS] : []));
   return {
     // An App's name is unique across GitHub.
     name: name ?? `tickmark-${randomBytes(3).toString("hex")}`,
     description: DESCRIPTION,
     url,
-    public: false,
+    public: isPublic,
     hook_attributes: { url: url + GITHUB_WEBHOOK_PATH, active: true },
-    default_permissions: githubPermissions(teams),
-    default_events: GITHUB_EVENTS,
+    default_permissions: permissions,
+    default_events: events,
   };
 }
 

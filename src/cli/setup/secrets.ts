@@ -1,8 +1,9 @@
-import { randomBytes } from "node:crypto";
-import { appendFile, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { generateKeyPairSync, randomBytes } from "node:crypto";
+import { rm, writeFile } from "node:fs/promises";
+import { basename, dirname } from "node:path";
 import { EXIT, Failure, misuse } from "../exit.ts";
 import type { CreatedApp } from "./create-app.ts";
+import { ignoreInGit } from "./project.ts";
 
 /** `wx` refuses whatever is there already, a symbolic link included. */
 const NEW_AND_PRIVATE = { flag: "wx", mode: 0o600 };
@@ -14,15 +15,15 @@ export async function prepareSecretsFile(path: string): Promise<void> {
     throw misuse(`${path} ${cause}. Name another with --secrets-file, or move it away.`);
   });
   await rm(path);
-  await ignoreInGit(path);
+  await ignoreInGit(dirname(path), [patternFor(path)]);
 }
 
-async function ignoreInGit(path: string): Promise<void> {
-  const gitignore = join(dirname(path), ".gitignore");
-  const pattern = `/${basename(path).replace(/[\\*?[ ]/g, "\\$&")}`;
-  const present = await readFile(gitignore, { encoding: "utf8", flag: "a+" });
-  if (present.split(/\r?\n/).includes(pattern)) return;
-  await appendFile(gitignore, `${present && !present.endsWith("\n") ? "\n" : ""}${pattern}\n`);
+/** The line of a .gitignore beside the file that matches it and nothing else. */
+const patternFor = (path: string): string => `/${basename(path).replace(/[\\*?[ ]/g, "\\$&")}`;
+
+/** Ed25519, as PKCS#8 PEM. */
+export function newReceiptKey(): string {
+  return generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" }).toString();
 }
 
 /** In the form that `wrangler secret bulk` reads. */
@@ -34,6 +35,7 @@ export async function writeSecrets(path: string, app: CreatedApp): Promise<void>
     API_TOKEN: randomBytes(32).toString("hex"),
     API_READ_TOKEN: randomBytes(32).toString("hex"),
     CALLBACK_SECRET: `whsec_${randomBytes(32).toString("base64")}`,
+    RECEIPT_KEY: newReceiptKey(),
   };
   await writeFile(path, `${JSON.stringify(secrets, null, 2)}\n`, NEW_AND_PRIVATE).catch(
     (error: NodeJS.ErrnoException) => {
