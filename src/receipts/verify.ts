@@ -54,7 +54,7 @@ const isSameDigest = (signed: string | null, expected: string): boolean =>
 function keyOf(pem: string): KeyObject {
   let key: KeyObject;
   try {
-    key = createPublicKey(pem.replace(/^\s+/gm, ""));
+    key = createPublicKey(pem.trim().replace(/^[ \t]+/gm, ""));
   } catch {
     throw new ReceiptRefused("The key is not a PEM public key, such as the service's /receipt-key.pem.");
   }

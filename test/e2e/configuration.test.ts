@@ -1,5 +1,6 @@
 import { createPrivateKey } from "node:crypto";
 import { describe, expect, inject, test } from "vitest";
+import { VERSION } from "../../src/version.ts";
 import { alice, bob, bot, carol, defaultConfig, MINUTE, scene, secrets } from "../support/index.ts";
 
 const VALUE = "hunter2 hunter2";
@@ -71,6 +72,12 @@ describe("a sound setting", () => {
     (await t.open("spec-quiz")).tick(alice);
     await t.settle();
     expect((await t.gate("spec-quiz")).decision).toMatchObject({ attestedBy: "alice", credential: "app" });
+  });
+
+  test("one of Slack's two secrets leaves Slack off and the rest working", async () => {
+    const t = await scene({ vars: { SLACK_BOT_TOKEN: undefined } });
+    expect((await t.api("GET", "/healthz")).body).toEqual({ ok: true, version: VERSION });
+    expect([(await t.api("PUT")).status, (await t.api("POST", "/webhooks/slack", {})).status]).toEqual([200, 404]);
   });
 
   test("an empty list of repositories allows none", async () => {

@@ -1,0 +1,90 @@
+import { createHash, generateKeyPairSync } from "node:crypto";
+import { expect, test } from "vitest";
+import { publicKeyOf, signReceipt } from "../../src/receipts/sign.ts";
+import { ReceiptRefused, verifyReceipt } from "../../src/receipts/verify.ts";
+
+const newKey = (type = "ed25519", options = {}) =>
+  generateKeyPairSync(type, options).privateKey.export({ type: "pkcs8", format: "pem" });
+const [privateKey, anotherKey] = [newKey(), newKey()];
+const pem = publicKeyOf(privateKey);
+const COMMIT = "ab".repeat(20);
+const at = "2026-03-02T09:00:00.000Z";
+const comment = "https://github.com/acme/widgets/issues/12#issuecomment-1";
+const act = { via: "tick", outcome: "approved", comment };
+const decision = {
+  ...act,
+  workItem: "acme/widgets#12",
+  repositoryId: 7,
+  gate: "deploy",
+  kind: "approval",
+  round: 1,
+  digest: COMMIT,
+  openedAt: at,
+  passed: true,
+  attestedBy: "alice",
+  attestedAt: at,
+  request: { kind: "approval", prompt: "Ship the café?", quorum: 1, excludeAuthor: false, followHead: false },
+  credential: "app",
+  answers: [{ ...act, actor: "alice", actorId: 1, at, textSha256: null, slack: null }],
+};
+const receiptOf = (changes = {}, key = privateKey) => signReceipt({ ...decision, ...changes }, key);
+const statementOf = ({ dsseEnvelope }) => JSON.parse(Buffer.from(dsseEnvelope.payload, "base64").toString());
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const text = JSON.stringify(receiptOf());
+
+test.each([
+  ["a commit", { digest: COMMIT.toUpperCase() }, { gitCommit: COMMIT }],
+  ["a SHA-256", { digest: "cd".repeat(32) }, { sha256: "cd".repeat(32) }],
+  ["any other digest", { digest: "run-41" }, { sha256: sha256("run-41") }],
+  ["no digest", { digest: null }, null],
+  ["a request for changes", { passed: false, outcome: "changes-requested" }, null],
+])("the subject for %s", (_, changes, digest) => {
+  const { subject, predicate, predicateType } = statementOf(receiptOf(changes));
+  expect(subject).toEqual([
+    { name: "acme/widgets#12", digest: digest ?? { sha256: sha256(JSON.stringify(predicate)) } },
+  ]);
+  expect([predicateType, predicate]).toEqual(["urn:tickmark:decision:v1", { ...decision, ...changes }]);
+});
+
+test("the same decision gives the same bytes, in whatever order its fields were stored", () => {
+  const reversed = Object.fromEntries(Object.entries(decision).reverse());
+  expect(JSON.stringify(signReceipt(reversed, privateKey))).toBe(text);
+});
+
+test("a receipt and its key are read as people save them, and names and hashes in any case", () => {
+  const saved = (content) => `\uFEFF${content.replaceAll("\n", "\r\n")}\r\n`;
+  const expected = { gate: "deploy", digest: COMMIT.toUpperCase(), item: { repository: "ACME/Widgets", number: 12 } };
+  expect(verifyReceipt(saved(JSON.stringify(receiptOf(), null, 4)), saved(pem), expected)).toEqual(decision);
+});
+
+test("a request for changes is valid, and has not passed", () => {
+  const rejection = JSON.stringify(receiptOf({ passed: false }));
+  expect(verifyReceipt(rejection, pem, { gate: "deploy", digest: COMMIT }).passed).toBe(false);
+});
+
+const swapped = receiptOf({ passed: false });
+swapped.dsseEnvelope.payload = receiptOf().dsseEnvelope.payload;
+
+test.each([
+  ["a changed payload", { file: JSON.stringify(swapped) }, "changed after it was signed"],
+  ["another key", { file: JSON.stringify(receiptOf({}, anotherKey)) }, "another key"],
+  ["another gate", { gate: "production" }, "gate deploy, not production"],
+  ["another digest", { digest: "cd".repeat(20) }, `digest ${COMMIT}, not cdcd`],
+  ["the start of the digest", { digest: COMMIT.slice(0, 7) }, "digest"],
+  ["an empty digest", { digest: "" }, "an empty one"],
+  ["a digest where there was none", { file: JSON.stringify(receiptOf({ digest: null })), digest: COMMIT }, "no digest"],
+  ["another item", { item: { repository: "acme/widgets", number: 1 } }, "item acme/widgets#12, not acme/widgets#1"],
+  ["a file that is not JSON", { file: pem }, "not a receipt: it is not JSON"],
+  ["JSON that is no receipt", { file: JSON.stringify(decision) }, "not a receipt: mediaType"],
+  [
+    "a signed statement that is no decision",
+    { file: JSON.stringify(receiptOf({ passed: "yes" })) },
+    "not a tickmark decision",
+  ],
+  ["a key that is none", { key: text }, "not a PEM public key"],
+  ["a key of another type", { key: publicKeyOf(newKey("ec", { namedCurve: "P-256" })) }, "Ed25519"],
+])("%s is refused, with the cause", (_, { file = text, key = pem, ...expected }, cause) => {
+  const verify = () => verifyReceipt(file, key, { gate: "deploy", ...expected });
+  expect(verify).toThrow(ReceiptRefused);
+  expect(verify).toThrow(cause);
+});
