@@ -98,7 +98,8 @@ export function startTickmarkWorker(script, standIn, config = {}) {
       SLACK_API_URL: `${standIn.url}/slack/`,
       SLACK_BOT_TOKEN: "xoxb-bench",
       SLACK_SIGNING_SECRET,
-      CONFIG: { ...defaultConfig, ...config },
+      // Null is for a script that calls configure().
+      ...(config && { CONFIG: { ...defaultConfig, ...config } }),
     },
   );
 }
