@@ -1,17 +1,9 @@
 import type { Command } from "commander";
 import { failedDigest, READ_FAILED, unresolvedIn } from "../../refinements/digest-format.ts";
-import {
-  type Context,
-  connect,
-  failureOf,
-  ITEM_HELP,
-  JSON_HELP,
-  type JsonOption,
-  repeated,
-  subcommand,
-} from "../context.ts";
+import { type Context, connect, failureOf, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { EXIT, misuse } from "../exit.ts";
 import { readText } from "../files.ts";
+import { repeated } from "../values.ts";
 
 interface Flags extends JsonOption {
   render?: string;

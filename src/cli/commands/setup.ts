@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
 import { baseAddress } from "../../client/address.ts";
-import { type Context, subcommand, wholeNumber } from "../context.ts";
+import { type Context, subcommand } from "../context.ts";
 import { misuse } from "../exit.ts";
 import { appManifest, slackManifest } from "../setup/manifests.ts";
 import { writeProject } from "../setup/project.ts";
 import { newReceiptKey, prepareSecretsFile, writeSecrets } from "../setup/secrets.ts";
 import { FIRST_STEPS, githubSteps, SLACK_STEPS } from "../setup/steps.ts";
+import { wholeNumber } from "../values.ts";
 
 interface Flags {
   url?: string;
