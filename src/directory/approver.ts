@@ -1,5 +1,5 @@
 import type { Config } from "../config/config.ts";
-import { type Group, type Person, standingOf } from "../gates/eligibility.ts";
+import { eligibilityOf, type Group, type Person } from "../gates/eligibility.ts";
 import { GitHub } from "../github/client.ts";
 import { findUser, hasPermission, isTeamMember, isTeamVisible } from "../github/people.ts";
 import { Budget, UpstreamError } from "../upstream.ts";
@@ -43,7 +43,7 @@ export class Approver {
       return answer;
     };
     for (;;) {
-      const standing = standingOf(person, this.#config.authorizedUsers, narrowing, membership);
+      const standing = eligibilityOf(person, this.#config.authorizedUsers, narrowing, membership);
       if (typeof standing === "string") return standing === "eligible";
       if (this.#budget.spent) return { known: used };
       this.#known[questionOf(person, standing.ask, round)] = await this.#belongs(github, person, standing.ask, round);

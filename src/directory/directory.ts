@@ -6,7 +6,7 @@ import { configOf } from "../config/config.ts";
 import { Database } from "../database.ts";
 import type { Env } from "../env.ts";
 import type { FoundItem } from "../github/find.ts";
-import { type Outcome, outcomeOf } from "../problem.ts";
+import { type Result, resultOf } from "../problem.ts";
 import { type CommitState, CommitStatuses, type ReportedStatus } from "./commits.ts";
 import { findRepositories, type RepositoryPage } from "./installation.ts";
 import { type ItemFilter, TrackedItems } from "./items.ts";
@@ -45,12 +45,12 @@ export class Directory extends DurableObject<Env> {
     this.#name.forget();
   }
 
-  findRepository(name: string): Promise<Outcome<Repository | null>> {
-    return outcomeOf(() => this.#name.findRepository(configOf(this.env), name));
+  findRepository(name: string): Promise<Result<Repository | null>> {
+    return resultOf(() => this.#name.findRepository(configOf(this.env), name));
   }
 
-  findItem(name: ItemName): Promise<Outcome<FoundItem | { repositoryId: number | null }>> {
-    return outcomeOf(() => this.#name.findItem(configOf(this.env), name));
+  findItem(name: ItemName): Promise<Result<FoundItem | { repositoryId: number | null }>> {
+    return resultOf(() => this.#name.findItem(configOf(this.env), name));
   }
 
   // A repository
@@ -91,12 +91,12 @@ export class Directory extends DurableObject<Env> {
     return this.#rounds.repositories();
   }
 
-  rounds(listing: Listing): Promise<Outcome<OwnerGates>> {
-    return outcomeOf(() => pageOfRounds(this.#rounds, configOf(this.env), listing));
+  rounds(listing: Listing): Promise<Result<OwnerGates>> {
+    return resultOf(() => pageOfRounds(this.#rounds, configOf(this.env), listing));
   }
 
-  findRepositories(owner: string, firstPage: number): Promise<Outcome<RepositoryPage>> {
-    return outcomeOf(() => findRepositories(configOf(this.env), owner, firstPage));
+  findRepositories(owner: string, firstPage: number): Promise<Result<RepositoryPage>> {
+    return resultOf(() => findRepositories(configOf(this.env), owner, firstPage));
   }
 
   // A commit
@@ -107,8 +107,8 @@ export class Directory extends DurableObject<Env> {
 
   // The doctor, which stores nothing
 
-  async diagnose(origin: string, item?: ItemName): Promise<Outcome<Diagnosis>> {
+  async diagnose(origin: string, item?: ItemName): Promise<Result<Diagnosis>> {
     const { diagnose } = await import("../doctor/diagnose.ts");
-    return outcomeOf(() => diagnose(configOf(this.env), origin, item));
+    return resultOf(() => diagnose(configOf(this.env), origin, item));
   }
 }
