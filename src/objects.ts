@@ -1,3 +1,4 @@
+import { formatItem, type ItemName } from "./api/item.ts";
 import type { Directory } from "./directory/directory.ts";
 import type { Env } from "./env.ts";
 import { canonical } from "./gates/eligibility.ts";
@@ -44,3 +45,7 @@ export const commitDirectory = (env: Env, repositoryId: number, sha: string): Re
   remote(env.DIRECTORY, `commit:${repositoryId}:${sha}`);
 
 export const doctorDirectory = (env: Env): Remote<Directory> => remote(env.DIRECTORY, "doctor");
+
+/** One for each item, so that a long thread holds up no other. */
+export const refinementsDirectory = (env: Env, item: ItemName): Remote<Directory> =>
+  remote(env.DIRECTORY, `refinements:${canonical(formatItem(item))}`);

@@ -2,11 +2,14 @@ import { DurableObject } from "cloudflare:workers";
 import type { Diagnosis } from "../api/doctor.ts";
 import type { ItemName, Items } from "../api/item.ts";
 import type { OwnerGates } from "../api/listing.ts";
+import type { Refinements } from "../api/refinements.ts";
 import { configOf } from "../config/config.ts";
 import { Database } from "../database.ts";
 import type { Env } from "../env.ts";
 import type { FoundItem } from "../github/find.ts";
 import { type Result, resultOf } from "../problem.ts";
+import { digestOf } from "../refinements/digest.ts";
+import { readRefinements } from "../refinements/read.ts";
 import { type CommitState, CommitStatuses, type ReportedStatus } from "./commits.ts";
 import { findRepositories, type RepositoryPage } from "./installation.ts";
 import { type ItemFilter, TrackedItems } from "./items.ts";
@@ -105,7 +108,19 @@ export class Directory extends DurableObject<Env> {
     return this.#statuses.report(gate, number, state);
   }
 
-  // The doctor, which stores nothing
+  // Work that is here only for the CPU time, and stores nothing
+
+  refinements(item: ItemName): Promise<Result<Refinements>> {
+    return resultOf(() => readRefinements(configOf(this.env), item));
+  }
+
+  digest(item: ItemName): Promise<Result<string>> {
+    return resultOf(async () => digestOf(await readRefinements(configOf(this.env), item)));
+  }
+
+  digestOf(refinements: Refinements): string {
+    return digestOf(refinements);
+  }
 
   async diagnose(origin: string, item?: ItemName): Promise<Result<Diagnosis>> {
     const { diagnose } = await import("../doctor/diagnose.ts");

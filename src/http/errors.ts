@@ -3,7 +3,7 @@ import type { Context } from "hono";
 import type { ProblemDocument } from "../api/item.ts";
 import { log } from "../log.ts";
 import { problemOf } from "../problem.ts";
-import { failedDigest } from "../refinements/digest.ts";
+import { failedDigest } from "../refinements/digest-format.ts";
 import { wantsDigest } from "./refinements.ts";
 
 export function answerError(error: Error, http: Context): Response {

@@ -2,8 +2,7 @@ import type { Context } from "hono";
 import { accepts } from "hono/accepts";
 import * as z from "zod";
 import { Refinements } from "../api/refinements.ts";
-import { digestOf } from "../refinements/digest.ts";
-import { readRefinements } from "../service/refinements.ts";
+import { readDigest, readRefinements } from "../service/refinements.ts";
 import { ITEM, ItemParams, itemOf, json, operation, type Route } from "./route.ts";
 
 const MARKDOWN = "text/markdown";
@@ -25,10 +24,11 @@ export const refinementRoutes: Route[] = [
       responses: { 200: { ...answer, content: { ...answer.content, [MARKDOWN]: { schema: z.string() } } } },
     },
     async (context, { params }, http) => {
-      const refinements = await readRefinements(context, itemOf(params));
       http.header("vary", "accept");
-      if (!wantsDigest(http)) return refinements;
-      return http.body(digestOf(refinements), 200, { "content-type": `${MARKDOWN}; charset=utf-8` });
+      if (!wantsDigest(http)) return readRefinements(context, itemOf(params));
+      return http.body(await readDigest(context, itemOf(params)), 200, {
+        "content-type": `${MARKDOWN}; charset=utf-8`,
+      });
     },
   ),
 ];

@@ -2,7 +2,7 @@ import { type CallToolResult, createMcpHandler, McpServer } from "@modelcontextp
 import { problemOf } from "../problem.ts";
 import type { Context } from "../service/context.ts";
 import { VERSION } from "../version.ts";
-import { TOOLS, type Tool } from "./tools.ts";
+import { TOOLS, type ToolResult } from "./tools.ts";
 
 const instructions =
   "tickmark asks people for approval on a GitHub issue or pull request, and proves who answered. " +
@@ -22,12 +22,10 @@ export function answer(context: Context, request: Request): Promise<Response> {
   }).fetch(request);
 }
 
-async function resultOf(running: ReturnType<Tool["run"]>): Promise<CallToolResult> {
+async function resultOf(running: Promise<ToolResult>): Promise<CallToolResult> {
   try {
-    const { sentence, json } = await running;
-    // Some hosts show a model only the text, so the JSON is there as well.
-    const content = [sentence, JSON.stringify(json)].map((text) => ({ type: "text" as const, text }));
-    return { content, structuredContent: json };
+    const { json, text } = await running;
+    return { content: text.map((each) => ({ type: "text", text: each })), structuredContent: json };
   } catch (error) {
     const { status, code, message: detail } = problemOf(error);
     const advice = status >= 500 ? " This is neither a yes nor a no. Try again." : "";

@@ -4,22 +4,32 @@ import { GateRequest } from "../api/gate-request.ts";
 import { ItemReference } from "../api/item.ts";
 import { Name } from "../api/names.ts";
 import { DecisionsQuery, MessagesQuery, RoundQuery } from "../api/queries.ts";
-import { digestOf } from "../refinements/digest.ts";
 import type { Context } from "../service/context.ts";
 import { ask, cancel, readDecisions, readGate } from "../service/gates.ts";
 import { readMessages } from "../service/items.ts";
-import { readRefinements } from "../service/refinements.ts";
+import { readRefinementsAndDigest } from "../service/refinements.ts";
 import { describeDecisions, describeGate, describeMessages } from "./sentences.ts";
+
+/** The API's JSON, and the text for the model. */
+export interface ToolResult {
+  json: Record<string, unknown>;
+  text: string[];
+}
 
 export interface Tool<Input = unknown> {
   description: string;
   inputSchema: z.ZodType<Input>;
   annotations: ToolAnnotations;
-  /** Resolves to the API's JSON, and what it means for the model. */
-  run(context: Context, input: Input): Promise<{ json: Record<string, unknown>; sentence: string }>;
+  run(context: Context, input: Input): Promise<ToolResult>;
 }
 
 const tool = <Input>(definition: Tool<Input>): Tool => definition;
+
+/** Some hosts show a model only the text, so the JSON is there as well. */
+const explained = <Json extends ToolResult["json"]>(json: Json, describe: (json: Json) => string): ToolResult => ({
+  json,
+  text: [describe(json), JSON.stringify(json)],
+});
 
 const item = ItemReference.describe("The issue or pull request, as owner/repo#12 or its GitHub address.");
 const name = Name.describe("The gate's name, such as `plan` or `deploy`.");
@@ -41,7 +51,7 @@ export const TOOLS: Record<string, Tool> = {
     annotations: { destructiveHint: false, idempotentHint: true },
     async run(context, { item, name, ...request }) {
       const { gate } = await ask(context, item, name, request);
-      return { json: gate, sentence: describeGate(gate) };
+      return explained(gate, describeGate);
     },
   }),
 
@@ -58,8 +68,7 @@ export const TOOLS: Record<string, Tool> = {
     }),
     annotations: reads,
     async run(context, { item, name, round, seconds }) {
-      const gate = await readGate(context, item, name, { round, wait: seconds });
-      return { json: gate, sentence: describeGate(gate) };
+      return explained(await readGate(context, item, name, { round, wait: seconds }), describeGate);
     },
   }),
 
@@ -70,8 +79,7 @@ export const TOOLS: Record<string, Tool> = {
     inputSchema: z.strictObject({ item, name, ...RoundQuery.shape }),
     annotations: { idempotentHint: true },
     async run(context, { item, name, ...query }) {
-      const gate = await cancel(context, item, name, query);
-      return { json: gate, sentence: describeGate(gate) };
+      return explained(await cancel(context, item, name, query), describeGate);
     },
   }),
 
@@ -83,8 +91,7 @@ export const TOOLS: Record<string, Tool> = {
     inputSchema: z.strictObject({ item, ...DecisionsQuery.shape }),
     annotations: reads,
     async run(context, { item, ...query }) {
-      const decisions = await readDecisions(context, item, query);
-      return { json: decisions, sentence: describeDecisions(decisions) };
+      return explained(await readDecisions(context, item, query), describeDecisions);
     },
   }),
 
@@ -100,8 +107,7 @@ export const TOOLS: Record<string, Tool> = {
     }),
     annotations: reads,
     async run(context, { item, ...query }) {
-      const messages = await readMessages(context, item, query);
-      return { json: messages, sentence: describeMessages(messages) };
+      return explained(await readMessages(context, item, query), describeMessages);
     },
   }),
 
@@ -113,8 +119,9 @@ export const TOOLS: Record<string, Tool> = {
     inputSchema: z.strictObject({ item }),
     annotations: reads,
     async run(context, { item }) {
-      const refinements = await readRefinements(context, item);
-      return { json: refinements, sentence: digestOf(refinements) };
+      const [refinements, digest] = await readRefinementsAndDigest(context, item);
+      // Not the JSON as text, which keeps what GitHub hides from a reader.
+      return { json: refinements, text: [digest] };
     },
   }),
 };

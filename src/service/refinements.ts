@@ -1,13 +1,23 @@
-import { formatItem, type ItemName } from "../api/item.ts";
+import type { ItemName } from "../api/item.ts";
 import type { Refinements } from "../api/refinements.ts";
-import { workItem } from "../objects.ts";
+import { refinementsDirectory } from "../objects.ts";
 import { unwrap } from "../problem.ts";
 import type { Context } from "./context.ts";
 import { admitLiveRead } from "./locate.ts";
 
 export async function readRefinements(context: Context, item: ItemName): Promise<Refinements> {
   await admitLiveRead(context, item.repository);
-  // An object of its own: parsing a long thread fits neither the Worker's 10 ms nor between a gate's answers.
-  const reader = workItem(context.env, `refinements:${formatItem(item).toLowerCase()}`);
-  return unwrap<Refinements>(await reader(async (stub) => stub.refinements(item)));
+  return unwrap<Refinements>(await refinementsDirectory(context.env, item)(async (stub) => stub.refinements(item)));
+}
+
+/** The same as Markdown, for a prompt. */
+export async function readDigest(context: Context, item: ItemName): Promise<string> {
+  await admitLiveRead(context, item.repository);
+  return unwrap(await refinementsDirectory(context.env, item)((stub) => stub.digest(item)));
+}
+
+/** Both, from one reading of the thread. They cross separately, since together they may not fit one message. */
+export async function readRefinementsAndDigest(context: Context, item: ItemName): Promise<[Refinements, string]> {
+  const refinements = await readRefinements(context, item);
+  return [refinements, await refinementsDirectory(context.env, item)((stub) => stub.digestOf(refinements))];
 }
