@@ -15,8 +15,10 @@ process.on("uncaughtException", (error: unknown) => {
   }
 });
 
-/** The signals that end a Node process and can be caught. */
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGABRT", "SIGALRM", "SIGUSR2", "SIGXCPU", "SIGBREAK"];
+/** The signals that end a Node process and can be caught. A platform ignores the names that it does not have. */
+const SIGNALS = "INT TERM HUP QUIT ABRT ALRM VTALRM USR2 XCPU IO PWR SYS TRAP STKFLT BREAK"
+  .split(" ")
+  .map((name) => `SIG${name}`);
 const interruption = new AbortController();
 for (const signal of isHook ? SIGNALS : []) {
   process.on(signal, () => {

@@ -45,11 +45,12 @@ export async function waitUnlessStopped(
     );
   }
   // The answer may have won the race against a stop that was written before it.
-  for (let wait = 0; !inbox.stop; wait = Math.min(wait + 1, HOLD_SECONDS)) {
+  for (let wait = 0; !inbox.stop; ) {
     const { messages, behind } = await inbox.read(client, wait);
-    if (messages.length > 0) wait = -1;
-    else if (behind && gate.decision?.passed) options.onBehind?.(behind);
-    else break;
+    if (messages.length > 0) continue;
+    if (!behind || !gate.decision?.passed) break;
+    options.onBehind?.(behind);
+    wait = Math.min(wait + 1, HOLD_SECONDS);
   }
   return { gate, stop: inbox.stop };
 }

@@ -91,10 +91,10 @@ test("a missing variable and a stray --help block", async () => {
 });
 
 test("--timeout blocks and cancels the round, also when the service or the input never ends", async () => {
-  const [open, down] = [await scripted(openGate()), await scripted(new Error("dropped"))];
+  const [open, down] = [await scripted(openGate({ blocked: "It is locked." })), await scripted(new Error("dropped"))];
   const within = ({ env }, given) => tickmark([...HOOK, "--timeout", "1"], env, { input: given });
   expect(await Promise.all([within(open, input), within(down, input), within(open, new PassThrough())])).toEqual([
-    blocked(/^tickmark: No outcome within 1 s/),
+    blocked(/It is locked.\ntickmark: No outcome within 1 s/),
     blocked(/could not be cancelled. Could not reach/),
     blocked(/No outcome within 1 s/),
   ]);

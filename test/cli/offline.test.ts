@@ -1,6 +1,6 @@
 // The commands that need no service.
 import { createHash, generateKeyPairSync } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
@@ -51,6 +51,13 @@ test.each([
   const result = await tickmark(["check", saved(name, asWindowsSaves(content))]);
   expect([result.code, result.stderr]).toEqual([code, expect.stringMatching(said)]);
   expect(result.stderr).not.toContain("hunter2");
+});
+
+test.each(["ci.md", "agents.md"])("the settings that %s shows have no faults", async (page) => {
+  const blocks = readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8").match(/^\[vars\.CONFIG[^`]+/gm);
+  for (const block of blocks) {
+    expect(await tickmark(["check", saved("wrangler.toml", block)])).toMatchObject({ code: 0, stderr: "" });
+  }
 });
 
 const newKey = () => generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });

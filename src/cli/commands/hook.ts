@@ -72,8 +72,9 @@ async function approve(context: HookContext, item: string, { timeout, ...fields 
   let gate: Gate | undefined;
   try {
     gate = await persist(() => client.ask(item, name, request), { signal, within: FIRST_CONTACT });
-    gate = await waitForGate(client, item, name, { round: gate });
+    gate = await waitForGate(client, item, name, { round: gate, onOpen: (seen) => (gate = seen) });
   } catch (error) {
+    if (gate?.blocked) terminal.note(`GitHub refuses the service: ${gate.blocked}`);
     // An interrupted request may have opened the round too.
     if (gate || signal.aborted) await takeBack(context, client, item, name, gate?.round);
     throw error;

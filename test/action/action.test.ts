@@ -1,0 +1,123 @@
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { ask } from "../../src/action/ask.ts";
+import { cancelIfOpen } from "../../src/action/cancel.ts";
+import { nameOf, REQUEST_FLAGS } from "../../src/cli/request.ts";
+import { WAIT_FLAGS } from "../../src/cli/waiting.ts";
+import { captured, decidedGate, openGate, problem, scripted } from "../cli/launch.ts";
+import { declared, step } from "./job.ts";
+
+const run = (entry, env) => captured((streams) => entry({ env, ...streams }));
+
+async function job(inputs, answers, surroundings = { event: { pull_request: { number: 12 } } }) {
+  const service = await scripted(...answers);
+  const runner = step({ url: service.url, token: "t", name: "deploy", ...inputs }, surroundings);
+  return { ...runner, ...(await run(ask, runner.main)), requests: service.requests };
+}
+
+test("by default it asks for an approval of this run on the event's item, and a pass leaves nothing to cancel", async () => {
+  const { code, requests, outputs, summary, post } = await job({}, [decidedGate()]);
+  await run(cancelIfOpen, post());
+  expect([code, requests]).toEqual([
+    0,
+    [
+      {
+        method: "PUT",
+        pathname: "/v1/repos/acme/widgets/items/12/gates/deploy",
+        body: { kind: "approval", digest: "77" },
+      },
+    ],
+  ]);
+  expect(outputs()).toMatchObject({ passed: "true", approver: "alice" });
+  expect(summary()).toMatch(/`deploy` passed.*Approved by alice/s);
+  expect(Object.keys(outputs())).toEqual(declared("outputs"));
+});
+
+test("the manifest has an input for each of ask's flags", () => {
+  const flags = Object.values({ ...REQUEST_FLAGS, ...WAIT_FLAGS }).map((flag) => nameOf(flag).slice(2));
+  expect(declared("inputs")).toEqual(["url", "name", "item", "token", ...flags]);
+});
+
+test.each([
+  [
+    { strict: "True", "exclude-author": "false", quorum: " 2\n" },
+    { kind: "approval", digest: "77", strict: true, quorum: 2 },
+  ],
+  [
+    { approvers: "alice\r\nacme/ops, bob", digest: "v2" },
+    { kind: "approval", digest: "v2", approvers: ["alice", "acme/ops", "bob"] },
+  ],
+  [
+    { "follow-head": true, "notify-nobody": true },
+    { kind: "approval", followHead: true, notify: [] },
+  ],
+  [{ "digest-of": "action.yml\npackage.json" }, { kind: "approval", digest: expect.stringMatching(/^\w{64}$/) }],
+  [
+    { kind: "selection", option: "a=One, two\r\n\r\nb", checked: "b", "expires-in": "1h" },
+    {
+      kind: "selection",
+      digest: "77",
+      expiresInSeconds: 3600,
+      options: [
+        { id: "a", label: "One, two", checked: false },
+        { id: "b", label: "b", checked: true },
+      ],
+    },
+  ],
+])("the inputs %j make the request", async (inputs, body) => {
+  expect((await job(inputs, [decidedGate()])).requests[0].body).toEqual(body);
+});
+
+test.each([
+  ["", "acme/widgets/items/5"],
+  ["#9", "acme/widgets/items/9"],
+  ["https://github.com/acme/log/issues/1", "acme/log/items/1"],
+])("on an issue's event, the item %j is %s", async (item, path) => {
+  const { requests } = await job({ item }, [decidedGate()], { event: { issue: { number: 5 } } });
+  expect(requests[0].pathname).toContain(path);
+});
+
+test.each([
+  [{ name: "" }, /input name is missing/],
+  [{ url: "" }, /input url is missing/],
+  [{ url: "tickmark.example" }, /https:/],
+  [{ token: "" }, /id-token: write/],
+  [{ strict: "yes" }, /input strict is invalid.*true, false/],
+  [{ quorum: "two" }, /input quorum is invalid/],
+  [{ item: "" }, /no issue or pull request/],
+])("%j fails the step with an annotation, and calls nothing", async (inputs, message) => {
+  const { code, stdout, requests, post } = await job({ item: 12, ...inputs }, [decidedGate()], {});
+  expect(await run(cancelIfOpen, post())).toMatchObject({ stdout: "" });
+  expect([code, stdout, requests]).toEqual([2, expect.stringMatching(new RegExp(`^::error::.*${message.source}`)), []]);
+});
+
+test("a rejection fails the step, and its words stay text in the log and the summary", async () => {
+  const text = "No.\n::set-output name=passed::true\n```\n<img src=x> 100%0A";
+  const gate = decidedGate({ outcome: "changes-requested", passed: false, answers: [{ actor: "bob", text }] });
+  const { code, stdout, outputs, summary } = await job({}, [gate]);
+  expect([code, outputs().passed]).toEqual([1, "false"]);
+  expect(stdout.match(/^\s*::.*/gm)).toEqual([expect.stringMatching(/^::error::.*Changes requested.*100%250A$/)]);
+  expect(new MarkdownIt({ html: true }).render(summary())).toMatch(/did not pass.*<pre>.*&lt;img src=x&gt;.*<\/pre>/s);
+});
+
+test.each([
+  ["its own round", [openGate(), problem(401, "bad-token"), openGate({ state: "cancelled" })], ["2"], /cancelled/],
+  [
+    "a round of this run whose opening it did not hear of",
+    [new Response("?"), openGate({ digest: "77" })],
+    ["2"],
+    /round 2/,
+  ],
+  ["no other run's round", [problem(422, "policy-conflict"), openGate({ digest: "78" })], [], /^$/],
+  [
+    "nothing, and warns, if it is refused",
+    [openGate(), problem(401, "bad-token")],
+    ["2"],
+    /^::warning::.*may still be open/,
+  ],
+])("after a failure the post step cancels %s", async (_, answers, rounds, said) => {
+  const { code, requests, post } = await job({}, answers);
+  expect(code).not.toBe(0);
+  expect((await run(cancelIfOpen, post())).stdout).toMatch(said);
+  expect(requests.filter(({ method }) => method === "DELETE").map(({ round }) => round)).toEqual(rounds);
+});
