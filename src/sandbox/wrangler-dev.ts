@@ -53,7 +53,10 @@ export async function startWorker(vars: Record<string, unknown>, signal: AbortSi
   const ready = new Promise<string>((resolve, reject) => {
     child.on("message", (message) => {
       const { event, port } = JSON.parse(String(message));
-      if (event === "DEV_SERVER_READY") resolve(`http://127.0.0.1:${port}`);
+      if (event !== "DEV_SERVER_READY") return;
+      // wrangler says so even if the Worker does not build, and then holds every request.
+      const url = `http://127.0.0.1:${port}`;
+      fetch(`${url}/healthz`).then(() => resolve(url), reject);
     });
     signal.addEventListener("abort", () => reject(signal.reason));
     setTimeout(() => reject(new Error(`wrangler dev did not start.\n${output}`)), START_TIMEOUT_MS).unref();
