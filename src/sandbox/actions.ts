@@ -11,6 +11,8 @@ export interface JobFields {
   runId?: number;
   runAttempt?: number;
   event?: string;
+  /** Replaces whatever audience is asked for. */
+  audience?: string;
 }
 
 export interface Job {
@@ -58,7 +60,8 @@ export class Actions {
     });
   };
 
-  job({ repository, actor, runId = 5001 + this.#jobs.size, runAttempt = 1, event = "push" }: JobFields): Job {
+  job(fields: JobFields): Job {
+    const { repository, actor, runId = 5001 + this.#jobs.size, runAttempt = 1, event = "push", audience } = fields;
     const requestToken = randomUUID();
     // A run keeps the name that its repository had when it started.
     const identity = {
@@ -83,7 +86,7 @@ export class Actions {
         GITHUB_RUN_ATTEMPT: identity.run_attempt,
         GITHUB_RUN_ID: identity.run_id,
       },
-      token: (aud, claims, header) => this.#sign({ ...identity, aud, ...claims }, header),
+      token: (aud, claims, header) => this.#sign({ ...identity, aud: audience ?? aud, ...claims }, header),
     };
     this.#jobs.set(requestToken, job);
     return job;

@@ -2,11 +2,12 @@ import { runDemo } from "./demo.ts";
 import { type Listener, listen } from "./listen.ts";
 import { pageFor } from "./page/routes.ts";
 import { sameOriginOnly } from "./same-origin.ts";
+import { CONFIG, writer } from "./samples.ts";
 import { Sandbox } from "./sandbox.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** A checkout has no installed command to run. */
-const COMMAND = import.meta.url.endsWith(".ts") ? "npx tsx src/cli/main.ts" : "npx tickmark";
+const COMMAND = import.meta.url.endsWith(".ts") ? "npx tsx src/cli/main.ts" : "npx --no tickmark";
 
 /** Serves the page until interrupted, or with `demo` tells the story and returns. `port` is the page's. */
 export async function runSandbox(options: { demo: boolean; port?: number }): Promise<void> {
@@ -64,7 +65,8 @@ async function listenOn(port: number | undefined, handler: Parameters<typeof lis
   }
 }
 
-function welcome(pageUrl: string, { worker, apiToken, issue }: Sandbox): string {
+function welcome(pageUrl: string, { worker, apiToken, issue, actions }: Sandbox): string {
+  const { env } = actions.job({ repository: issue.repository, actor: writer, ...CONFIG.actions });
   return `
 Open ${pageUrl} and tick a box.
 
@@ -73,6 +75,11 @@ To try the command line, in another terminal:
   export TICKMARK_URL=${worker.url}
   export TICKMARK_TOKEN=${apiToken}
   ${COMMAND} wait '${issue.reference}' spec-quiz
+
+To call as a GitHub Actions job would, set these in place of the token:
+
+  export ACTIONS_ID_TOKEN_REQUEST_URL='${env.ACTIONS_ID_TOKEN_REQUEST_URL}'
+  export ACTIONS_ID_TOKEN_REQUEST_TOKEN=${env.ACTIONS_ID_TOKEN_REQUEST_TOKEN}
 
 Nothing leaves this machine, and nothing is kept. Ctrl-C stops it.`;
 }

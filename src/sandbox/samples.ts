@@ -18,11 +18,13 @@ const person = (id: number, login: string, role: string): Person => ({
 
 export const approver = person(101, "alice", "approver");
 export const secondApprover = person(104, "bob", "approver");
-export const writer = person(102, "walter", "writer, not an approver");
+export const writer = person(102, "walter", "writer");
 export const stranger = person(103, "sam", "stranger");
 export const PEOPLE = [approver, secondApprover, writer, stranger];
 
 export const CHANNEL = "C0REVIEW";
+/** Opens by itself on every pull request. */
+export const REVIEW_GATE = "review";
 const REPOSITORY = "acme/widgets";
 
 export const CONFIG = {
@@ -30,6 +32,9 @@ export const CONFIG = {
   authorizedUsers: [approver, secondApprover].map(({ login, id, slack }) => ({ github: login, githubId: id, slack })),
   // Here one person asks and answers, and should not have to wait between the two.
   settleSeconds: 0,
+  // A deployment gives its address here, but the sandbox's is not known until it has started.
+  actions: { audience: "tickmark-sandbox" },
+  policies: { [REVIEW_GATE]: { kind: "approval", followHead: true, reviews: true, autoOpen: true } },
   slack: { channels: { [CHANNEL]: { publish: ["work-item.reply", "gate.feedback", "control.command"] } } },
 };
 

@@ -28,13 +28,15 @@ export function launch(args = [], prepare = (_folder) => {}) {
     child,
     ended,
     leftovers: () => readdirSync(folder).filter((name) => name.startsWith("tickmark")),
-    /** The addresses and the token that it prints once it is up. */
+    /** The addresses and the variables that it prints once it is up. */
     async ready() {
       const failed = ended.then(() => Promise.reject(new Error(`The sandbox ended:\n${output.stderr}`)));
       failed.catch(() => {});
       while (!output.stdout.includes("Ctrl-C")) await Promise.race([once(child.stdout, "data"), failed]);
-      const [page, worker, token] = [/Open (\S+)/, /_URL=(\S+)/, /_TOKEN=(\S+)/].map((re) => re.exec(output.stdout)[1]);
-      return { page, worker, token };
+      const env = Object.fromEntries(
+        [...output.stdout.matchAll(/export (\w+)='?([^'\s]+)/g)].map(([, ...pair]) => pair),
+      );
+      return { page: /Open (\S+)/.exec(output.stdout)[1], worker: env.TICKMARK_URL, token: env.TICKMARK_TOKEN, env };
     },
     async stop() {
       child.kill("SIGINT");

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { subcommand, wholeNumber } from "../context.ts";
+import { subcommand } from "../context.ts";
+import { wholeNumber } from "../values.ts";
 
 export function addSandbox(program: Command): void {
   subcommand(program, "sandbox", "Try it here: the real Worker with a local GitHub and Slack", "", "--demo")

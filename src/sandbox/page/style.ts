@@ -108,6 +108,7 @@ summary { width: fit-content; color: var(--quiet); font-size: 12px; cursor: poin
 
 @media (max-width: 1000px) {
   body { height: auto; }
+  .people > .quiet { flex: 0 0 100%; }
   main { grid-template-columns: minmax(0, 1fr); }
 }
 `;
