@@ -32,6 +32,12 @@ export class Database {
     return this.all<{ data: string }>(query, ...values).map(({ data }) => JSON.parse(data));
   }
 
+  /** The same, one at a time, for rows that may not all be needed. */
+  *each<T>(query: string, ...values: SqlStorageValue[]): Generator<T> {
+    if (!this.#exists) return;
+    for (const { data } of this.#storage.sql.exec<{ data: string }>(query, ...values)) yield JSON.parse(data);
+  }
+
   run(query: string, ...values: SqlStorageValue[]): void {
     if (!this.#exists) this.#migrate();
     this.#storage.sql.exec(query, ...values);
@@ -57,4 +63,25 @@ export class Database {
     });
     this.#exists = true;
   }
+}
+
+/** In characters of JSON. A call between objects holds 32 MiB, and a Worker has 128 MB for all its requests. */
+const PAGE_SIZE = 4_000_000;
+
+export interface Fitted<T> {
+  entries: T[];
+  more?: true;
+}
+
+/** As many rows as fit in a page, and at least one. */
+export function fitting<Row, T>(rows: Iterable<Row>, view: (row: Row) => T, limit = Infinity): Fitted<T> {
+  const entries: T[] = [];
+  let size = 0;
+  for (const row of rows) {
+    const entry = view(row);
+    size += JSON.stringify(entry).length;
+    if (entries.length === limit || (entries.length && size > PAGE_SIZE)) return { entries, more: true };
+    entries.push(entry);
+  }
+  return { entries };
 }

@@ -10,3 +10,6 @@ export function earliest(times: (number | null | undefined)[]): number | null {
   const known = times.filter((time) => typeof time === "number");
   return known.length ? Math.min(...known) : null;
 }
+
+/** GitHub gives times in whole seconds. */
+export const wholeSecond = (ms: number): number => ms - (ms % SECOND);

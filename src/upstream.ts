@@ -24,6 +24,10 @@ interface FailureDetails {
   refused?: boolean;
   /** Set by a rate limit: no call may be made before then. */
   rateLimitedUntil?: number;
+  /** Slack's word for what is wrong. */
+  error?: string;
+  /** A team that GitHub does not show. */
+  team?: string;
 }
 
 /** An outside call that failed. The message is safe to log and to show. */
@@ -44,10 +48,17 @@ export class UpstreamError extends Problem {
   }
 }
 
-/** When to try again after the nth failure in a row. One refusal may be a blip; two are lasting. */
-export function retryTime(failures: number, { cause }: UpstreamError, refusedBefore: boolean): number {
-  const backoff = Math.min(0.5 * SECOND * 2 ** (failures - 1), failures > 20 ? HOUR : 5 * MINUTE);
-  return Math.max(Date.now() + (cause.refused && refusedBefore ? HOUR : backoff), cause.rateLimitedUntil ?? 0);
+/** GitHub can refuse a new token for some seconds, so a refusal is taken to last only after this long. */
+const LASTING = 5 * MINUTE;
+
+export const isLasting = (refusedSince: number | null): boolean =>
+  refusedSince !== null && Date.now() - refusedSince >= LASTING;
+
+/** When to try again after the nth failure in a row. */
+export function retryTime(failures: number, { cause }: UpstreamError, refusedSince: number | null): number {
+  const longest = refusedSince !== null ? MINUTE : failures > 20 ? HOUR : 5 * MINUTE;
+  const wait = isLasting(refusedSince) ? HOUR : Math.min(0.5 * SECOND * 2 ** (failures - 1), longest);
+  return Math.max(Date.now() + wait, cause.rateLimitedUntil ?? 0);
 }
 
 /** The time that a `Retry-After` header in seconds asks for. */

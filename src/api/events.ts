@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { More, Requester, Time } from "./gate.ts";
 
 /** Why an answer was refused. */
@@ -88,6 +88,7 @@ export const Messages = z
   .object({
     messages: z.array(Message),
     more: More,
+    latest: z.int().optional().describe("With `after=latest`: the `seq` that it stood for."),
     behind: z
       .string()
       .optional()

@@ -1,7 +1,7 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HttpUrl, LoginOrTeam, Name, SlackChannel } from "./names.ts";
 
-export const Kind = z.enum(["quiz", "approval", "selection"]);
+export const Kind = z.enum(["quiz", "approval", "selection", "question"]);
 export type Kind = z.infer<typeof Kind>;
 
 const OneLine = z
@@ -55,7 +55,7 @@ const question = {
 /** The body of a PUT that opens a gate. */
 export const GateRequest = z
   .strictObject({
-    kind: Kind.optional().describe("Optional for spec-quiz and code-quiz."),
+    kind: Kind.optional().describe("Optional for spec-quiz and code-quiz, and where a policy fixes it."),
     ...question,
     round: z.int().optional().describe("The current round + 1 asks the same question again."),
   })

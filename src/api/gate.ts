@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Kind, Question } from "./gate-request.ts";
 
 export const Time = z.iso.datetime();
@@ -48,7 +48,7 @@ export type Answer = z.infer<typeof Answer>;
 
 export const Decision = z
   .object({
-    seq: z.int().optional().describe("Its place in the item's history, from 1."),
+    seq: z.int().describe("Its place in the item's history, from 1."),
     workItem: z.string(),
     gate: z.string(),
     kind: Kind,
@@ -66,7 +66,7 @@ export const Decision = z
     text: z.string().nullable().optional().describe("Questions: the words of the answer. Null once erased."),
     validUntil: Time.optional().describe("With validForSeconds: from then on the same request asks again."),
     request: Question,
-    requestedBy: Requester.optional(),
+    requestedBy: Requester,
     credential: z.enum(["app", "token"]),
     answers: z.array(Answer),
   })
@@ -85,13 +85,10 @@ export const Gate = z
     state: State,
     comment: z.string().nullable().describe("The comment's address; null until it is posted."),
     blocked: z.string().nullable().describe("Why GitHub refuses the service, while it does."),
-    slackBlocked: z
-      .string()
-      .nullable()
-      .optional()
-      .describe("Slack's word for why it refuses the service, while it does."),
+    slackBlocked: z.string().nullable().describe("Slack's word for why it refuses the service, while it does."),
     request: Question,
-    requestedBy: Requester.optional(),
+    requestedBy: Requester,
+    inboxSeq: z.int().describe("The inbox's last `seq` when the round opened."),
     waitingFor: z.array(z.string()).describe("Who may still answer, as far as the configuration tells."),
     answers: z.array(Answer),
     decision: z.union([Decision, z.null()]),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ConfiguredPolicy } from "../api/gate-request.ts";
 import { canonical } from "../gates/eligibility.ts";
 

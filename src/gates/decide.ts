@@ -1,15 +1,26 @@
-import type { NewEvent, Reason } from "../api/events.ts";
+import type { NewEvent, Reason, Withdrawal } from "../api/events.ts";
 import type { Decision } from "../api/gate.ts";
-import { iso, SECOND } from "../time.ts";
+import type { Question } from "../api/gate-request.ts";
+import { iso, SECOND, wholeSecond } from "../time.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Eligibility } from "./eligibility.ts";
 import { kindOf } from "./kinds/index.ts";
 import { end, SHOW, type Transition } from "./lifecycle.ts";
-import { type CountedAnswer, deadlineOf, idOf, isOpen, type Moment, type Round, type StoredDecision } from "./round.ts";
+import {
+  type CountedAnswer,
+  deadlineOf,
+  decisionOf,
+  followsHead,
+  idOf,
+  isOpen,
+  type Moment,
+  type Round,
+  type StoredDecision,
+} from "./round.ts";
 import { isShown } from "./timeline.ts";
 
 /** What a decision needs besides the round and the candidate. */
-export interface Facts extends Pick<Decision, "workItem" | "credential"> {
+export interface Facts extends Pick<Decision, "seq" | "workItem" | "credential"> {
   eligibility: Eligibility;
   settleSeconds: number;
   now: Moment;
@@ -25,11 +36,21 @@ export function decide(before: Round, candidate: Candidate, facts: Facts): Trans
   const refused = reasonToRefuse(before, candidate, facts);
   if (refused) return { refused };
 
-  const { person, via, outcome, comment, slack } = candidate;
+  const { person, via, outcome, comment, slack, evidence } = candidate;
   const { login: actor, id: actorId } = person;
-  const answer = { actor, actorId, at: iso(candidate.at), via, comment, slack, outcome, message: facts.message };
+  const answer = {
+    actor,
+    actorId,
+    at: iso(candidate.at),
+    via,
+    comment,
+    slack,
+    outcome,
+    message: facts.message,
+    evidence,
+  };
   const answers = [...before.answers, answer];
-  const decides = !passes(before, candidate) || answers.length >= before.question.quorum;
+  const decides = !passes(before.question, candidate) || answers.length >= before.question.quorum;
   // A decision clears the comment of old refusals, but not of ones that it has yet to show.
   const refusals = decides && !facts.commentIsBehind ? [] : before.log.refusals.filter((old) => old.actor !== actor);
   const round = { ...before, answers, log: { ...before.log, refusals } };
@@ -41,26 +62,59 @@ export function decide(before: Round, candidate: Candidate, facts: Facts): Trans
   return { ...ended, events: [counted, ...ended.events] };
 }
 
-function reasonToRefuse(round: Round, candidate: Candidate, { eligibility, settleSeconds }: Facts): Reason | null {
-  const { person, actedAt, typed, flaw } = candidate;
-  if (eligibility !== "eligible") return eligibility;
-  if (!isOpen(round) || actedAt >= deadlineOf(round)) return "stale-round";
-  if (typed && (!isShown(round, typed) || isSettling(round, actedAt, settleSeconds))) return "stale-round";
-  if (flaw) return flaw;
-  const hasAnswered = round.answers.some(({ actorId }) => actorId === person.id);
-  return hasAnswered && passes(round, candidate) ? "already-answered" : null;
+/** Whether it would complete a quorum, so that the earlier answers must be checked again first. */
+export function completesQuorum(round: Round, candidate: Candidate): boolean {
+  return isOpen(round) && passes(round.question, candidate) && round.answers.length + 1 >= round.question.quorum;
 }
 
-const passes = (round: Round, { outcome }: Candidate): boolean => kindOf(round.question).passing.includes(outcome);
+/** Takes a counted answer out of an open round. */
+export function withdraw(round: Round, answer: CountedAnswer, cause: Withdrawal): Transition {
+  return {
+    round: { ...round, answers: round.answers.filter(({ actorId }) => actorId !== answer.actorId) },
+    events: [{ type: "answer.withdrawn", ...idOf(round), actor: answer.actor, cause }],
+    effects: SHOW,
+  };
+}
 
-function isSettling({ opening, shownAt }: Round, at: number, settleSeconds: number): boolean {
-  return opening.replacedOpen && settleSeconds > 0 && at < (shownAt ?? opening.at) + settleSeconds * SECOND;
+/**
+ * A decided round that guards a commit stays open to second thoughts: an objection to its pass, or its objector's
+ * approval. Those open the next round, which asks `next`, and are judged there.
+ */
+export function isSecondThought(round: Round, next: Question, candidate: Candidate, eligibility: Eligibility): boolean {
+  const decision = decisionOf(round);
+  if (!decision || !followsHead(round) || round.itemClosed || round.question.kind !== next.kind) return false;
+  if (eligibility !== "eligible" || candidate.flaw || candidate.written === null) return false;
+  if (!passes(next, candidate)) return decision.passed && candidate.names !== "nothing";
+  const isObjector = !decision.passed && round.answers.at(-1)?.actorId === candidate.person.id;
+  return (
+    isObjector && wholeSecond(candidate.actedAt) > Date.parse(decision.attestedAt) && !(next.strict && candidate.loose)
+  );
+}
+
+function reasonToRefuse(round: Round, candidate: Candidate, { eligibility, settleSeconds }: Facts): Reason | null {
+  const { person, actedAt, written, flaw, loose } = candidate;
+  if (eligibility !== "eligible") return eligibility;
+  if (!isOpen(round) || actedAt >= deadlineOf(round)) return "stale-round";
+  if (written && (!isShown(round, written) || isSettling(round, candidate, settleSeconds))) return "stale-round";
+  if (flaw) return flaw;
+  if (!passes(round.question, candidate)) return null;
+  if (round.question.strict && loose) return "not-decisive";
+  return round.answers.some(({ actorId }) => actorId === person.id) ? "already-answered" : null;
+}
+
+const passes = (question: Question, { outcome }: Candidate): boolean => kindOf(question).passing.includes(outcome);
+
+/** Whether typed words came so soon that their writer may have been reading something else. */
+function isSettling({ round, opening, shownAt }: Round, { names, actedAt }: Candidate, settleSeconds: number): boolean {
+  if (!opening.settles || names === "round" || (names === "gate" && round === 1)) return false;
+  return settleSeconds > 0 && actedAt < (shownAt ?? opening.at) + settleSeconds * SECOND;
 }
 
 function decisionFrom(round: Round, answer: CountedAnswer, candidate: Candidate, facts: Facts): StoredDecision {
   const { question, answers } = round;
-  const passed = passes(round, candidate);
+  const passed = passes(question, candidate);
   return {
+    seq: facts.seq,
     workItem: facts.workItem,
     gate: round.name,
     kind: question.kind,
@@ -74,6 +128,7 @@ function decisionFrom(round: Round, answer: CountedAnswer, candidate: Candidate,
     via: answer.via,
     outcome: answer.outcome,
     ...kindOf(question).decisionFields({ answers, passed, selected: candidate.selected }),
+    ...(question.validForSeconds && { validUntil: iso(candidate.at + question.validForSeconds * SECOND) }),
     credential: facts.credential,
   };
 }

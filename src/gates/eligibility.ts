@@ -15,7 +15,7 @@ export type Grantee = Account | Group;
 export interface Narrowing {
   approvers?: string[];
   exclude?: string[];
-  excludedId?: number | null;
+  excludedIds?: number[];
 }
 
 /** What GitHub has said of one person and a group; undefined if it has not been asked. */
@@ -34,7 +34,7 @@ export const isAccount = (grantee: Grantee): grantee is Account => "github" in g
 export function eligibilityOf(
   person: Person | null,
   authorized: Grantee[],
-  { approvers, exclude = [], excludedId }: Narrowing,
+  { approvers, exclude = [], excludedIds = [] }: Narrowing,
   membership: Membership,
 ): Eligibility | { ask: Group } {
   if (!isKnown(person)) return "unknown-actor";
@@ -44,7 +44,7 @@ export function eligibilityOf(
 
   const isAuthorized = among(authorized);
   if (isAuthorized !== true) return isAuthorized || "unauthorized-actor";
-  if (person.id === excludedId) return "not-eligible";
+  if (excludedIds.includes(person.id)) return "not-eligible";
   const isApprover = approvers ? among(pinned(approvers)) : true;
   if (isApprover !== true) return isApprover || "not-eligible";
   // An excluded login rules out the account pinned to it and whoever holds the login today.
@@ -76,12 +76,12 @@ function granteeNamed(name: string, authorized: Grantee[]): Grantee {
 }
 
 /** How many people could answer at most; infinite where a team or a permission leaves that open. */
-export function reachOf(authorized: Grantee[] | null, approvers: string[] | undefined, excluded: string[]): number {
-  const lists = [authorized, approvers?.map((name) => granteeNamed(name, []))];
-  const [first, second = first] = lists.flatMap((list) =>
+export function reachOf(authorized: Grantee[], approvers: string[] | undefined, excluded: string[]): number {
+  const named = approvers?.map((name) => granteeNamed(name, []));
+  const [first, second = first] = [named, authorized].flatMap((list) =>
     list?.every(isAccount) ? [new Set(list.map(({ github }) => canonical(github)))] : [],
   );
   if (!first) return Number.POSITIVE_INFINITY;
   const ruledOut = new Set(excluded.map(canonical));
-  return [...first].filter((login) => second?.has(login) && !ruledOut.has(login)).length;
+  return [...first].filter((login) => second?.has(login) && !ruledOut.has(login) && !login.endsWith("[bot]")).length;
 }

@@ -1,4 +1,5 @@
-import type { Ignored, Reason } from "../api/events.ts";
+import type { Ignored, Reason, Withdrawal } from "../api/events.ts";
+import type { Via } from "../api/gate.ts";
 
 /** Each follows "did not count: ", on GitHub, in Slack and in the terminal. */
 export const EXPLANATIONS: Record<Reason | Ignored, string> = {
@@ -9,9 +10,9 @@ export const EXPLANATIONS: Record<Reason | Ignored, string> = {
   "history-unreadable": "the comment's edit history does not show who ticked",
   edited: "the reply was edited or removed, and only a new, unedited reply can answer",
   "changed-after-signing": "someone else changed the checklist as it was signed, or afterwards",
-  "stale-round": "it was meant for a round that had ended or was just being replaced",
+  "stale-round": "the round had ended, or was so new that it may have been meant for an earlier one",
   ambiguous: "it could mean more than one gate or command, so name just one",
-  "not-decisive": "it does not clearly approve or ask for changes, so say just that on the first line",
+  "not-decisive": "it is not clearly an answer, so say just what the gate asks for, on the first line",
   "already-answered": "that account has already answered this round",
   "lookup-failed": "for ten minutes GitHub could not say whether that account may answer",
   minimized: "the reply is hidden on GitHub",
@@ -21,9 +22,21 @@ export const EXPLANATIONS: Record<Reason | Ignored, string> = {
 
 export interface Refusal {
   actor: string | null;
-  via: "tick" | "reply" | "slack";
+  via: Via;
   reason: Reason | Ignored;
 }
+
+/** Each follows "no longer counts: ". */
+export const WITHDRAWALS: Record<Withdrawal, string> = {
+  request: "its author took it back",
+  edited: "it was edited or hidden afterwards, and only a new, unedited reply can answer",
+  deleted: "it was deleted",
+  dismissed: "the review was dismissed",
+  "not-eligible": "that account may no longer answer this gate",
+};
+
+/** Something that one person must be told, about these gates. */
+export type Note = { gates: string[] } & (Refusal | { actor: string; via: Via; withdrawn: Withdrawal });
 
 export type CancelCause = "request" | "closed" | "gone" | "disabled";
 
@@ -45,10 +58,10 @@ const NO_DECISION = {
   request: "Cancelled through the API",
   closed: "Cancelled because the item was closed",
   gone: "Cancelled because the item was transferred or deleted",
-  disabled: "Cancelled because gates were turned off",
+  disabled: "Cancelled because the settings no longer allow it",
 };
 
-const ACTS: Record<string, string> = { tick: "A tick", reply: "A reply", slack: "A Slack message" };
+const ACTS: Record<string, string> = { tick: "A tick", reply: "A reply", slack: "A Slack message", review: "A review" };
 
 interface Decided {
   outcome: keyof typeof OUTCOMES;
@@ -78,4 +91,9 @@ export function describeAct(via: string, actor: string | null, style: Style = St
 
 export function describeRefusal({ actor, via, reason }: Refusal, style: Style): string {
   return `${describeAct(via, actor, style)} did not count: ${EXPLANATIONS[reason]}.`;
+}
+
+export function describeNote(note: Note, style: Style): string {
+  if ("reason" in note) return describeRefusal(note, style);
+  return `${describeAct(note.via, note.actor, style)} no longer counts: ${WITHDRAWALS[note.withdrawn]}.`;
 }

@@ -1,27 +1,58 @@
-// The earliest answer is taken first. These are the rules that keep that true.
-import { MINUTE } from "../time.ts";
+// The earliest answer is taken first, from whatever source. These are the rules that keep that true.
+import type { Via } from "../api/gate.ts";
+import { MINUTE, wholeSecond } from "../time.ts";
 
 /** How long a failed lookup is retried before the answer that needs it is refused. */
 export const LOOKUP_RETRY_WINDOW = 10 * MINUTE;
 
-/** Where something that a person did stands on the thread. */
+/** Where something that a person did stands among the rest. */
 export interface Place {
   key: string;
-  /** The reply itself, or the comment that was ticked. */
-  commentId: number;
+  via: Via;
+  /** When the person acted. Only Slack gives more than whole seconds. */
   at: number;
-  isTick: boolean;
+  /** The reply, the record, or the comment that was ticked. 0 for a review. */
+  commentId: number;
+  /** It asks for changes, or takes an answer back. */
+  objects: boolean;
 }
 
-/** Replies go by id. A tick takes its place by time, after the replies of its own second, since those can say no. */
+/** Each source keeps its own order. Between sources the earlier second goes first, and within a second a "no". */
 export function inOrder<T extends Place>(all: T[]): T[] {
-  const ticks = all.filter(({ isTick }) => isTick).sort((a, b) => a.at - b.at);
-  const replies = all.filter(({ isTick }) => !isTick).sort((a, b) => a.commentId - b.commentId);
-  const ticksBefore = (time: number) => {
-    const later = ticks.findIndex(({ at }) => at >= time);
-    return ticks.splice(0, later < 0 ? ticks.length : later);
-  };
-  return [...replies.flatMap((reply) => [...ticksBefore(reply.at), reply]), ...ticks];
+  const queues = [...new Set(all.map(({ via }) => via))].map((via) =>
+    all.filter((each) => each.via === via).sort((a, b) => (via === "reply" ? a.commentId - b.commentId : a.at - b.at)),
+  );
+  const objectsThen = (queue: T[], { at }: T) =>
+    queue.some((each) => each.objects && wholeSecond(each.at) === wholeSecond(at));
+  const ordered: T[] = [];
+  for (;;) {
+    const heads = queues.flatMap((queue) =>
+      queue[0] ? [{ queue, head: queue[0], objects: objectsThen(queue, queue[0]) }] : [],
+    );
+    const [next] = heads.sort(
+      (a, b) =>
+        wholeSecond(a.head.at) - wholeSecond(b.head.at) ||
+        Number(b.objects) - Number(a.objects) ||
+        rank(a.head) - rank(b.head),
+    );
+    if (!next) return ordered;
+    ordered.push(next.head);
+    next.queue.shift();
+  }
+}
+
+/** A tick has no place among the comments, and goes after them. */
+const rank = ({ via, commentId }: Place): number => (via === "tick" ? Number.MAX_SAFE_INTEGER : commentId);
+
+/** Answers that exist, or may, and that this read does not show. */
+export interface Unseen {
+  /** Changes that a delivery announced a moment ago. */
+  changes: Pick<Place, "commentId" | "at">[];
+  /** Slack answers that are stored and whose records are not on the ledger yet. */
+  records: { at: number; gates: string[] }[];
+  /** From these times on, comments and reviews are on later pages. */
+  commentsFrom: number;
+  reviewsFrom: number;
 }
 
 /** When an answer cannot be judged yet, the later answers to its gate wait too. */
@@ -30,32 +61,43 @@ export class Holds {
   readonly waiting: Record<string, number> = {};
   readonly comments = new Set<number>();
   readonly gates = new Set<string>();
+  /** Everything that waits does so only for a Slack record, so reading again is of no use until that is posted. */
+  onlyForRecords = true;
   readonly #before: Record<string, number>;
-  readonly #unseen: Pick<Place, "commentId" | "at">[];
-  readonly #unreadFrom: number;
+  readonly #unseen: Unseen;
 
-  /** `unseen` are changes that a delivery announced and the read does not show. Comments from `unreadFrom` on are on later pages. */
-  constructor(before: Record<string, number>, unseen: Pick<Place, "commentId" | "at">[], unreadFrom: number) {
+  constructor(before: Record<string, number>, unseen: Unseen) {
     this.#before = before;
     this.#unseen = unseen;
-    this.#unreadFrom = unreadFrom;
   }
 
-  /** Puts it off, and says so, if a lookup for it failed or an earlier answer to one of its gates may yet turn up. */
-  postpones(place: Place, gates: string[], lookupFailed: boolean, now: number): boolean {
+  /** Puts it off, and says so, if a lookup for it is missing or an earlier answer to one of its gates may yet turn up. */
+  postpones(place: Place, gates: string[], lookup: "done" | "failed" | "unfinished", now: number): boolean {
     const since = this.#before[place.key] ?? now;
-    const behind = gates.some((name) => this.gates.has(name)) || (gates.length > 0 && this.#mayFollowUnseen(place));
-    if (!behind && !(lookupFailed && now - since < LOOKUP_RETRY_WINDOW)) return false;
+    const needsLookup = lookup === "unfinished" || (lookup === "failed" && now - since < LOOKUP_RETRY_WINDOW);
+    const needsRead = needsLookup || (gates.length > 0 && this.#mayFollowUnread(place));
+    if (!needsRead && !gates.some((name) => this.gates.has(name) || this.#followsRecord(place, name))) return false;
     this.waiting[place.key] = since;
     this.comments.add(place.commentId);
     for (const name of gates) this.gates.add(name);
+    if (needsRead) this.onlyForRecords = false;
     return true;
   }
 
-  #mayFollowUnseen({ commentId, at, isTick }: Place): boolean {
-    if (isTick && at >= this.#unreadFrom) return true;
-    return this.#unseen.some(
-      (change) => change.commentId === commentId || (change.at <= at && (isTick || change.commentId < commentId)),
+  #followsRecord({ via, at }: Place, gate: string): boolean {
+    const isEarlier = (time: number) => (via === "slack" ? time < at : wholeSecond(time) <= at);
+    return this.#unseen.records.some((record) => record.gates.includes(gate) && isEarlier(record.at));
+  }
+
+  #mayFollowUnread({ via, commentId, at }: Place): boolean {
+    const { changes, commentsFrom, reviewsFrom } = this.#unseen;
+    const isComment = via === "reply" || via === "slack";
+    const mayFollowComment = via === "slack" ? wholeSecond(at) > commentsFrom : !isComment && at >= commentsFrom;
+    if (mayFollowComment || (via !== "review" && at > reviewsFrom)) return true;
+    return changes.some(
+      (change) =>
+        (commentId > 0 && change.commentId === commentId) ||
+        (change.at <= at && (!isComment || change.commentId < commentId)),
     );
   }
 }

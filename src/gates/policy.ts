@@ -1,17 +1,32 @@
-import { type GateRequest, Kind, Policy, type Question } from "../api/gate-request.ts";
+// From a caller's request and the configured policy to the question that a round asks.
+import type { Requester } from "../api/gate.ts";
+import { type ConfiguredPolicy, type GateRequest, Kind, Policy, type Question } from "../api/gate-request.ts";
 import { Problem } from "../problem.ts";
 import type { Keywords } from "../text/keywords.ts";
 import { canonical, type Grantee, reachOf } from "./eligibility.ts";
 import { KINDS, kindOf } from "./kinds/index.ts";
 import { OWN_FIELDS } from "./kinds/kind.ts";
 
+/** What a caller asked for, before defaults and policy. */
+export type Request = Omit<GateRequest, "round">;
+
+export type Policies = Record<string, ConfiguredPolicy>;
+
 /** The settings that bear on what may be asked. */
 export interface Settings {
   gates: { enabled: boolean };
-  policies: Record<string, Policy>;
+  policies: Policies;
   authorizedUsers: Grantee[];
   keywords: Keywords;
   slackApp: object | null;
+}
+
+/** Where and by whom a gate is asked. */
+export interface Asking {
+  name: string;
+  request: Request;
+  requestedBy: Requester;
+  item: { repository: string; author: { login: string } | null; head: string | null };
 }
 
 const STATEMENTS = new Map([
@@ -19,61 +34,184 @@ const STATEMENTS = new Map([
   ["code-quiz", "I have read the change and taken its quiz."],
 ]);
 
+/** A repository's own policy before a general one, and then a whole name before the longest prefix. */
+export function policyFor(policies: Policies, repository: string, name: string): ConfiguredPolicy | undefined {
+  const patterns = [
+    name,
+    ...Array.from({ length: name.length + 1 }, (_, cut) => `${name.slice(0, name.length - cut)}*`),
+  ];
+  const keys = [...patterns.map((pattern) => `${canonical(repository)}:${pattern}`), ...patterns];
+  const key = keys.find((each) => Object.hasOwn(policies, each));
+  return key === undefined ? undefined : policies[key];
+}
+
+const autoOpenNames = new WeakMap<Policies, string[]>();
+
+/** The gates that open by themselves on this repository's pull requests. */
+export function autoOpenGates(policies: Policies, repository: string): string[] {
+  const names = autoOpenNames.get(policies) ?? [
+    ...new Set(Object.keys(policies).flatMap((key) => (policies[key]?.autoOpen ? [key.replace(/.*:/, "")] : []))),
+  ];
+  autoOpenNames.set(policies, names);
+  return names.filter((name) => policyFor(policies, repository, name)?.autoOpen);
+}
+
+type Fixed = Omit<ConfiguredPolicy, "prompt" | "autoOpen">;
+
+const within = (some: string[], all: string[]): boolean =>
+  some.every((name) => all.map(canonical).includes(canonical(name)));
+const same = (asked: unknown, fixed: unknown): boolean => asked === fixed;
+const onlyOn = (asked: boolean, fixed: boolean): boolean => asked || !fixed;
+const atMost = (asked: number, fixed: number): boolean => asked <= fixed;
+
+/** For each field that a policy can fix: whether what a request asks is at least as tight. */
+const AS_TIGHT: {
+  [Field in keyof Fixed]-?: (asked: NonNullable<Fixed[Field]>, fixed: NonNullable<Fixed[Field]>) => boolean;
+} = {
+  kind: same,
+  statement: same,
+  slackChannel: same,
+  // Reviews add a way to say yes and a way to say no, so neither value is the tighter.
+  reviews: same,
+  approvers: within,
+  exclude: (asked, fixed) => within(fixed, asked),
+  notify: (asked, fixed) => within(fixed, asked),
+  quorum: (asked, fixed) => asked >= fixed,
+  excludeAuthor: onlyOn,
+  excludeRequester: onlyOn,
+  strict: onlyOn,
+  followHead: onlyOn,
+  expiresInSeconds: atMost,
+  validForSeconds: atMost,
+  remindAfterSeconds: atMost,
+};
+
+function loosenedBy(request: Request, policy: Fixed): (keyof Fixed)[] {
+  return (Object.keys(AS_TIGHT) as (keyof Fixed)[]).filter((field) => {
+    const isAsTight = AS_TIGHT[field] as (asked: unknown, fixed: unknown) => boolean;
+    return request[field] !== undefined && policy[field] !== undefined && !isAsTight(request[field], policy[field]);
+  });
+}
+
 const invalid = (detail: string): Problem => new Problem("invalid-request", detail);
 
-/** Fills in a request's defaults and the configured policy, and refuses what could never be answered. */
-export function questionOf(name: string, { round: _, ...request }: GateRequest, config: Settings): Question {
-  if (!config.gates.enabled) throw new Problem("gates-disabled", "Gates are turned off by CONFIG.gates.enabled.");
-  const kind = request.kind ?? (STATEMENTS.has(name) ? "quiz" : undefined);
-  if (!kind) throw invalid("kind: say quiz, approval or selection. Only spec-quiz and code-quiz have a default.");
-  const statement = request.statement ?? (kind === "quiz" ? STATEMENTS.get(name) : undefined);
-  const fixed = (Object.hasOwn(config.policies, name) && config.policies[name]) || {};
-  const question = { kind, quorum: 1, excludeAuthor: false, followHead: false, ...request, statement, ...fixed };
-
-  for (const field of Policy.keyof().options) {
-    if (field in fixed && field in request && comparable(field, request) !== comparable(field, fixed)) {
-      throw new Problem("policy-conflict", `${field}: CONFIG.policies fixes it for ${name}. Leave it out.`);
-    }
+/** For a caller's request. Refuses one that loosens its policy, or that could never be answered. */
+export function questionOf(asking: Asking, settings: Settings): Question {
+  const { name, request, item } = asking;
+  const policy = policyFor(settings.policies, item.repository, name);
+  const [loosened] = policy ? loosenedBy(request, policy) : [];
+  if (loosened)
+    throw new Problem(
+      "policy-conflict",
+      `${loosened}: CONFIG.policies fixes it for ${name}. Leave it out, or ask for something tighter.`,
+    );
+  const question = fillIn(asking, policy);
+  if (question.followHead && request.digest && item.head && request.digest !== item.head) {
+    throw invalid(`digest: with followHead it is the head commit, now ${item.head}.`);
   }
+  checkAnswerable(question, asking, settings);
+  if (question.slackChannel && !settings.slackApp)
+    throw invalid("slackChannel: Slack is off, as SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.");
+  checkReach(question, asking, settings);
+  return question;
+}
+
+/** For a round that no caller is waiting on, as after a push. Where today's policy is tighter than the request, it wins. */
+export function questionNow(asking: Asking, settings: Settings): { question: Question; answerable: boolean } {
+  const policy = policyFor(settings.policies, asking.item.repository, asking.name);
+  const request = { ...asking.request, followHead: true };
+  for (const field of policy ? loosenedBy(request, policy) : []) Object.assign(request, { [field]: policy?.[field] });
+  // Neither list may let in someone whom the other keeps out.
+  const { approvers, exclude } = asking.request;
+  if (exclude && request.exclude !== exclude) request.exclude = [...new Set([...exclude, ...(request.exclude ?? [])])];
+  const shared = approvers?.filter((name) => within([name], request.approvers ?? []));
+  if (shared?.length) request.approvers = shared;
+  if (policy?.kind)
+    for (const field of OWN_FIELDS) if (!KINDS[policy.kind].ownFields.includes(field)) delete request[field];
+
+  const question = fillIn({ ...asking, request }, policy);
+  if (!settings.slackApp) delete question.slackChannel;
+  try {
+    checkAnswerable(question, asking, settings);
+    return { question, answerable: true };
+  } catch (error) {
+    if (error instanceof Problem) return { question, answerable: false };
+    throw error;
+  }
+}
+
+function fillIn({ name, request, item }: Asking, { autoOpen, ...policy }: ConfiguredPolicy = {}): Question {
+  const given = {
+    ...policy,
+    ...Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined)),
+  } as Request;
+  const kind = given.kind ?? (autoOpen ? "approval" : STATEMENTS.has(name) ? "quiz" : undefined);
+  if (!kind) throw invalid(`kind: say one of ${Kind.options.join(", ")}. Only spec-quiz and code-quiz have a default.`);
+  const statement = given.statement ?? (KINDS[kind].ownFields.includes("statement") ? STATEMENTS.get(name) : undefined);
+  const question = { quorum: 1, excludeAuthor: false, followHead: false, ...given, kind, statement };
+  return question.followHead && item.head ? { ...question, digest: item.head } : question;
+}
+
+function checkAnswerable(question: Question, { name, item, requestedBy }: Asking, settings: Settings): void {
+  if (!settings.gates.enabled) throw new Problem("gates-disabled", "Gates are turned off by CONFIG.gates.enabled.");
+  const { kind, followHead, reviews, excludeRequester } = question;
   const rules = kindOf(question);
+  const policy = policyFor(settings.policies, item.repository, name);
+  if (policy && !policy.kind && rules.replies === "any-words") {
+    throw new Problem(
+      "policy-conflict",
+      `kind: any words pass a ${kind}, so the policy for ${name} must fix that kind to allow it.`,
+    );
+  }
+  if (policy?.autoOpen && kind !== "approval")
+    throw new Problem("policy-conflict", `kind: CONFIG.policies opens ${name} as an approval.`);
   for (const field of OWN_FIELDS) {
     const needed = rules.ownFields.includes(field);
     if (needed && !question[field]) throw invalid(`${field}: a ${kind} needs it.`);
     const owner = Kind.options.find((other) => KINDS[other].ownFields.includes(field));
     if (!needed && question[field]) throw invalid(`${field}: only a ${owner} has it.`);
   }
-  const fault = rules.faultIn(question, config.keywords);
+  const fault = rules.faultIn(question, settings.keywords);
   if (fault) throw invalid(fault);
-  if (question.slackChannel && !config.slackApp)
-    throw invalid("slackChannel: Slack is off, as SLACK_BOT_TOKEN is not set.");
-  return question;
+  if (followHead && !item.head) throw invalid("followHead: only a pull request has a head to follow.");
+  if (reviews && !(item.head && rules.review))
+    throw invalid("reviews: only an approval on a pull request takes reviews.");
+  if (excludeRequester && requestedBy.actorId === null) {
+    throw invalid("excludeRequester: only a GitHub Actions token says who started the run.");
+  }
 }
 
-/** The rest of the filling in and checking, which needs the item. */
-export function questionOn(
-  item: { author: { login: string } | null; head: string | null },
-  question: Question,
-  config: Settings,
-): Question {
-  const { quorum, approvers, exclude = [], excludeAuthor, followHead, digest } = question;
-  const ruledOut = excludeAuthor && item.author ? [...exclude, item.author.login] : exclude;
-  // With a quorum of one the gate may wait for the operator to authorize somebody.
-  const reach = reachOf(quorum > 1 ? config.authorizedUsers : null, approvers, ruledOut);
-  if (reach < quorum) throw new Problem("quorum-unreachable", `quorum: ${quorum} must answer, but only ${reach} may.`);
-  if (!followHead) return question;
-  if (!item.head) throw invalid("followHead: only a pull request has a head to follow.");
-  if (digest && digest !== item.head) throw invalid(`digest: with followHead it is the head commit, now ${item.head}.`);
-  return { ...question, digest: item.head };
+function checkReach(question: Question, { item, requestedBy }: Asking, { authorizedUsers }: Settings): void {
+  const { quorum, approvers } = question;
+  // With no approvers named, one answer may wait for the operator to authorize somebody.
+  if (quorum === 1 && !approvers) return;
+  const reach = reachOf(authorizedUsers, approvers, ruledOut(question, item.author?.login, requestedBy));
+  if (reach >= quorum) return;
+  const detail =
+    approvers && !reach
+      ? "approvers: none of them is authorized and not ruled out."
+      : `quorum: ${quorum} must answer, but only ${reach} may.`;
+  throw new Problem("quorum-unreachable", detail);
+}
+
+/** The logins and teams that a question keeps out. */
+export function ruledOut(
+  { exclude = [], excludeAuthor, excludeRequester }: Question,
+  author: string | undefined,
+  { actor }: Requester,
+): string[] {
+  return [...exclude, ...(excludeAuthor && author ? [author] : []), ...(excludeRequester && actor ? [actor] : [])].map(
+    canonical,
+  );
 }
 
 export function isSameQuestion(a: Question, b: Question): boolean {
   return Object.keys({ ...a, ...b }).every((field) => comparable(field, a) === comparable(field, b));
 }
 
-/** Lists of people are sets, in any case. */
+/** Lists of people are sets, in any case, and a restriction that is off is one that is left out. */
 function comparable(field: string, fields: Record<string, unknown>): string | undefined {
-  const isPeople = field === "approvers" || field === "exclude";
-  return JSON.stringify(
-    isPeople ? [...new Set(((fields[field] ?? []) as string[]).map(canonical))].sort() : fields[field],
-  );
+  const value = fields[field];
+  if (!Array.isArray(value) || !(field in Policy.shape)) return JSON.stringify(value === false ? undefined : value);
+  return field === "exclude" && !value.length ? undefined : JSON.stringify([...new Set(value.map(canonical))].sort());
 }

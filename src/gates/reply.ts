@@ -1,44 +1,185 @@
-import { commandsIn, type Keywords } from "../text/keywords.ts";
+// Which rounds a reply is for, and what it does to them. The order of reading is keyword, gate answer, plain reply.
+import type { Keywords } from "../text/keywords.ts";
+import { type ParsedReply, parseReply, type Vocabulary } from "../text/parse-reply.ts";
 import type { Line } from "../text/prose.ts";
-import { KINDS } from "./kinds/index.ts";
-import type { Attempt, ParsedReply } from "./kinds/kind.ts";
-import type { Round } from "./round.ts";
-import { roundsInView, roundsMissed, type Written } from "./timeline.ts";
+import { KINDS, kindOf } from "./kinds/index.ts";
+import { type Attempt, type KindRules, meantBy, refusing, roundsOf } from "./kinds/kind.ts";
+import { decisionOf, isOpen, type Round } from "./round.ts";
+import { isJustOver, roundsInView, roundsMissed, type Written } from "./timeline.ts";
+
+/** The work item, as far as it bears on what a reply means. */
+export interface Surroundings {
+  /** Every round that is open, follows a head, or ended lately; and the last one to end. */
+  rounds: Round[];
+  /** A gate's current round, however long ago it ended. */
+  currentRound(name: string): Round | undefined;
+  keywords: Keywords;
+  appLogin: string | null;
+}
 
 export interface Reading {
   command: string | null;
+  /** It gives a command, or two at once. */
+  hasKeyword: boolean;
   attempts: Attempt[];
+  /** Rounds from which the writer takes their answer back. */
+  withdrawals: Round[];
   /** Rounds that it would have answered, had it held no keyword. */
   outranked: Round[];
+  /** It goes on to repeat one of the service's comments. */
+  hasCopy: boolean;
 }
 
-/** What a reply means, typed on GitHub or in Slack: a keyword first, then an answer, else nothing but its words. */
-export function readReply(lines: Line[], written: Written, rounds: Round[], keywords: Keywords): Reading {
-  const inView = roundsInView(rounds, written);
-  const [command, another] = commandsIn(
-    lines.map(({ text }) => text),
-    keywords,
-  );
-  if (another) return { command: null, attempts: [{ rounds: inView, refused: "ambiguous" }], outranked: [] };
+export const NO_READING: Reading = {
+  command: null,
+  hasKeyword: false,
+  attempts: [],
+  withdrawals: [],
+  outranked: [],
+  hasCopy: false,
+};
 
-  const plain = { lines, command: null };
-  const attempts = attemptsOn(inView, plain);
-  if (command) {
-    const outranked = attempts.flatMap((attempt) => ("round" in attempt ? [attempt.round] : []));
-    return { command: command.name, attempts: attemptsOn(inView, { lines, command }), outranked };
+/** The rounds that a reply can be for. */
+interface Targets {
+  inView: Round[];
+  /** Not open to its writer, latest first. An answer to one of these is too early or too late, and is told so. */
+  others: Round[];
+  at: number;
+}
+
+export function readReply(lines: Line[], written: Written, surroundings: Surroundings): Reading {
+  const inView = roundsInView(surroundings.rounds, written);
+  const named = new Map<string, Round | undefined>();
+  const isGate = (name: string) => {
+    if (!named.has(name)) named.set(name, surroundings.currentRound(name));
+    return named.get(name) !== undefined;
+  };
+  const titles = Object.values(KINDS).map(({ title }) => title);
+  const reply = parseReply(lines, {
+    keywords: keywordsOf(surroundings),
+    appLogin: surroundings.appLogin,
+    titles,
+    isGate,
+  });
+  const targets = (): Targets => {
+    const all = [...roundsMissed(surroundings.rounds, written), ...named.values()].filter(
+      (round) => round !== undefined,
+    );
+    const others = all.filter(
+      (round) => round.opening.at <= written.at + 999 && !inView.some(({ name }) => name === round.name),
+    );
+    return { inView, others, at: written.at };
+  };
+
+  const withdrawals = withdrawalsIn(reply, targets());
+  const reading = { ...NO_READING, withdrawals, hasCopy: reply.hasCopy };
+  const [command, another] = reply.commands;
+  if (another)
+    return { ...reading, hasKeyword: true, attempts: [{ rounds: inView, named: false, refused: "ambiguous" }] };
+  if (reply.signature === "in-a-sentence") {
+    const rounds = attemptsOn(inView, reply, "keyword").flatMap(roundsOf);
+    return { ...reading, attempts: [{ rounds, named: false, refused: "not-decisive" }] };
   }
-  if (attempts.length) return { command: null, attempts, outranked: [] };
-  const missed = roundsMissed(rounds, written).find((round) =>
-    attemptsOn([round], plain).some((attempt) => "round" in attempt),
-  );
-  return { command: null, attempts: missed ? [{ rounds: [missed], refused: "stale-round" }] : [], outranked: [] };
+  if (command) {
+    const outranked = attemptsOn(inView, reply, "phrases").flatMap((attempt) =>
+      "round" in attempt ? [attempt.round] : [],
+    );
+    return { ...reading, command, hasKeyword: true, attempts: answersIn(reply, targets(), "keyword"), outranked };
+  }
+  const attempts = [...answersIn(reply, targets(), "phrases"), ...misdirected(reply, inView)];
+  if (attempts.length || withdrawals.length || reply.phrases[0]?.gate) return { ...reading, attempts };
+  // Reading words can look up one more gate's name, so they are read before the targets are gathered.
+  const words = attemptsOn(surroundings.rounds, reply, "any-words");
+  return { ...reading, attempts: words.length || named.size ? answersIn(reply, targets(), "any-words") : [] };
 }
 
-function attemptsOn(rounds: Round[], reply: ParsedReply): Attempt[] {
+/** A round keeps accepting the keyword that its comment shows, whatever the settings say by now. */
+export function keywordsOf({ rounds, keywords }: Pick<Surroundings, "rounds" | "keywords">): Vocabulary["keywords"] {
+  const shown = rounds.filter((round) => isOpen(round) && kindOf(round.question).replies === "keyword");
+  return [
+    ...shown.flatMap(({ keyword }): Vocabulary["keywords"] => (keyword ? [["execute", keyword]] : [])),
+    ...Object.entries(keywords),
+  ];
+}
+
+export const takesAnyWords = ({ question }: Round): boolean => kindOf(question).replies === "any-words";
+
+function attemptsOn(rounds: Round[], reply: ParsedReply, replies: KindRules["replies"]): Attempt[] {
   return Object.entries(KINDS).flatMap(([kind, rules]) =>
-    rules.read(
-      reply,
-      rounds.filter(({ question }) => question.kind === kind),
-    ),
+    rules.replies === replies
+      ? rules.read(
+          reply,
+          rounds.filter(({ question }) => question.kind === kind),
+        )
+      : [],
   );
+}
+
+/** Its answers to the rounds in view; or else to the latest other round for which it is more than a remark. */
+function answersIn(reply: ParsedReply, { inView, others, at }: Targets, replies: KindRules["replies"]): Attempt[] {
+  const attempts = attemptsOn(inView, reply, replies);
+  // A bare "approved" is an answer to an open question, and not to an approval that ended before it was asked.
+  const askedAt = Math.max(0, ...inView.filter(takesAnyWords).map(({ opening }) => opening.seq));
+  const late = others
+    .flatMap((round) => attemptsOn([round], reply, replies))
+    .filter((attempt) =>
+      roundsOf(attempt).every(
+        (round) => deservesReply(round, attempt, reply, at) && (attempt.named || endSeq(round) > askedAt),
+      ),
+    )
+    .map(
+      (attempt): Attempt =>
+        "round" in attempt || isReconsidered(attempt.rounds) ? attempt : { ...attempt, refused: "stale-round" },
+    );
+  return [...attempts, ...late.filter(({ named }) => named || attempts.length === 0).slice(0, 1)];
+}
+
+const endSeq = ({ life }: Round): number => (life.state === "open" ? Infinity : life.seq);
+
+const isReconsidered = (rounds: Round[]): boolean =>
+  rounds.some((round) => round.question.followHead && decisionOf(round));
+
+function deservesReply(round: Round, attempt: Attempt, { phrases }: ParsedReply, at: number): boolean {
+  const { named } = attempt;
+  if ("round" in attempt)
+    return isWorthJudgingLate(round, kindOf(round.question).passing.includes(attempt.outcome), named, at);
+  const objects = phrases.some((phrase) => phrase?.verdict === "reject" && phrase.gate === round.name);
+  return named && isWorthJudgingLate(round, !objects, named, at);
+}
+
+/**
+ * Whether an answer to a round that is not open to it is judged all the same, to be refused aloud or to reopen the
+ * question. The rest are only words, such as one more "lgtm" after a pass.
+ */
+export function isWorthJudgingLate(round: Round, passing: boolean, named: boolean, at: number): boolean {
+  const decision = decisionOf(round);
+  const { replies } = kindOf(round.question);
+  if (!decision) return named || replies !== "any-words" || isJustOver(round, at);
+  if (!decision.passed) return round.question.followHead ? passing || named : passing && named;
+  // Other words or other options than the ones that were decided are no agreement.
+  return passing ? named && replies !== "phrases" : named || isJustOver(round, at);
+}
+
+/** An approval's phrase that names an open gate of another kind. */
+function misdirected({ phrases }: ParsedReply, inView: Round[]): Attempt[] {
+  const aimed = phrases.filter(
+    (phrase, at) => phrase?.verdict === "reject" || (at === 0 && phrase?.verdict === "approve"),
+  );
+  const rounds = inView.filter(
+    ({ name, question }) => question.kind !== "approval" && aimed.some((phrase) => phrase?.gate === name),
+  );
+  return refusing(rounds, true, "not-decisive");
+}
+
+/** A withdrawal can only stop a pass, so on the first line even a clouded one is taken, where there may be a count. */
+function withdrawalsIn({ phrases }: ParsedReply, { inView, others, at }: Targets): Round[] {
+  const rounds = phrases.flatMap((phrase, line) => {
+    if (phrase?.verdict !== "withdraw" || (line > 0 && phrase.saysMore && !phrase.decisive)) return [];
+    const open = inView.filter((round) => !takesAnyWords(round) && (phrase.decisive || round.question.quorum > 1));
+    const passed = others.filter(
+      (round) => decisionOf(round)?.passed && (phrase.gate || (phrase.decisive && isJustOver(round, at))),
+    );
+    return meantBy(phrase.gate, [...open, ...passed]);
+  });
+  return [...new Map(rounds.map((round) => [round.name, round])).values()];
 }

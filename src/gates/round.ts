@@ -1,7 +1,8 @@
-import type { Answer, Decision } from "../api/gate.ts";
+import type { Answer, Decision, Requester } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
 import { SECOND } from "../time.ts";
 import { type CancelCause, type Ending, endingOfDecision, type Refusal } from "./explanations.ts";
+import type { Request } from "./policy.ts";
 
 export interface RoundId {
   name: string;
@@ -11,18 +12,27 @@ export interface RoundId {
 /** One asking of a gate's question. */
 export interface Round extends RoundId {
   question: Question;
+  /** What the caller sent. A push asks it again, under the policy of that moment. */
+  request: Request;
+  requestedBy: Requester;
+  /** The `execute` keyword that its comment shows. */
+  keyword: string | null;
   opening: Opening;
   expiresAt: number | null;
+  /** When people are to be reminded; null if they are not. */
+  reminder: number | "sent" | null;
   /** False once the gate has a later round. */
   current: boolean;
   life: Life;
+  /** The item has been seen closed, so that seeing it open again is a reopening. */
+  itemClosed: { updatedAt: number } | null;
   answers: CountedAnswer[];
   comment: CommentState;
   announcement: AnnouncementState;
   /** When people could first see the round, on GitHub or in Slack. */
   shownAt: number | null;
-  /** Its first comment, which may have been deleted since. Replies are ordered against it. */
-  firstPost: { id: number } | null;
+  /** Its first comment, which may have been deleted since. Replies and reviews are ordered against it. */
+  firstPost: { id: number; createdAt: number } | null;
   log: RoundLog;
 }
 
@@ -32,11 +42,26 @@ export interface Moment {
   seq: number;
 }
 
+/** What can change about an item besides its comments. `head` and `base` are null for an issue. */
+export interface ItemView {
+  closedAt: number | null;
+  updatedAt: number;
+  head: string | null;
+  base: string | null;
+}
+
 export interface Opening extends Moment {
+  /** A caller asked, the pull request appeared or changed, or someone had second thoughts about a decision. */
+  cause: "request" | "pull-request" | "second-thoughts";
   /** The item as it was, to tell a later change from an older or lagging view. */
-  item: { closedAt: number | null; updatedAt: number };
+  item: Omit<ItemView, "head">;
+  inboxSeq: number;
   /** It took the place of a round that was still open. */
   replacedOpen: boolean;
+  /** At first, whoever types an answer may still be reading something else. */
+  settles: boolean;
+  /** Its first post mentions people. */
+  notifies: boolean;
 }
 
 /** `closedAt` is when the item was closed under it. The round stays open until the thread has been read once more. */
@@ -48,11 +73,21 @@ export type End =
   | { state: "cancelled"; cause: CancelCause };
 
 /** A decision without what its round holds already. */
-export type StoredDecision = Omit<Decision, "request" | "answers">;
+export type StoredDecision = Omit<Decision, "request" | "requestedBy" | "answers" | "text">;
 
 export interface CountedAnswer extends Omit<Answer, "text"> {
   /** The `seq` of the inbox message that holds its words. They can be large, so they are stored only there. */
   message: number | null;
+  evidence: Evidence | null;
+}
+
+/** The reply or review that an answer rests on, which can still be edited, deleted or dismissed. A tick has none. */
+export interface Evidence {
+  /** A `verdict` is a review's own, whatever its body comes to say. */
+  type: "comment" | "review" | "verdict";
+  id: number;
+  /** Null for an answer that release 0.1.0 counted, until GitHub has been asked. */
+  nodeId: string | null;
 }
 
 export interface CommentRef {
@@ -71,8 +106,10 @@ export type AnnouncementState = { state: "unsent" } | { state: "unconfirmed" } |
 export interface RoundLog {
   /** Edits of the comment that have been judged. */
   judgedEdits: string[];
-  /** The latest few refusals, which the comment explains. */
+  /** The latest few refused ticks, which the comment explains. */
   refusals: Refusal[];
+  /** `login:reason` of the refusals that have been explained in a comment of their own. */
+  told: string[];
   /** `login:reason` of the replies that were logged as ignored. */
   ignored: string[];
   /** How often the comment was deleted. */
@@ -91,7 +128,7 @@ export const commentOf = ({ comment }: Round): CommentRef | null => (comment.sta
 
 /** A push would open the gate's next round. */
 export const followsHead = ({ question, current, life }: Round): boolean =>
-  question.followHead && current && life.state !== "cancelled";
+  question.followHead && current && (life.state !== "cancelled" || life.cause === "closed");
 
 export const closedAtOf = ({ life }: Round): number | null => (life.state === "open" ? life.closedAt : null);
 

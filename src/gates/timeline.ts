@@ -1,13 +1,19 @@
 // Which rounds a writer could see. GitHub's times are whole seconds, so comment ids give the order wherever they can.
+import { MINUTE } from "../time.ts";
 import type { Round } from "./round.ts";
 
-/** When a reply was written. A Slack message has no place among the comments, but has an exact time. */
+/** For this long after a round ends, words that name no gate may still have been meant for it. */
+export const AFTERMATH = 10 * MINUTE;
+
+/** When a reply was written. A Slack message has no place among the comments, but has an exact time. A review has neither. */
 export interface Written {
   at: number;
   commentId: number | null;
+  isReview?: boolean;
 }
 
-export function isShown({ shownAt, firstPost }: Round, { at, commentId }: Written): boolean {
+export function isShown({ shownAt, firstPost }: Round, { at, commentId, isReview }: Written): boolean {
+  if (isReview) return (firstPost?.createdAt ?? Infinity) < at;
   return commentId === null ? (shownAt ?? Infinity) <= at : (firstPost?.id ?? Infinity) < commentId;
 }
 
@@ -22,7 +28,7 @@ function isOver({ life }: Round, rounds: Round[], written: Written): boolean {
 
 /** The rounds that the writer of a reply could take for open, one for each gate. */
 export function roundsInView(rounds: Round[], written: Written): Round[] {
-  const latest = written.at + (written.commentId === null ? 0 : 999);
+  const latest = written.at + (written.commentId === null && !written.isReview ? 0 : 999);
   const running = rounds.filter((round) => !isOver(round, rounds, written));
   // Until its own comment is up, a round that replaced another is still showing the old question.
   const replacing = running.filter(({ opening }) => opening.replacedOpen && opening.at <= latest);
@@ -30,11 +36,17 @@ export function roundsInView(rounds: Round[], written: Written): Round[] {
   return [...new Map([...replacing, ...shown].map((round) => [round.name, round])).values()];
 }
 
-/** With none in view, the rounds that an answer was too early or too late for, so that its writer can be told. */
-export function roundsMissed(rounds: Round[], written: Written): Round[] {
-  const missed = rounds.filter(({ life, opening }) => life.state !== "decided" && opening.at <= written.at);
-  return missed.sort((a, b) => b.opening.seq - a.opening.seq);
+/** The rounds that an answer which names no gate may have been too early or too late for, latest first. */
+export function roundsMissed(rounds: Round[], { at }: Written): Round[] {
+  const lastEnd = Math.max(...rounds.map(({ life }) => (life.state === "open" ? 0 : life.at)));
+  const isRecent = ({ life, current }: Round) =>
+    life.state === "open" || (life.state === "decided" ? current : life.at >= Math.min(at, lastEnd));
+  return rounds
+    .filter((round) => isRecent(round) && round.opening.at <= at)
+    .sort((a, b) => b.opening.seq - a.opening.seq);
 }
+
+export const isJustOver = ({ life }: Round, at: number): boolean => life.state === "open" || at - life.at < AFTERMATH;
 
 /** The round, now known to have been visible at this time, by the clock of the service that shows it. */
 export function shownBy(round: Round, at: number): Round {

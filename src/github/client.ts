@@ -1,12 +1,12 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { GraphqlResponseError, withCustomRequest } from "@octokit/graphql";
 import { request } from "@octokit/request";
-import { z } from "zod";
+import * as z from "zod";
 import type { Config } from "../config/config.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { MINUTE } from "../time.ts";
 import { type Budget, UpstreamError, withTimeout } from "../upstream.ts";
-import { failureOf, hasStatus } from "./failure.ts";
+import { failureOf, hasStatus, RATE_LIMITED } from "./failure.ts";
 
 type Request = typeof request;
 type Parameters = Record<string, unknown>;
@@ -14,8 +14,21 @@ type Parameters = Record<string, unknown>;
 const Installation = z.object({ id: z.number() });
 const AccessToken = z.object({ token: z.string(), expires_at: z.iso.datetime({ offset: true }) });
 
+interface InstallationToken {
+  token: string;
+  installationId: number;
+  renewAt: number;
+  /** Until it has worked once, it is not thrown away before this time. */
+  keepUntil: number;
+}
+
 // Values only: a promise shared between requests hangs for good if the request that made it is cancelled.
-const tokens = new Map<string, { token: string; installationId: number; renewAt: number }>();
+const tokens = new Map<string, InstallationToken>();
+/** Until when each installation is rate limited. A limit that one item meets holds for all that share the quota. */
+const rateLimits = new Map<string, number>();
+
+/** GitHub can refuse a new token at first, and would refuse its replacement too. */
+const NEW_TOKEN_GRACE = MINUTE;
 
 /** Every call to GitHub, on behalf of one repository. Whatever goes wrong is an UpstreamError. */
 export class GitHub {
@@ -63,23 +76,66 @@ export class GitHub {
     return this.#call(token, shape, async (send) => (await send(route, parameters)).data);
   }
 
+  /** The end of the latest rate limit that any call on this installation has met. Work that can wait should. */
+  get rateLimitedUntil(): number {
+    return rateLimits.get(this.#quota) ?? 0;
+  }
+
+  /** Makes the next call look up the installation anew. A repository that moves to another owner has another one. */
+  forgetInstallation(): void {
+    this.installationId = null;
+    if ((tokens.get(this.#tokenKey)?.keepUntil ?? 0) <= Date.now()) tokens.delete(this.#tokenKey);
+  }
+
+  get #tokenKey(): string {
+    return `${this.#account} ${canonical(this.repository)}`;
+  }
+
+  get #quota(): string {
+    return this.#settings.credential.mode === "app"
+      ? `${this.#account} ${canonical(this.coordinates.owner)}`
+      : this.#account;
+  }
+
+  get #account(): string {
+    const { apiUrl, credential } = this.#settings;
+    return `${apiUrl} ${credential.mode === "app" ? credential.appId : "token"}`;
+  }
+
   async #authenticated<T>(shape: z.ZodType<T>, work: (send: Request) => Promise<unknown>): Promise<T> {
     const { credential } = this.#settings;
-    if (credential.mode === "token") return this.#call(credential.token, shape, work);
-    const key = `${this.#settings.apiUrl} ${credential.appId} ${canonical(this.repository)}`;
-    const cached = tokens.get(key);
-    if (cached && Date.now() < cached.renewAt) {
-      this.installationId = cached.installationId;
-      try {
-        return await this.#call(cached.token, shape, work);
-      } catch (error) {
-        if (!hasStatus(error, 401)) throw error;
-      }
+    try {
+      return await (credential.mode === "token"
+        ? this.#call(credential.token, shape, work)
+        : this.#asInstallation(shape, work));
+    } catch (error) {
+      if (error instanceof UpstreamError && error.message === RATE_LIMITED)
+        rateLimits.set(this.#quota, error.cause.rateLimitedUntil ?? 0);
+      throw error;
     }
-    tokens.delete(key);
+  }
+
+  async #asInstallation<T>(shape: z.ZodType<T>, work: (send: Request) => Promise<unknown>): Promise<T> {
+    const key = this.#tokenKey;
+    const cached = tokens.get(key);
+    const isCached = cached !== undefined && Date.now() < cached.renewAt;
+    const entry = isCached ? cached : await this.#newToken();
+    tokens.set(key, entry);
+    this.installationId = entry.installationId;
+    try {
+      const result = await this.#call(entry.token, shape, work);
+      entry.keepUntil = 0;
+      return result;
+    } catch (error) {
+      if (!isCached || !hasStatus(error, 401) || Date.now() < entry.keepUntil) throw error;
+      tokens.delete(key);
+      return this.#asInstallation(shape, work);
+    }
+  }
+
+  async #newToken(): Promise<InstallationToken> {
     const { token, expires_at, installationId } = await this.#mintToken();
-    tokens.set(key, { token, installationId, renewAt: Date.parse(expires_at) - MINUTE });
-    return this.#call(token, shape, work);
+    return { token, installationId, renewAt: Date.parse(expires_at) - MINUTE, keepUntil: Date.now() + NEW_TOKEN_GRACE };
   }
 
   async #mintToken(): Promise<z.infer<typeof AccessToken> & { installationId: number }> {

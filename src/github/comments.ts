@@ -1,105 +1,150 @@
-import type { Gate } from "../api/gate.ts";
-import { describeEnd, describeRefusal, type Ending, type Refusal } from "../gates/explanations.ts";
+// Everything that the service says on GitHub. Each comment starts with a gate's heading or with one of OWN_WORDS.
+import type { Requester } from "../api/gate.ts";
+import { describeEnd, describeNote, describeRefusal, type Note } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
-import type { GateRead, Grant } from "../slack/classification.ts";
+import { commentOf, decisionOf, endingOf, type Round } from "../gates/round.ts";
 import { broken, code, plain, quoted } from "../text/inert.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
+import { OWN_WORDS } from "../text/own-words.ts";
+import { iso } from "../time.ts";
 
-/** What a round's comment shows beyond the gate itself. */
-export interface Extras {
-  refusals: Refusal[];
-  ending: Ending | null;
-  reposted: boolean;
-  keywords: Keywords;
+/** The people around a round. */
+export interface People {
+  waitingFor: string[];
+  /** Whom this write notifies. */
+  mentions: string[];
 }
 
 const LONGEST_RECORD = 20_000;
+const MOST_NAMED = 20;
 
 const blocks = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n\n");
+const lines = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n");
+const mention = (name: string): string => `@${name}`;
+/** A configured keyword can hold anything. */
+const toType = (words: string): string => (/[`<]/.test(words) ? `**${plain(words)}**` : code(words));
 
 /** Makes a body unique, so that the service knows each of its own writes again. */
 export const withNonce = (body: string): string => `${body}\n<!-- tickmark:nonce ${crypto.randomUUID()} -->`;
 
-export function gateComment(gate: Gate, { refusals, ending, reposted, keywords }: Extras): string {
-  const { name, round, digest, request } = gate;
-  const kind = kindOf(gate);
+/** What is asked, by whom and how to answer come first, since a phone or a notification shows little more. */
+export function gateComment(round: Round, people: People): string {
+  const { name, question, log } = round;
+  const { prompt, link, digest = null } = question;
+  const kind = kindOf(question);
+  const ending = endingOf(round);
+  const of = people.mentions.length ? ` For ${people.mentions.map(mention).join(", ")}.` : "";
   return blocks(
     `### ${kind.title}: ${code(name)}`,
-    request.prompt?.trim() && quoted(request.prompt),
-    request.link && `<${new URL(request.link).href}>`,
-    ending
-      ? outcome(gate, ending)
-      : blocks(kind.boxes(name, request).join("\n"), kind.howToAnswer(name, keywords), policy(gate)),
-    !ending && reposted && "The first copy of this comment was deleted. If you had ticked it, tick again.",
-    refusals.map((refusal) => `⚠️ ${describeRefusal(refusal, code)}`).join("\n"),
-    `<sub>Round ${round}${digest ? ` · ${code(digest)}` : ""}</sub>`,
-    `${SELF_MARKER}\n<!-- tickmark:gate ${JSON.stringify({ gate: name, round, digest })} -->`,
+    lines(`Asked by ${requesterOf(round.requestedBy)}.${of}`, !ending && howToAnswer(round, "comment")),
+    prompt?.trim() && quoted(prompt),
+    link && `<${new URL(link).href}>`,
+    ending ? outcome(round) : blocks(lines(...kind.boxes(name, question)), policy(round, people)),
+    !ending && log.deletions > 0 && "The first copy of this comment was deleted. If you had ticked it, tick again.",
+    lines(...log.refusals.map((refusal) => `⚠️ ${describeRefusal(refusal, code)}`)),
+    `<sub>Round ${round.round}${digest ? ` · ${code(digest)}` : ""}</sub>`,
+    `${SELF_MARKER}\n<!-- tickmark:gate ${JSON.stringify({ gate: name, round: round.round, digest })} -->`,
   );
 }
 
-function policy({ request, waitingFor, answers, expiresAt }: Gate): string {
-  const ruledOut = [...(request.exclude ?? []).map(code), ...(request.excludeAuthor ? ["the author"] : [])];
-  const answered = answers.map(({ actor }) => code(actor)).join(", ") || "nobody yet";
-  return [
-    `**May answer:** ${waitingFor.map(code).join(", ") || "nobody"}${ruledOut.length ? `, but not ${ruledOut.join(", ")}` : ""}`,
-    request.quorum > 1 && `**Answered (${answers.length} of ${request.quorum}):** ${answered}`,
-    expiresAt && `**Open until:** ${expiresAt.slice(0, 19).replace("T", " ")} UTC`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+function requesterOf({ caller, actor, run }: Requester): string {
+  const quote = (text: string) => code(text.replace(/[`\s]/g, ""));
+  if (!caller) return "this repository's policy";
+  return actor ? `${quote(actor)}, through ${quote(caller)}${run ? ` run ${quote(run)}` : ""}` : quote(caller);
 }
 
-function outcome({ decision, statement, request }: Gate, ending: Ending): string {
-  const icon = decision ? (decision.passed ? "✅" : "❌") : "⚪";
-  const chosen = request.options?.filter(({ id }) => decision?.selected?.includes(id));
+function howToAnswer(round: Round, where: "comment" | "elsewhere"): string {
+  return `${OWN_WORDS.howToAnswer}, ${kindOf(round.question).howToAnswer(round, where, toType)}`;
+}
+
+function policy({ question, answers, expiresAt }: Round, { waitingFor }: People): string {
+  const { exclude = [], excludeAuthor, excludeRequester, quorum } = question;
+  const ruledOut = [
+    ...exclude.map(code),
+    excludeAuthor && "the author",
+    excludeRequester && "whoever started the run",
+  ].filter(Boolean);
+  const named = [...waitingFor.slice(0, MOST_NAMED).map(code), ...(waitingFor.length > MOST_NAMED ? ["others"] : [])];
+  const answered = answers.map(({ actor }) => code(actor)).join(", ") || "nobody yet";
+  return lines(
+    `**May answer:** ${named.join(", ") || "nobody"}${ruledOut.length ? `, but not ${ruledOut.join(", ")}` : ""}`,
+    quorum > 1 && `**Answered (${answers.length} of ${quorum}):** ${answered}`,
+    expiresAt !== null && `**Open until:** ${iso(expiresAt).slice(0, 19).replace("T", " ")} UTC`,
+  );
+}
+
+function outcome(round: Round): string {
+  const { statement, options } = round.question;
+  const decision = decisionOf(round);
+  const chosen = options?.filter(({ id }) => decision?.selected?.includes(id));
   return blocks(
-    `${icon} **${describeEnd(ending, code)}**`,
+    `${decision ? (decision.passed ? "✅" : "❌") : "⚪"} **${endOf(round)}**`,
     decision && statement && `“${plain(statement)}”`,
     decision &&
       chosen &&
-      (chosen.map(({ id, label }) => `- ${code(id)}: ${plain(label)}`).join("\n") || "No option was chosen."),
+      (lines(...chosen.map(({ id, label }) => `- ${code(id)}: ${plain(label)}`)) || "No option was chosen."),
   );
 }
 
-/** An open checklist is never rewritten, since that would erase its ticks. */
-export function refusalComment({ name, comment }: Gate, refusal: Refusal): string {
-  const remedy =
-    refusal.reason === "comment-altered" ? "Undo the edit, or delete it to get a new one" : "Check it, and sign again";
+function endOf(round: Round): string | null {
+  const ending = endingOf(round);
+  return ending && describeEnd(ending, code);
+}
+
+function linkTo(round: Round): string {
+  const url = commentOf(round)?.url;
+  return url ? `[${code(round.name)}](${url})` : code(round.name);
+}
+
+/** A new comment, because an edit notifies nobody. `rounds` are the current rounds of the gates that the notes name. */
+export function explanationComment(notes: Note[], rounds: Round[]): string {
+  const standing = (round: Round) => {
+    const end = endOf(round);
+    if (!end) return `${linkTo(round)} is open. ${howToAnswer(round, "elsewhere")}`;
+    return `${linkTo(round)} has ended, and nothing above changed that: ${end}.`;
+  };
   return blocks(
-    `⚠️ ${describeRefusal(refusal, code)}`,
-    `The checklist of ${code(name)}: ${comment ?? "to come"}. ${remedy}.`,
+    `⚠️ **${OWN_WORDS.explanation}.**`,
+    lines(...notes.map((note) => `- ${describeNote(note, mention)}`)),
+    ...rounds.map(standing),
     SELF_MARKER,
   );
 }
 
-export function duplicateComment({ name, comment }: Gate): string {
+export function reminderComment(round: Round, mentions: string[]): string {
+  const whom = mentions.length ? ` for ${mentions.map(mention).join(", ")}` : "";
+  return blocks(`${OWN_WORDS.reminder}${whom}: ${linkTo(round)}.`, howToAnswer(round, "elsewhere"), SELF_MARKER);
+}
+
+export function duplicateComment(round: Round): string {
   return blocks(
-    `This was a second copy of the comment for ${code(name)}. Only the other one counts: ${comment ?? "see below"}`,
+    `${OWN_WORDS.duplicate} for ${code(round.name)}. Only the other one counts: ${commentOf(round)?.url ?? "see below"}`,
     SELF_MARKER,
   );
 }
 
 export interface Recorded {
-  kind: Grant;
-  gate: GateRead;
+  kind: "control.command" | "gate.feedback" | "work-item.reply";
+  /** A gate was open, and the words read as an answer. */
+  isAnswer: boolean;
   user: string;
   login: string;
   ts: string;
 }
 
 /** A Slack message on the ledger. Only a plain reply is marked as ours: the rest are the member's own acts. */
-export function recordComment({ kind, gate, user, login, ts }: Recorded, markdown: string, keywords: Keywords): string {
+export function recordComment(
+  { kind, isAnswer, user, login, ts }: Recorded,
+  markdown: string,
+  keywords: Keywords,
+): string {
   const words = markdown.length > LONGEST_RECORD ? `${markdown.slice(0, LONGEST_RECORD)}…` : markdown;
-  const from = `**${plain(login)}** in Slack`;
+  const from = `${OWN_WORDS.record} **${plain(login)}**`;
   if (kind === "work-item.reply")
     return blocks(`${from}:`, quoted(replaceKeywords(words, keywords, broken)), SELF_MARKER);
   const purpose =
-    kind === "control.command"
-      ? "a command"
-      : gate === "open"
-        ? "answer to the open gate"
-        : "recorded for the work item";
+    kind === "control.command" ? "a command" : isAnswer ? "answer to the open gate" : "recorded for the work item";
   const envelope = { type: kind, source: "slack", actor: { slack: user, github: login }, ts };
   return blocks(`${from}, ${purpose}:`, quoted(words), `${ENVELOPE_START}${JSON.stringify(envelope)} -->`);
 }

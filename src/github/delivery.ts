@@ -1,19 +1,25 @@
-import { z } from "zod";
+import * as z from "zod";
+import type { ItemName } from "../api/item.ts";
 import { hashOf } from "../gates/history.ts";
 
-/** Word that something may have changed. It holds no body and no actor, so it cannot be mistaken for evidence. */
-export type Doorbell = { /** GitHub's time for the change. */ at: number } & (
+/**
+ * Word that something may have changed, with GitHub's time for it. It holds no body and no actor, so it cannot be
+ * mistaken for evidence.
+ */
+export type Doorbell = { at: number } & (
   | { kind: "written"; commentId: number; nodeId: string; hash: string }
   // The service rings `look` itself, for a comment that no delivery has named.
   | { kind: "deleted" | "look"; commentId: number; nodeId: string }
-  | { kind: "pushed"; head: string }
+  | { kind: "reviewed" | "dismissed"; reviewId: number; nodeId: string }
+  | { kind: "pushed" | "reopened" | "retargeted"; head: string; base?: string; draft?: boolean }
+  | { kind: "queued"; commit: string }
   | { kind: "closed" | "gone" | "unlocked" }
 );
 
-export interface Delivery {
-  repository: string;
+export interface Delivery extends ItemName {
   repositoryId: number;
-  number: number;
+  /** It is about an open pull request that is no draft, on which a policy may open a gate. */
+  readyForReview: boolean;
   doorbell: Doorbell;
 }
 
@@ -25,18 +31,30 @@ const KINDS: Record<string, Doorbell["kind"]> = {
   "issues.transferred": "gone",
   "issues.deleted": "gone",
   "issues.unlocked": "unlocked",
-  "pull_request.closed": "closed",
+  "pull_request.opened": "pushed",
+  "pull_request.ready_for_review": "pushed",
   "pull_request.synchronize": "pushed",
-  "pull_request.reopened": "pushed",
+  "pull_request.reopened": "reopened",
+  "pull_request.edited": "retargeted",
+  "pull_request.closed": "closed",
   "pull_request.unlocked": "unlocked",
+  "pull_request_review.submitted": "reviewed",
+  "pull_request_review.edited": "reviewed",
+  "pull_request_review.dismissed": "dismissed",
+  "merge_group.checks_requested": "queued",
 };
 
 const Time = z.iso.datetime({ offset: true }).transform(Date.parse).nullish();
 const Item = z.object({
   number: z.number(),
+  state: z.string().optional(),
+  draft: z.boolean().nullish(),
   updated_at: Time,
   closed_at: Time,
   head: z.object({ sha: z.string() }).optional(),
+  base: z.object({ ref: z.string() }).optional(),
+  /** How a comment's delivery shows that its issue is a pull request. */
+  pull_request: z.object({}).nullish(),
 });
 const Action = z.object({ action: z.string() });
 const Payload = z.object({
@@ -44,29 +62,55 @@ const Payload = z.object({
   issue: Item.optional(),
   pull_request: Item.optional(),
   comment: z.object({ id: z.number(), node_id: z.string(), body: z.string().nullish(), updated_at: Time }).optional(),
+  review: z.object({ id: z.number(), node_id: z.string(), submitted_at: Time }).optional(),
+  changes: z.object({ base: z.object({}).optional() }).nullish(),
+  merge_group: z.object({ head_sha: z.string(), head_ref: z.string() }).optional(),
 });
+type Payload = z.infer<typeof Payload>;
 
 /** Null for a delivery that is of no concern. Throws a ZodError for one that is, but lacks its parts. */
-export function readDelivery(event: string, payload: unknown): Delivery | null {
-  const kind = KINDS[`${event}.${Action.safeParse(payload).data?.action}`];
+export function readDelivery(event: string, json: unknown): Delivery | null {
+  const kind = KINDS[`${event}.${Action.safeParse(json).data?.action}`];
   if (!kind) return null;
-  const { repository, issue, pull_request, comment } = Payload.parse(payload);
-  const item = issue ?? pull_request;
-  const doorbell = item && doorbellOf(kind, item, comment);
-  return doorbell
-    ? { repository: repository.full_name, repositoryId: repository.id, number: item.number, doorbell }
-    : null;
+  const payload = Payload.parse(json);
+  const item = payload.issue ?? payload.pull_request;
+  // A merge group names its pull request only in its branch.
+  const number = item?.number ?? Number(/\/pr-(\d+)-[0-9a-f]+$/.exec(payload.merge_group?.head_ref ?? "")?.[1]);
+  const doorbell = doorbellOf(kind, payload);
+  if (!number || !doorbell) return null;
+  const readyForReview = Boolean(payload.pull_request ?? item?.pull_request) && item?.state === "open" && !item.draft;
+  return {
+    repository: payload.repository.full_name,
+    repositoryId: payload.repository.id,
+    number,
+    readyForReview,
+    doorbell,
+  };
 }
 
-function doorbellOf(
-  kind: Doorbell["kind"],
-  item: z.infer<typeof Item>,
-  comment: z.infer<typeof Payload>["comment"],
-): Doorbell | null {
-  const at = (comment ? comment.updated_at : kind === "closed" ? item.closed_at : item.updated_at) ?? Date.now();
-  if (kind === "pushed") return { kind, head: item.head?.sha ?? "", at };
-  if (kind === "closed" || kind === "gone" || kind === "unlocked") return { kind, at };
-  if (!comment) return null;
-  const ids = { commentId: comment.id, nodeId: comment.node_id, at };
-  return kind === "written" ? { kind, ...ids, hash: hashOf(comment.body ?? "") } : { kind, ...ids };
+function doorbellOf(kind: Doorbell["kind"], payload: Payload): Doorbell | undefined {
+  const { comment, review, changes, merge_group } = payload;
+  const item = payload.issue ?? payload.pull_request;
+  const at =
+    (comment?.updated_at ?? review?.submitted_at ?? (kind === "closed" ? item?.closed_at : item?.updated_at)) ||
+    Date.now();
+  switch (kind) {
+    case "written":
+      return comment && { kind, commentId: comment.id, nodeId: comment.node_id, hash: hashOf(comment.body ?? ""), at };
+    case "deleted":
+    case "look":
+      return comment && { kind, commentId: comment.id, nodeId: comment.node_id, at };
+    case "reviewed":
+    case "dismissed":
+      return review && { kind, reviewId: review.id, nodeId: review.node_id, at };
+    case "pushed":
+    case "reopened":
+    case "retargeted":
+      if (kind === "retargeted" && !changes?.base) return undefined;
+      return { kind, head: item?.head?.sha ?? "", base: item?.base?.ref, draft: item?.draft ?? undefined, at };
+    case "queued":
+      return merge_group && { kind, commit: merge_group.head_sha, at };
+    default:
+      return { kind, at };
+  }
 }

@@ -13,14 +13,17 @@ const REFUSALS: Record<string, number> = {
   UNPROCESSABLE: 422,
 };
 
+export const RATE_LIMITED = "GitHub's rate limit is reached.";
+const LIMIT_WORDS = /rate limit|too quickly|abuse detection/i;
+
 /** Sorts whatever a call threw into a rate limit, a refusal or a passing fault. */
 export function failureOf(error: unknown, token: string): UpstreamError {
   const said = (message: string) => message.replaceAll(token, "…").replace(/\s+/g, " ").slice(0, 200);
   if (error instanceof GraphqlResponseError) {
     const errors = error.errors ?? [];
     const message = said(errors[0]?.message ?? "");
-    // Secondary limits on new comments come as UNPROCESSABLE.
-    if (errors.some(({ type }) => type?.startsWith("RATE_LIMIT")) || /too quickly/.test(message))
+    // A secondary limit may come as UNPROCESSABLE, or with no type at all.
+    if (errors.some((each) => each.type?.startsWith("RATE_LIMIT") || LIMIT_WORDS.test(each.message)))
       return limited(200, error.headers);
     const status = REFUSALS[errors[0]?.type ?? ""];
     return status
@@ -29,9 +32,9 @@ export function failureOf(error: unknown, token: string): UpstreamError {
   }
   if (!(error instanceof RequestError && error.response)) return new UpstreamError("github", "GitHub did not answer.");
   const { status, headers } = error.response;
-  const limit =
-    "retry-after" in headers || headers["x-ratelimit-remaining"] === "0" || /rate limit/i.test(error.message);
-  if (status === 429 || (status === 403 && limit)) return limited(status, headers);
+  const limit = "retry-after" in headers || headers["x-ratelimit-remaining"] === "0" || LIMIT_WORDS.test(error.message);
+  if (status === 429 || (status === 403 && limit) || (status === 422 && LIMIT_WORDS.test(error.message)))
+    return limited(status, headers);
   if (status < 500 && status !== 408) return refusal(status, said(error.message));
   return new UpstreamError("github", `GitHub failed with HTTP ${status}.`, {
     status,
@@ -46,7 +49,7 @@ function refusal(status: number, message: string): UpstreamError {
 function limited(status: number, headers: Headers): UpstreamError {
   const reset = headers["x-ratelimit-remaining"] === "0" && Number(headers["x-ratelimit-reset"]) * SECOND;
   const rateLimitedUntil = retryAfter(headers["retry-after"]) ?? (reset || Date.now() + MINUTE);
-  return new UpstreamError("github", "GitHub's rate limit is reached.", { status, rateLimitedUntil });
+  return new UpstreamError("github", RATE_LIMITED, { status, rateLimitedUntil });
 }
 
 export const hasStatus = (error: unknown, status: number): boolean =>

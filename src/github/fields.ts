@@ -1,4 +1,5 @@
-import { z } from "zod";
+import * as z from "zod";
+import type { ItemView } from "../gates/round.ts";
 
 export const Time = z.string().transform(Date.parse);
 /** Comment ids are past 2^32, so GraphQL sends them as strings. */
@@ -10,20 +11,24 @@ export const stateShape = {
   closedAt: Time.nullable(),
   updatedAt: Time,
   headRefOid: z.string().optional(),
+  baseRefName: z.string().optional(),
+  isDraft: z.boolean().optional(),
 };
 
-/** What can change about an item besides its comments. */
-export interface ItemState {
-  closedAt: number | null;
-  updatedAt: number;
-  /** Null for an issue. */
-  head: string | null;
+export interface ItemState extends ItemView {
+  draft: boolean;
 }
 
 export function stateOf(item: z.infer<z.ZodObject<typeof stateShape>>): ItemState {
   const closedAt = item.closed ? (item.closedAt ?? item.updatedAt) : null;
-  return { closedAt, updatedAt: item.updatedAt, head: item.headRefOid ?? null };
+  return {
+    closedAt,
+    updatedAt: item.updatedAt,
+    head: item.headRefOid ?? null,
+    base: item.baseRefName ?? null,
+    draft: item.isDraft ?? false,
+  };
 }
 
-export const onItem = (fields: string): string =>
-  `... on Issue { ${fields} } ... on PullRequest { headRefOid ${fields} }`;
+export const onItem = (fields: string, onPullRequest = ""): string =>
+  `... on Issue { ${fields} } ... on PullRequest { headRefOid baseRefName isDraft ${fields} ${onPullRequest} }`;

@@ -1,5 +1,5 @@
-import { z } from "zod";
-import type { GitHub } from "./client.ts";
+import * as z from "zod";
+import { type GitHub, unlessMissing } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape } from "./fields.ts";
 import { ACTOR_FIELDS, Actor } from "./people.ts";
 
@@ -72,4 +72,40 @@ export async function findRepositoryId(github: GitHub): Promise<number | null> {
     "query FindRepository($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) { databaseId } }";
   const shape = z.object({ repository: z.object({ databaseId: z.number() }).nullable() });
   return (await github.graphql(shape, query, github.coordinates)).repository?.databaseId ?? null;
+}
+
+/** Null if the comment is gone. */
+export async function findCommentNodeId(github: GitHub, id: number): Promise<string | null> {
+  const route = "GET /repos/{owner}/{repo}/issues/comments/{id}";
+  return (
+    (await unlessMissing(github.rest(z.object({ node_id: z.string() }), route, { ...github.coordinates, id })))
+      ?.node_id ?? null
+  );
+}
+
+// A query of its own, since an App without Merge queues: read is refused the whole of it.
+const FIND_QUEUE_ENTRY = `query FindQueueEntry($item: ID!) {
+  node(id: $item) { ... on PullRequest { headRefOid baseRefName mergeQueueEntry { headCommit { oid } } } }
+}`;
+const FindQueueEntry = z.object({
+  node: z
+    .object({
+      headRefOid: z.string(),
+      baseRefName: z.string(),
+      mergeQueueEntry: z.object({ headCommit: z.object({ oid: z.string() }).nullable() }).nullable(),
+    })
+    .nullable(),
+});
+
+/** The commit that the merge queue tests for a pull request, and the change that it stands for. */
+export interface QueueEntry {
+  commit: string;
+  head: string;
+  base: string;
+}
+
+export async function findQueueEntry(github: GitHub, item: string): Promise<QueueEntry | null> {
+  const { node } = await github.graphql(FindQueueEntry, FIND_QUEUE_ENTRY, { item });
+  const commit = node?.mergeQueueEntry?.headCommit?.oid;
+  return commit ? { commit, head: node.headRefOid, base: node.baseRefName } : null;
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Permission, Person } from "../gates/eligibility.ts";
 import { type GitHub, unlessMissing } from "./client.ts";
 
@@ -19,6 +19,14 @@ export const Actor = z
 export async function findUser(github: GitHub, login: string): Promise<Person | null> {
   const query = "query User($login: String!) { user(login: $login) { __typename login databaseId } }";
   return (await github.graphql(z.object({ user: Actor }), query, { login })).user;
+}
+
+/** For an account that is pinned by id, whose login may have changed or be somebody else's by now. */
+export async function findUserById(github: GitHub, id: number): Promise<Person | null> {
+  const user = await unlessMissing(
+    github.rest(z.object({ login: z.string(), type: z.string() }), "GET /user/{id}", { id }),
+  );
+  return user && { login: user.login, id, bot: user.type !== "User" };
 }
 
 const Collaborator = z.object({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { History } from "../gates/history.ts";
 import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
@@ -12,27 +12,47 @@ const nodesOf = <T extends z.ZodType>(node: T) =>
     .transform((connection) => connection?.nodes ?? []);
 
 // Anyone can comment, so a reply comes without the bodies of its edits: they could run to 25 MB each.
-const READ_THREAD = `query ReadThread($repository: ID!, $item: ID!, $first: Int!, $after: String, $gates: [ID!]!, $older: [ID!]!) {
-  viewer { databaseId }
+const WRITING = `id fullDatabaseId url body createdAt updatedAt lastEditedAt isMinimized author { ...Actor }
+  edits: userContentEdits(first: 100) { nodes { editor { ...Actor } } }
+  creation: userContentEdits(last: 1) { nodes { diff } }`;
+const REVIEWS = `reviews: timelineItems(itemTypes: [PULL_REQUEST_REVIEW], since: $reviewsSince, first: $first, after: $reviewsAfter) {
+  pageInfo { hasNextPage endCursor } nodes { ...Review }
+}`;
+/** GitHub takes 100 ids at a time, and 20 gates can hold 980 answers. */
+const EVIDENCE_LISTS = Array.from({ length: 10 }, (_, at) => `evidence${at}`);
+
+const threadQuery = (lists: string[]): string => `query ReadThread(
+  $repository: ID!, $item: ID!, $first: Int!, $after: String, $gates: [ID!]!, $older: [ID!]!,
+  $reviewsSince: DateTime, $reviewsAfter: String, $namedReviews: [ID!]!${lists.map((list) => `, $${list}: [ID!]!`).join("")}
+) {
+  viewer { databaseId login }
   repository: node(id: $repository) { ... on Repository { nameWithOwner } }
   item: node(id: $item) {
-    ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`)}
+    ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`, REVIEWS)}
   }
   gates: nodes(ids: $gates) {
     ... on IssueComment {
-      ...Comment
+      fullDatabaseId url body createdAt updatedAt lastEditedAt author { ...Actor }
       userContentEdits(first: 100) { nodes { id editedAt deletedAt diff editor { ...Actor } } }
     }
   }
   older: nodes(ids: $older) { ...Reply }
+  namedReviews: nodes(ids: $namedReviews) { ...Review }
+  ${lists.map((list) => `${list}: nodes(ids: $${list}) { id ... on IssueComment { lastEditedAt isMinimized } ... on PullRequestReview { lastEditedAt isMinimized state } }`).join("\n")}
 }
 fragment Actor on Actor { ${ACTOR_FIELDS} }
-fragment Comment on IssueComment { fullDatabaseId url body createdAt updatedAt lastEditedAt author { ...Actor } }
-fragment Reply on IssueComment {
-  ...Comment id isMinimized
-  edits: userContentEdits(first: 100) { nodes { editor { ...Actor } } }
-  creation: userContentEdits(last: 1) { nodes { diff } }
-}`;
+fragment Reply on IssueComment { ${WRITING} }
+fragment Review on PullRequestReview { ${WRITING} state submittedAt commit { oid } }`;
+
+/** The query and its variables. */
+export function threadRequest({ evidence, ...variables }: ThreadQuery): {
+  query: string;
+  variables: Record<string, unknown>;
+} {
+  const lists = EVIDENCE_LISTS.slice(0, Math.ceil(evidence.length / 100));
+  const ids = Object.fromEntries(lists.map((list, at) => [list, evidence.slice(at * 100, (at + 1) * 100)]));
+  return { query: threadQuery(lists), variables: { ...variables, ...ids } };
+}
 
 const commentShape = {
   fullDatabaseId: CommentId,
@@ -44,16 +64,16 @@ const commentShape = {
   author: Actor,
 };
 
-const Reply = z
-  .object({
-    ...commentShape,
-    id: z.string(),
-    isMinimized: z.boolean(),
+const Writing = z.object({
+  ...commentShape,
+  id: z.string(),
+  isMinimized: z.boolean(),
+  edits: nodesOf(z.object({ editor: Actor })),
+  creation: nodesOf(z.object({ diff: z.string().nullable() })),
+});
 
-    edits: nodesOf(z.object({ editor: Actor })),
-    creation: nodesOf(z.object({ diff: z.string().nullable() })),
-  })
-  .transform(({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }) => ({
+function replyOf({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }: z.infer<typeof Writing>) {
+  return {
     ...reply,
     id: fullDatabaseId,
     nodeId: id,
@@ -64,8 +84,30 @@ const Reply = z
       edits.length >= 100 ||
       edits.some(({ editor }) => editor?.id !== reply.author?.id),
     firstBody: creation[0]?.diff ?? reply.body,
-  }));
+  };
+}
+
+const Reply = Writing.transform(replyOf);
 export type Reply = z.infer<typeof Reply>;
+
+/** A draft, which only its author's token shows, comes out as null. */
+const Review = Writing.extend({
+  state: z.string(),
+  submittedAt: Time.nullable(),
+  commit: z.object({ oid: z.string() }).nullable(),
+}).transform(({ state, submittedAt, commit, ...writing }) =>
+  submittedAt === null ? null : { ...replyOf(writing), state, submittedAt, commit: commit?.oid ?? null },
+);
+export type Review = NonNullable<z.infer<typeof Review>>;
+
+/** How a counted answer's reply or review stands now. */
+const EvidenceState = z.object({
+  id: z.string(),
+  lastEditedAt: Time.nullable(),
+  isMinimized: z.boolean(),
+  state: z.string().optional(),
+});
+export type EvidenceState = z.infer<typeof EvidenceState>;
 
 export type GateComment = History & { id: number; url: string; createdAt: number; updatedAt: number; edited: boolean };
 
@@ -87,22 +129,31 @@ const GateComment = z.object({ ...commentShape, userContentEdits: nodesOf(Edit) 
   }),
 );
 
-const ReadThread = z.object({
-  viewer: z.object({ databaseId: z.number() }),
-  repository: z.object({ nameWithOwner: z.string() }).nullable(),
-  item: z
-    .object({
-      ...stateShape,
-      url: z.string(),
-      comments: z.object({
-        pageInfo: z.object({ hasNextPage: z.boolean() }),
-        edges: z.array(z.object({ cursor: z.string(), node: Reply })),
-      }),
-    })
-    .nullable(),
-  gates: z.array(GateComment.nullable()),
-  older: z.array(Reply.nullable()),
-});
+const ReadThread = z
+  .object({
+    viewer: z.object({ databaseId: z.number(), login: z.string() }),
+    repository: z.object({ nameWithOwner: z.string() }).nullable(),
+    item: z
+      .object({
+        ...stateShape,
+        url: z.string(),
+        comments: z.object({
+          pageInfo: z.object({ hasNextPage: z.boolean() }),
+          edges: z.array(z.object({ cursor: z.string(), node: Reply })),
+        }),
+        reviews: z
+          .object({
+            pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+            nodes: z.array(Review.nullable()),
+          })
+          .optional(),
+      })
+      .nullable(),
+    gates: z.array(GateComment.nullable()),
+    older: z.array(Reply.nullable()),
+    namedReviews: z.array(Review.nullable()),
+  })
+  .catchall(z.array(EvidenceState.nullable()));
 
 export interface ThreadQuery {
   repository: string;
@@ -113,38 +164,73 @@ export interface ThreadQuery {
   gates: string[];
   /** Node ids of comments behind the cursor, which would miss their edits. */
   older: string[];
+  /** A review gets its id when its draft is started, so reviews are found by time. */
+  reviewsSince: string;
+  reviewsAfter: string | null;
+  /** Node ids of the reviews that deliveries have named. */
+  namedReviews: string[];
+  /** Node ids of the replies and reviews that counted answers rest on. */
+  evidence: string[];
 }
 
 export interface Thread extends ItemState {
   /** The account that the service posts as. */
   selfId: number;
+  selfLogin: string;
   repository: string;
   url: string;
   page: { cursor: string; node: Reply }[];
   hasMore: boolean;
   gates: GateComment[];
   older: Reply[];
+  reviews: Review[];
+  /** Where the reviews go on, if this read did not bring them all. */
+  moreReviews: { cursor: string; from: number } | null;
+  /** By node id. What was asked for and is not here has been deleted. */
+  evidence: Map<string, EvidenceState>;
 }
 
-/** Everything that one pass needs, in one query. Null if the repository has no such item. */
+/** Everything that one sync needs, in one query. Null if the repository has no such item. */
 export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | null> {
-  const { viewer, repository, item, gates, older } = await github.graphql(ReadThread, READ_THREAD, { ...query });
+  const request = threadRequest(query);
+  const { viewer, repository, item, gates, older, namedReviews, ...evidence } = await github.graphql(
+    ReadThread,
+    request.query,
+    request.variables,
+  );
   if (!repository) {
     throw new UpstreamError("github", "GitHub does not show the repository.", { status: 404, refused: true });
   }
   if (!item) return null;
+  const { nodes = [], pageInfo } = item.reviews ?? {};
+  const reviews = new Map(
+    [...nodes, ...namedReviews].filter((review) => review !== null).map((review) => [review.id, review]),
+  );
   return {
     ...stateOf(item),
     selfId: viewer.databaseId,
+    selfLogin: viewer.login,
     repository: repository.nameWithOwner,
     url: item.url,
     page: item.comments.edges,
     hasMore: item.comments.pageInfo.hasNextPage,
     gates: gates.filter((gate) => gate !== null),
     older: older.filter((reply) => reply !== null),
+    reviews: [...reviews.values()],
+    moreReviews:
+      pageInfo?.hasNextPage && pageInfo.endCursor
+        ? { cursor: pageInfo.endCursor, from: nodes.at(-1)?.submittedAt ?? 0 }
+        : null,
+    evidence: new Map(
+      Object.values(evidence)
+        .flat()
+        .flatMap((state) => (state ? [[state.id, state]] : [])),
+    ),
   };
 }
 
 /** Every comment that a read brought, oldest first. */
 export const commentsOf = ({ older, page }: Thread): Reply[] =>
-  [...older, ...page.map(({ node }) => node)].sort((a, b) => a.id - b.id);
+  [...new Map([...older, ...page.map(({ node }) => node)].map((comment) => [comment.id, comment])).values()].sort(
+    (a, b) => a.id - b.id,
+  );

@@ -4,7 +4,7 @@ import type { DropReason } from "../api/refinements.ts";
 import { isKnown, type Person } from "../gates/eligibility.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
-import { readApproval } from "../text/phrases.ts";
+import { isBarePhrase } from "../text/phrases.ts";
 import { type Line, readProse } from "../text/prose.ts";
 import { visibleText } from "./hidden.ts";
 
@@ -56,8 +56,7 @@ function reasonToDrop({ author, body, minimized }: ThreadComment, vocabulary: Vo
 
 function isCommand(line: Line, keywords: Keywords): boolean {
   const { literal, listed } = line;
-  const isBarePhrase = readApproval([line], [])?.outcome === "approved";
-  return !listed && (isSlashCommand(literal) || isBareKeyword(literal, keywords) || isBarePhrase);
+  return !listed && (isSlashCommand(literal) || isBareKeyword(literal, keywords) || isBarePhrase(line));
 }
 
 /** Code and pictures answer no gate, so they are not among a comment's lines. They can still correct a plan. */

@@ -11,7 +11,7 @@ export async function deliverFromGitHub({ env, config }: Deployment, event: stri
   if (event === "repository") return forgetRepositoryNames({ env, config }, payload);
   const delivery = readDelivery(event, payload);
   if (!delivery || !coversRepository(config, delivery.repository)) return;
-  await workItem(env, itemKey(delivery.repositoryId, delivery.number))((item) => item.ring(delivery.doorbell));
+  await workItem(env, itemKey(delivery.repositoryId, delivery.number))((item) => item.ring(delivery));
 }
 
 export async function deliverFromSlack({ env }: Deployment, payload: unknown): Promise<void> {

@@ -5,6 +5,7 @@ import { channelDirectory } from "../objects.ts";
 import { Problem, unwrap } from "../problem.ts";
 import type { Context } from "./context.ts";
 import { locate, verify } from "./locate.ts";
+import { waitFor } from "./wait.ts";
 
 export async function track(context: Context, name: ItemName): Promise<Tracked> {
   const { item, workItem, call } = await verify(context, name);
@@ -35,6 +36,9 @@ export async function readEvents(context: Context, name: ItemName, page: PageQue
 /** With `wait`, holds on until there is a message. */
 export async function readMessages(context: Context, name: ItemName, query: MessagesQuery): Promise<Messages> {
   const { call } = await locate(context, name, "read");
-  const after = query.after === "latest" ? Number.MAX_SAFE_INTEGER : query.after;
-  return call((stub) => stub.messages({ ...query, after }));
+  const first: Messages = await call((stub) => stub.messages(query, true));
+  if (first.messages.length || !query.wait) return first;
+  const after = first.latest ?? Number(query.after);
+  await waitFor(call, { inboxAfter: after }, query.wait);
+  return { ...(await call((stub) => stub.messages({ ...query, after }, false))), latest: first.latest };
 }

@@ -8,6 +8,17 @@ import type { Outgoing } from "./messages.ts";
 export const slackApi = ({ botToken, apiUrl }: NonNullable<Config["slackApp"]>): SlackAPIClient =>
   new SlackAPIClient(botToken, { baseUrl: apiUrl, retryHandlers: [] });
 
+/** Slack's words for "not until somebody changes something". */
+const REFUSALS = new Set([
+  "not_in_channel",
+  "channel_not_found",
+  "is_archived",
+  "invalid_auth",
+  "token_revoked",
+  "account_inactive",
+  "missing_scope",
+]);
+
 /** The outbox's calls to Slack. Whatever goes wrong is an UpstreamError. */
 export class Slack {
   readonly #api: SlackAPIClient;
@@ -20,15 +31,21 @@ export class Slack {
   }
 
   /** Resolves to the new message's `ts`. */
-  async post(channel: string, threadTs: string | undefined, message: Outgoing): Promise<string> {
+  async post(channel: string, threadTs: string | undefined, message: Outgoing, reach?: "broadcast"): Promise<string> {
+    const thread = threadTs ? { thread_ts: threadTs, ...(reach && { reply_broadcast: true }) } : {};
     const { ts } = await this.#call(
-      this.#api.chat.postMessage({ channel, thread_ts: threadTs, unfurl_links: false, ...message }),
+      this.#api.chat.postMessage({ channel, ...thread, unfurl_links: false, ...message }),
     );
     if (!ts) throw new UpstreamError("slack", "Slack's answer was not of the expected shape.");
     return ts;
   }
 
-  /** Only tidies, so if Slack will not have it the notices behind it go ahead. */
+  /** Only this member sees it. If they have left the channel, it is dropped. */
+  async postPrivately(channel: string, user: string, { text }: Outgoing): Promise<void> {
+    await this.#call(this.#api.chat.postEphemeral({ channel, user, text }), "optional");
+  }
+
+  /** Only tidies, so if Slack will not have this one message, the notices behind it go ahead. */
   async update(channel: string, ts: string, message: Outgoing): Promise<void> {
     await this.#call(this.#api.chat.update({ channel, ts, ...message }), "optional");
   }
@@ -36,7 +53,10 @@ export class Slack {
   /** The `ts` of a message of ours at the top of a channel, known by its first block's id. */
   async find(channel: string, blockId: string, since: number): Promise<string | undefined> {
     const history = this.#api.conversations.history({ channel, oldest: String((since - MINUTE) / 1000), limit: 200 });
-    const { messages } = await this.#call(history, "optional");
+    // Without the scope to look, posting again is all that is left.
+    const { messages } = await this.#call(history, "optional").catch((error: UpstreamError) =>
+      error.cause.refused ? { messages: [] } : Promise.reject(error),
+    );
     return messages?.findLast(({ bot_id, blocks }) => bot_id && blocks?.[0]?.block_id === blockId)?.ts;
   }
 
@@ -45,7 +65,7 @@ export class Slack {
     try {
       return await withTimeout(() => call);
     } catch (error) {
-      if (error instanceof SlackAPIError && need === "optional") return {};
+      if (error instanceof SlackAPIError && need === "optional" && !REFUSALS.has(error.error)) return {};
       throw failureOf(error);
     }
   }
@@ -53,11 +73,12 @@ export class Slack {
 
 function failureOf(error: unknown): UpstreamError {
   if (error instanceof SlackAPIError) {
-    return new UpstreamError(
-      "slack",
-      `Slack answered ${/^\w{1,60}$/.test(error.error) ? error.error : "with an error"}.`,
-      { status: 200 },
-    );
+    const word = /^\w{1,60}$/.test(error.error) ? error.error : undefined;
+    return new UpstreamError("slack", `Slack answered ${word ?? "with an error"}.`, {
+      status: 200,
+      refused: REFUSALS.has(error.error),
+      error: word,
+    });
   }
   if (!(error instanceof SlackAPIConnectionError) || error.status < 0)
     return new UpstreamError("slack", "Slack did not answer.");

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Outcome } from "../api/gate.ts";
 import { Name, SlackChannel, SlackMember, SlackTs } from "../api/names.ts";
 import { typedText } from "./text.ts";
@@ -18,9 +18,15 @@ export interface SlackMessage {
   channel: string;
   threadTs: string;
   ts: string;
+  /** For a press, the reason that was typed beside the button, if any. */
   text: string;
+  /** It opened with a mention of the bot, which is left out of `text`. */
+  addressed?: boolean;
   press: Press | null;
 }
+
+/** The block id and the action id of an announcement's text input. */
+export const REASON_INPUT = "reason";
 
 export const Challenge = z.object({ type: z.literal("url_verification"), challenge: z.string() });
 
@@ -48,6 +54,9 @@ const Action = z.object({
   user: z.object({ id: SlackMember }),
   channel: z.object({ id: SlackChannel }),
   message: z.object({ ts: SlackTs, thread_ts: SlackTs.optional() }),
+  state: z
+    .object({ values: z.record(z.string(), z.record(z.string(), z.object({ value: z.string().nullish() }))) })
+    .optional(),
   actions: z.tuple([z.object({ action_ts: SlackTs, value: z.string() })]),
 });
 
@@ -56,16 +65,18 @@ export function readInbound(payload: unknown): SlackMessage | null {
   const message = Event.safeParse(payload).data;
   if (message) {
     const { user, channel, ts, thread_ts, text } = message.event;
-    const greeting = `<@${message.authorizations?.[0]?.user_id}>`;
-    const words = text.startsWith(greeting) ? text.slice(greeting.length).replace(/^[\s:,]+/, "") : text;
-    return { user, channel, threadTs: thread_ts, ts, text: typedText(words), press: null };
+    const [greeting = "", member] = /^\s*<@(\w+)(?:\|[^>]*)?>[\s:,]*/.exec(text) ?? [];
+    const addressed = member !== undefined && member === message.authorizations?.[0]?.user_id;
+    const words = addressed ? text.slice(greeting.length) : text;
+    return { user, channel, threadTs: thread_ts, ts, text: typedText(words), addressed, press: null };
   }
   const action = Action.safeParse(payload).data;
   if (!action) return null;
   const [{ action_ts, value }] = action.actions;
   const press = Press.safeParse(pressFields(value)).data;
   const threadTs = action.message.thread_ts ?? action.message.ts;
-  return press ? { user: action.user.id, channel: action.channel.id, threadTs, ts: action_ts, text: "", press } : null;
+  const text = action.state?.values[REASON_INPUT]?.[REASON_INPUT]?.value?.trim() ?? "";
+  return press ? { user: action.user.id, channel: action.channel.id, threadTs, ts: action_ts, text, press } : null;
 }
 
 export const pressValue = ({ item, name, round, outcome }: Press): string => [item, name, round, outcome].join(" ");

@@ -1,5 +1,10 @@
 // Other people's text, made safe to put in a comment. A zero-width space breaks whatever GitHub would act on.
 // Unlike an escape it works inside code as well, and it looks the same.
+import MarkdownIt from "markdown-it";
+import { isUnclosed } from "./prose.ts";
+
+const parser = new MarkdownIt().disable("inline");
+
 const BREAK = "\u200B";
 
 const LIVE = [
@@ -9,6 +14,8 @@ const LIVE = [
   /&(?=#|commat;|l(?:sqb|brack);)/g, // the same, spelt as entities
   /tickmark(?=:)/gi, // markers, for readers that look no further
 ];
+/** What a reader that only searches the source would take for a marker or a box. */
+const LIVE_IN_CODE = /<(?=!--)|\[(?=[\sx]\])|tickmark(?=:)/gi;
 const AT_IN_ADDRESS = /(\bhttps?:\/\/[\w./%-]{1,200}\/)@/g;
 const ISSUE_REFERENCE = /#(?=\d)|\bGH-(?=\d)|\/(?:issues|pull)\/(?=\d)/gi;
 
@@ -20,10 +27,16 @@ function inert(text: string): string {
 
 /** Markdown that still renders. It is quoted, since the end of a quote closes any code block left open. */
 export function quoted(markdown: string): string {
-  return inert(markdown.trimEnd())
-    .split(/\r\n|[\r\n\u2028\u2029]/)
-    .map((line) => `> ${line}`.trimEnd())
-    .join("\n");
+  const source = markdown.trimEnd().split(/\r\n|[\r\n\u2028\u2029]/);
+  const lines = source.map((line) => `> ${inert(line)}`.trimEnd());
+  // Code pings nobody, and may be a command that someone is asked to approve, so it stays as it is wherever it can.
+  for (const token of parser.parse(lines.join("\n"), {})) {
+    if (token.type !== "fence" || token.level !== 1 || !token.markup.startsWith("`") || isUnclosed(token) || !token.map)
+      continue;
+    for (let at = token.map[0] + 1; at < token.map[1] - 1; at++)
+      lines[at] = `> ${source[at]?.replace(LIVE_IN_CODE, `$&${BREAK}`)}`.trimEnd();
+  }
+  return lines.join("\n");
 }
 
 /** One line of plain text. It refers to no issue, because closing that issue would tick a box on the same line. */

@@ -3,3 +3,8 @@ export const SELF_MARKER = "<!-- tickmark:self -->";
 
 /** How the envelope on a Slack record begins. */
 export const ENVELOPE_START = "<!-- tickmark:event ";
+
+const IN_OUR_COMMENT = /<!--\s*tickmark:self\s*-->\s*<!--\s*tickmark:(?:gate|nonce)\b/g;
+
+/** Whether a body has the marker other than at the end of a copy of one of our comments. */
+export const hasOwnSelfMarker = (body: string): boolean => body.replace(IN_OUR_COMMENT, "").includes(SELF_MARKER);

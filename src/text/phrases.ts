@@ -1,12 +1,20 @@
+// What one line says to an approval. The rules for a whole reply are in gates/kinds/approval.ts.
 import { type Line, MASK } from "./prose.ts";
 
-export type ApprovalOutcome = "approved" | "approved-with-comments" | "changes-requested";
-
-export interface Approval {
-  /** Null if the reply starts with a phrase and then clouds it. */
-  outcome: ApprovalOutcome | null;
-  /** The gate that it names. */
+export interface Phrase {
+  verdict: "approve" | "reject" | "withdraw";
+  /** False if the line starts with the phrase and then clouds it, as "approved by legal?" does. */
+  decisive: boolean;
+  /** The gate that it names, which need not be open. */
   gate: string | null;
+  /** A gate whose name ends the line after other punctuation, as in "approved - deploy". It may or may not be meant. */
+  mentions: string | null;
+  /** Words follow on the line. */
+  saysMore: boolean;
+  /** The line is the phrase and a gate's name, and nothing else. */
+  exact: boolean;
+  /** "Reject", which is said to someone, as opposed to "rejected", which can start a remark. */
+  imperative: boolean;
 }
 
 const PHRASES = {
@@ -15,47 +23,92 @@ const PHRASES = {
   casual: "lgtm|looks good to me|looks good|ship it",
   reject: "changes requested|request changes|reject(?:ed)?|deny|denied",
   please: "please change",
+  withdraw: "unapproved?|withdrawn?",
 };
 const alternatives = Object.entries(PHRASES).map(([name, words]) => `(?<${name}>${words})`);
-const PHRASE = new RegExp(`^/?(?:${alternatives.join("|")})(?![\\p{L}\\p{N}])`, "u");
+const PHRASE = new RegExp(
+  `^(?:/|(?<person>(?:i|we) (?:hereby )?))?(?:${alternatives.join("|")})(?![\\p{L}\\p{N}])`,
+  "u",
+);
 
-const NAME = /^ ([a-z0-9][a-z0-9-]*)(?![\p{L}\p{N}_])/u;
 const WORD = new RegExp(`[\\p{L}\\p{N}${MASK}]`, "u");
-const SHORTCODE = /:[a-z0-9_+-]{1,40}:/g;
 const STOP = /^ ?(?:$|[\p{P}\p{Extended_Pictographic}\p{Regional_Indicator}✓])/u;
 /** "approve-and-merge", "approved.txt", "approved #12": what follows is more word, not punctuation. */
 const JOINED = /^(?:[-_/.'’]| ?[#@])[\p{L}\p{N}]/u;
-const DOUBT = /[?？¿⁉❓❔👎❌]/u;
+const FORBIDDING = /[👎❌⛔🚫🛑❎🙅]/u;
+const CONDITION =
+  /^[^\p{L}\p{N}]*(?:(?:but|though|and) )?(?:no|not|nope|never|false|if|unless|once|when|until|after|pending|provided|providing|assuming|or|only|except|subject to|conditional(?:ly)?|as (?:long|soon) as)(?![\p{L}\p{N}])/u;
 
-/** Reads a reply's first line as an answer to an approval. Null if it does not start with a phrase. */
-export function readApproval(lines: Line[], gates: string[]): Approval | null {
-  const [first, ...later] = lines;
-  const line = withEmoji(first?.text ?? "");
-  const match = PHRASE.exec(line);
-  if (!first || !match?.groups) return null;
-  const { casual, reject, please } = match.groups;
-
-  const afterPhrase = line.slice(match[0].length);
-  const name = NAME.exec(afterPhrase)?.[1];
-  const gate = name !== undefined && gates.includes(name) ? name : null;
-  const rest = gate ? afterPhrase.slice(gate.length + 1) : afterPhrase;
-  if (first.listed) return { outcome: null, gate };
-  if (please) return { outcome: "changes-requested", gate };
-
-  const nextWord = rest.search(WORD);
-  const punctuation = nextWord < 0 ? rest : rest.slice(0, nextWord);
-  const doubted = reject ? /[?？]/.test(punctuation) : DOUBT.test(punctuation);
-  if (!STOP.test(rest) || JOINED.test(rest) || doubted || (casual && nextWord >= 0)) return { outcome: null, gate };
-  if (reject) return { outcome: "changes-requested", gate };
-  const saysMore = nextWord >= 0 || later.some(({ text }) => WORD.test(withEmoji(text)));
-  return { outcome: saysMore ? "approved-with-comments" : "approved", gate };
-}
+const SHORTCODE = /:[a-z0-9_+-]{1,40}:/g;
+const FORBIDDING_CODE =
+  /^:(?:-1|thumbsdown|x|no_entry(?:_sign)?|stop_sign|octagonal_sign|no_good\w*|negative_squared_cross_mark):$/;
 
 /** Lower case with single blanks, and `:shortcodes:` as the emoji that they are, not as words. */
-function withEmoji(text: string): string {
-  const doubtful = /^:(?:-1|thumbsdown|x|question):$/;
+function spoken(text: string): string {
   return text
     .toLowerCase()
     .replace(/\s+/g, " ")
-    .replace(SHORTCODE, (code) => (doubtful.test(code) ? "👎" : "👍"));
+    .replace(SHORTCODE, (code) => (code.endsWith("question:") ? "?" : FORBIDDING_CODE.test(code) ? "👎" : "👍"));
+}
+
+export const startsWithPhrase = (text: string): boolean => PHRASE.test(spoken(text.slice(0, 60)));
+
+export const hasWords = (text: string): boolean => WORD.test(spoken(text));
+
+/** Whether these words, said right after an approval, take it back or make it depend on something. */
+export function qualifies(text: string): boolean {
+  const words = spoken(text);
+  return CONDITION.test(words) || FORBIDDING.test(words.split(WORD, 1)[0] ?? "");
+}
+
+/** Null if the line does not start with a phrase. */
+export function readPhrase({ text, spans, listed }: Line, isGate: (name: string) => boolean): Phrase | null {
+  if (!startsWithPhrase(text)) return null;
+  const line = spoken(text);
+  const match = PHRASE.exec(line);
+  if (!match?.groups) return null;
+  const { person, approve, casual, reject, please, withdraw } = match.groups;
+  const afterPhrase = line.slice(match[0].length);
+  const { gate, rest, colon } = splitName(afterPhrase, spans, isGate);
+
+  const nextWord = rest.search(WORD);
+  const punctuation = nextWord < 0 ? rest : rest.slice(0, nextWord);
+  const ends = (colon || STOP.test(rest)) && !JOINED.test(rest) && !punctuation.includes("?");
+  const approves = Boolean(approve || casual);
+  const takenBack = approves && (CONDITION.test(rest) || FORBIDDING.test(rest) || (Boolean(casual) && nextWord >= 0));
+  const last = gate ? null : splitName(` ${rest.slice(Math.max(nextWord, 0))}`, spans, isGate);
+  return {
+    verdict: approves ? "approve" : withdraw ? "withdraw" : "reject",
+    decisive: !listed && !person && (Boolean(please) || (ends && !takenBack)),
+    gate,
+    mentions: last && !WORD.test(last.rest) ? last.gate : null,
+    saysMore: nextWord >= 0,
+    exact: gate !== null && /^[ .!]*$/.test(rest),
+    imperative: reject !== "rejected" && reject !== "denied",
+  };
+}
+
+const NAME = new RegExp(`^(?: ?(:) ?| )["'“‘]?([a-z0-9][a-z0-9—-]*|${MASK})(?![\\p{L}\\p{N}\\p{M}_])["'”’]?`, "u");
+
+/** Takes a gate's name, bare or in a code span, off the front of what follows a phrase or a keyword. */
+export function splitName(
+  text: string,
+  spans: Line["spans"],
+  isGate: (name: string) => boolean,
+): { gate: string | null; rest: string; colon: boolean } {
+  const [matched, colon, word] = NAME.exec(text) ?? [];
+  if (!matched || !word) return { gate: null, rest: text, colon: false };
+  // An em dash is a hyphen that a phone has replaced, or else the start of a remark.
+  const typed =
+    word === MASK ? [spans[0]?.trim().toLowerCase() ?? ""] : [word.replaceAll("—", "-"), word.replace(/—.*|-+$/, "")];
+  const gate = typed.find(isGate);
+  if (!gate) return { gate: null, rest: text, colon: false };
+  const unused = word === MASK ? "" : word.slice(gate.length);
+  return { gate, rest: unused + text.slice(matched.length), colon: colon !== undefined };
+}
+
+/** Whether a line is only an answer to a gate, and so says nothing of the work. */
+export function isBarePhrase(line: Line): boolean {
+  const phrase = readPhrase({ ...line, listed: false }, () => false);
+  return phrase !== null && !phrase.saysMore;
 }

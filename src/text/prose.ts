@@ -1,4 +1,6 @@
 import MarkdownIt, { type Token } from "markdown-it";
+import { attributionLength, requoted, startsTrailer } from "./mail.ts";
+import { normalise, withoutInvisible } from "./normalise.ts";
 
 /** Stands for a code span or struck-out text: it says nothing, but what surrounds it is not adjacent. */
 export const MASK = "\uFFFC";
@@ -8,12 +10,16 @@ export interface Line {
   text: string;
   /** The same with code spans and tags spelt out, for matching ids and statements. */
   literal: string;
+  /** For each MASK in `text`, the code that it stands for; "" if it is not code. */
+  spans: string[];
   /** One entry of a list or a table. */
   listed: boolean;
 }
 
 export interface Prose {
   lines: Line[];
+  /** A signature or a mail header cut the reading short. */
+  hasTrailer: boolean;
   /** Whether a marker stands anywhere outside quotes and code. */
   carries(marker: string): boolean;
 }
@@ -23,72 +29,78 @@ const parser = (html: boolean) => new MarkdownIt({ html, maxNesting: MAX_NESTING
 const parsers = { github: parser(true), slack: parser(false) };
 export type Dialect = keyof typeof parsers;
 
-/** Zero-width characters come along when text is copied, from our own comments too. */
-export const withoutInvisible = (text: string): string => text.replace(/[\u200B\u2060\uFEFF]/g, "");
-
 const MUTING_TAG = /^<(\/?)(?:blockquote|q|pre|code|tt|kbd|samp|del|s|strike)[\s>]/i;
+const LIST_LINE = /^(?:\s|[-*+]\s|\d{1,9}[.)]\s)/;
 const HTML_PIECE = /(<!--[\s\S]*?(?:-->|$)|<\/?[a-z][^<>]*>)/i;
-/** Where a mail program starts its signature, or its unquoted copy of the message answered. */
-const MAIL_TRAILER = /^(?:--|_{20,}|-{2,} ?Original Message ?-{2,}|Sent from my .{1,40}|Get Outlook for .{1,60})$/i;
-const MAIL_HEADERS = /^From: .+\n(?:Sent|Date): /;
-const MAIL_ATTRIBUTION = /^On .{1,300}\swrote:$/s;
 
-/** What a comment says once quotes, code and a mail program's additions are set aside. */
+/** What a comment says once quotes, code and a mail program's additions are set aside, in one spelling. */
 export function readProse(body: string, dialect: Dialect = "github"): Prose {
   const source = withoutInvisible(body).split(/\r\n|\r|\n/);
   const parse = (lines: string[]) => parsers[dialect].parse(lines.join("\n"), {});
   const tokens = parse(source);
-  const whole = readTokens(tokens);
-  const trailer = dialect === "github" ? trailerLine(source, tokens) : -1;
+  const whole = readTokens(tokens, source);
+  const own = dialect === "github" ? requoted(source.slice(0, trailerLine(source, tokens))) : source;
+  const isWhole = own.length === source.length && own.every((line, at) => line === source[at]);
   // The parser drops whatever follows its deepest level, where a marker may still stand.
   const searched = tokens.some(({ level }) => level >= MAX_NESTING - 1)
     ? [body]
     : [...whole.unquoted, ...whole.leftOpen];
   return {
-    lines: (trailer < 0 ? whole : readTokens(parse(source.slice(0, trailer)))).lines,
-    carries: (marker) => searched.some((piece) => piece.includes(marker)),
+    lines: (isWhole ? whole : readTokens(parse(own), own)).lines,
+    hasTrailer: own.length < source.length,
+    carries: (marker) => searched.some((piece) => piece.includes(withoutInvisible(marker))),
   };
 }
 
-function trailerLine(source: string[], tokens: Token[]): number {
+function trailerLine(source: string[], tokens: Token[]): number | undefined {
   const inCode = new Uint8Array(source.length);
   for (const { type, map } of tokens) if (type === "fence" && map) inCode.fill(1, map[0], map[1]);
-  return source.findIndex(
-    (line, at) =>
-      at > 0 && !inCode[at] && (MAIL_TRAILER.test(line.trimEnd()) || MAIL_HEADERS.test(`${line}\n${source[at + 1]}`)),
-  );
+  const line = source.findIndex((_, at) => !inCode[at] && startsTrailer(source, at));
+  return line < 0 ? undefined : line;
 }
 
-function readTokens(tokens: Token[]): Reader {
-  const reader = new Reader();
+function readTokens(tokens: Token[], source: string[]): Reader {
+  const reader = new Reader(source);
   let quoted = 0;
   for (const [at, token] of tokens.entries()) {
     if (token.tag === "blockquote") quoted += token.nesting;
     if (quoted) continue;
-    if (token.tag === "li" || token.tag === "table") reader.listed += token.nesting;
+    if (token.tag === "li") reader.lists += token.nesting;
+    if (token.tag === "table") reader.tables += token.nesting;
     if (token.type === "fence" && isUnclosed(token)) reader.unquoted.push(token.content);
-    if (token.type === "html_block") reader.htmlBlock(token.content);
+    if (token.type === "html_block") reader.htmlBlock(token);
     if (token.type === "inline") reader.inline(token, tokens[at + 2]?.type === "blockquote_open");
   }
   return reader;
 }
 
-function isUnclosed({ map, content }: Token): boolean {
+export function isUnclosed({ map, content }: Token): boolean {
   return map !== null && content.replace(/\n$/, "").split("\n").length === map[1] - map[0] - 1;
 }
+
+const oneLine = (text: string): string => normalise(text).replaceAll("\n", " ").trim();
 
 class Reader {
   readonly lines: Line[] = [];
   readonly unquoted: string[] = [];
   /** What stands in a block that is never closed. An agent's marker must not be lost because its output was cut short. */
   leftOpen: string[] = [];
-  listed = 0;
+  lists = 0;
+  tables = 0;
+  readonly #source: string[];
+  /** The line of the source that is being read. */
+  #row = 0;
   #muted = 0;
   #text = "";
   #literal = "";
   #spans: string[] = [];
 
-  inline({ children, content }: Token, beforeQuote: boolean): void {
+  constructor(source: string[]) {
+    this.#source = source;
+  }
+
+  inline({ children, content, map }: Token, beforeQuote: boolean): void {
+    this.#row = map?.[0] ?? this.#row;
     const first = this.lines.length;
     if (!this.#muted && !children?.some(({ type }) => type === "code_inline" || type === "html_inline")) {
       this.unquoted.push(content);
@@ -97,7 +109,7 @@ class Reader {
       if (child.type === "text") this.#words(child.content);
       else if (child.type === "html_inline") this.#html(child.content);
       else if (child.type === "code_inline") this.#code(child.content);
-      else if (child.type === "image") this.#text += MASK;
+      else if (child.type === "image") this.#mask("");
       else if (child.tag === "s") this.#mute(child.nesting);
       else if (child.tag === "br") this.#endLine();
     }
@@ -105,7 +117,8 @@ class Reader {
     if (beforeQuote) this.#dropAttribution(first);
   }
 
-  htmlBlock(content: string): void {
+  htmlBlock({ content, map }: Token): void {
+    this.#row = map?.[0] ?? this.#row;
     for (const [at, piece] of content.split(HTML_PIECE).entries()) {
       if (at % 2) this.#html(piece);
       else {
@@ -128,9 +141,13 @@ class Reader {
 
   #code(content: string): void {
     if (this.#muted) return;
-    this.#text += MASK;
+    this.#mask(content);
     this.#literal += content;
-    this.#spans.push(content);
+  }
+
+  #mask(code: string): void {
+    this.#text += MASK;
+    this.#spans.push(code);
   }
 
   #html(html: string): void {
@@ -143,27 +160,29 @@ class Reader {
   }
 
   #mute(nesting: number): void {
-    if (nesting > 0 && !this.#muted) this.#text += MASK;
+    if (nesting > 0 && !this.#muted) this.#mask("");
     this.#muted = Math.max(0, this.#muted + nesting);
     if (!this.#muted) this.leftOpen = [];
   }
 
   #endLine(): void {
     const masked = this.#text.trim();
-    const loneSpan = this.listed ? undefined : this.#spans[0];
-    const text = masked === MASK ? loneSpan?.trim() : masked;
-    if (text) this.lines.push({ text, literal: this.#literal.trim(), listed: this.listed > 0 });
+    // Markdown takes the line under a list into its last entry, which is not what the writer meant.
+    const listed = this.tables > 0 || (this.lists > 0 && LIST_LINE.test(this.#source[this.#row] ?? ""));
+    const spans = this.#spans.map(oneLine);
+    const loneSpan = masked === MASK && !listed ? spans.shift() : "";
+    const text = masked === MASK ? loneSpan : oneLine(masked);
+    // A quote that Markdown did not take for one, as with a full-width sign, is still somebody else's words.
+    if (text && !text.startsWith(">")) this.lines.push({ text, literal: oneLine(this.#literal), spans, listed });
+    this.#row++;
     this.unquoted.push(masked);
     this.#text = "";
     this.#literal = "";
     this.#spans = [];
   }
 
-  /** "On Monday, Alice wrote:", which mail programs may wrap over two lines. */
   #dropAttribution(first: number): void {
-    for (const start of [this.lines.length - 1, this.lines.length - 2]) {
-      const tail = this.lines.slice(start).map(({ text }) => text);
-      if (start >= first && MAIL_ATTRIBUTION.test(tail.join("\n"))) return void this.lines.splice(start);
-    }
+    const paragraph = this.lines.slice(Math.max(first, this.lines.length - 2)).map(({ literal }) => literal);
+    this.lines.length -= attributionLength(paragraph);
   }
 }

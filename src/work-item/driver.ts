@@ -1,11 +1,14 @@
+import { coversRepository } from "../config/config.ts";
+import { GitHub } from "../github/client.ts";
 import { Problem } from "../problem.ts";
-import { earliest, iso } from "../time.ts";
+import { earliest, HOUR, iso, SECOND } from "../time.ts";
 import { Budget, type Service } from "../upstream.ts";
 import type { Context } from "./context.ts";
+import { RECORDS_QUEUE } from "./effects/entries.ts";
 import { send } from "./effects/send.ts";
 import { endRound } from "./rounds.ts";
-import { lapseOf, nextRead, nextSend } from "./schedule.ts";
-import type { Signal } from "./signal.ts";
+import { lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
+import type { Item } from "./store/item.ts";
 import { sync } from "./sync.ts";
 
 interface Task {
@@ -14,20 +17,23 @@ interface Task {
   run(budget: Budget): unknown;
 }
 
+/** A caller that asks for a read sits out a rate limit this short, instead of failing. */
+const SHORT_PAUSE = 10 * SECOND;
+
 /** Each has its own lane, so that one that hangs holds up no other. */
 const SERVICES: Service[] = ["github", "slack", "callback", "directory"];
 
 /** Does what is due, from the object's one alarm. What is due is worked out from storage each time, never remembered. */
 export class Driver {
   readonly #context: Context;
-  readonly #changed: Signal;
+  /** Ends the wait in `run`, so that it looks again at what is due. */
+  #wake = () => {};
   readonly #busy = new Map<Service, Promise<void>>();
   /** Reads and writes take turns, so that a sync never meets a post in flight. */
   #githubTurn: Promise<unknown> = Promise.resolve();
 
-  constructor(context: Context, changed: Signal) {
+  constructor(context: Context) {
     this.#context = context;
-    this.#changed = changed;
   }
 
   nextDue(): number | null {
@@ -46,8 +52,11 @@ export class Driver {
         }
         if (!busy.size) return;
         const next = earliest(tasks.map(({ service, at }) => (busy.has(service) ? null : at)));
-        const wake = this.#changed.wait((next ?? Infinity) - Date.now());
-        await Promise.race([wake.done, ...busy.values()]).finally(wake.cancel);
+        const { promise: woken, resolve } = Promise.withResolvers<void>();
+        this.#wake = resolve;
+        const timer = setTimeout(resolve, Math.min((next ?? Infinity) - Date.now(), HOUR));
+        // A timer that is left behind would keep the object from hibernating.
+        await Promise.race([woken, ...busy.values()]).finally(() => clearTimeout(timer));
       }
     } finally {
       await Promise.allSettled(busy.values());
@@ -57,7 +66,11 @@ export class Driver {
 
   /** A busy GitHub lane looks at the doorbells when it is done, so in a flood most need not wake anything. */
   noticeDoorbell(): void {
-    if (this.#busy.size && !this.#busy.has("github")) this.#changed.notify();
+    if (this.#busy.size && !this.#busy.has("github")) this.#wake();
+  }
+
+  noticeChange(): void {
+    this.#wake();
   }
 
   /** Reads to the end of the thread now, if `wanted` still holds when its turn comes. */
@@ -66,9 +79,11 @@ export class Driver {
     const budget = new Budget();
     return this.#inTurn(async () => {
       for (let more = wanted(); more; more = store.item.get().hasMore) {
-        const { rateLimitedUntil } = store.item.get();
-        if (rateLimitedUntil > Date.now())
-          throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(rateLimitedUntil)}.`);
+        const pausedUntil = this.#pausedUntil(store.item.get());
+        const pause = pausedUntil - Date.now();
+        if (pause > SHORT_PAUSE)
+          throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(pausedUntil)}.`);
+        if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
         if (budget.spent) throw new Problem("unavailable", "The thread is long, and is still being read. Ask again.");
         const failure = await sync(this.#context, budget);
         if (failure) throw failure;
@@ -86,6 +101,13 @@ export class Driver {
     this.#busy.delete(service);
   }
 
+  /** A rate limit holds for every item that shares the quota. The item keeps its own too, for after a restart. */
+  #pausedUntil(item: Item | undefined): number {
+    return item
+      ? Math.max(item.rateLimitedUntil, new GitHub(this.#context.config, item.repository).rateLimitedUntil)
+      : 0;
+  }
+
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#githubTurn.then(work);
     this.#githubTurn = result.catch(() => {});
@@ -95,27 +117,41 @@ export class Driver {
   /** In order of priority. The read comes first, so that no round lapses and no rewrite lands over an unread answer. */
   #tasks(services: Service[]): Task[] {
     const context = this.#context;
-    const { store } = context;
+    const { store, config } = context;
     const item = store.item.find();
-    if (!item) return [];
+    const pausedUntil = this.#pausedUntil(item);
     const tasks: Task[] = [];
     const add = (service: Service, at: number | null, run: Task["run"]) =>
-      at !== null && tasks.push({ service, at, run });
-    if (services.includes("github")) {
-      const [doorbells, open, unconfirmed] = [store.doorbells.all(), store.rounds.open(), store.outbox.unconfirmed()];
-      const { reconcileSeconds } = context.config;
-      add("github", nextRead({ item, doorbells, open, unconfirmed, reconcileSeconds }), (budget) =>
-        sync(context, budget),
-      );
-      for (const round of open) {
-        const lapse = lapseOf(round, doorbells);
-        if (lapse) add("github", lapse.at, () => store.transaction(() => endRound(context, round, lapse.end)));
+      at !== null && tasks.push({ service, at: service === "github" ? Math.max(at, pausedUntil) : at, run });
+    const read = (budget: Budget) => sync(context, budget);
+    const readsThread = item !== undefined && services.includes("github");
+    if (readsThread) {
+      const status = {
+        item,
+        doorbells: store.doorbells.all(),
+        open: store.rounds.open(),
+        unconfirmed: store.outbox.unconfirmed(),
+        reconcileSeconds: config.reconcileSeconds,
+        isConfigured: coversRepository(config, item.repository),
+        isRecording: item.waitsOnlyForRecords && store.outbox.firstIn(RECORDS_QUEUE) !== undefined,
+      };
+      add("github", nextRead(status), read);
+      for (const round of status.open) {
+        const lapse = lapseOf(round, status.doorbells);
+        // It makes no call, so no rate limit delays it.
+        if (lapse)
+          tasks.push({
+            service: "github",
+            at: lapse.at,
+            run: () => store.transaction(() => endRound(context, round, lapse.end)),
+          });
       }
     }
     for (const service of services) {
       const entry = store.outbox.next(service);
-      if (entry) add(service, nextSend(entry, item), (budget) => send(context, entry, budget));
+      if (entry) add(service, entry.dueAt, (budget) => send(context, entry, budget));
     }
+    if (readsThread) add("github", nextRemarksRead(item), read);
     return tasks;
   }
 }

@@ -1,3 +1,4 @@
+import type { GitHub } from "../github/client.ts";
 import { log } from "../log.ts";
 import { iso } from "../time.ts";
 import { retryTime, type Service, UpstreamError } from "../upstream.ts";
@@ -15,15 +16,18 @@ export function asUpstream(service: Service, error: unknown): UpstreamError {
 export function noteFailure(
   store: Tables<"events" | "item" | "workItem">,
   operation: string,
-  error: UpstreamError,
+  failed: UpstreamError,
   streak: Failure | null,
 ): Failure {
-  const { service, message: detail } = error;
-  const { status = null, refused = false, rateLimitedUntil } = error.cause;
+  const { service, message: detail } = failed;
+  const { status = null, refused, rateLimitedUntil, error, team } = failed.cause;
   const count = (streak?.count ?? 0) + 1;
-  const retryAt = retryTime(count, error, streak?.refused ?? false);
+  const refusedSince = refused ? (streak?.refusedSince ?? Date.now()) : null;
+  const retryAt = retryTime(count, failed, refusedSince);
+  // A pull request that a policy is about to track has no item yet.
+  const isTracked = store.item.find() !== undefined;
   log("upstream.failed", {
-    workItem: store.workItem,
+    workItem: isTracked ? store.workItem : null,
     service,
     operation,
     status,
@@ -31,7 +35,16 @@ export function noteFailure(
     count,
     retryAt: iso(retryAt),
   });
-  if (!streak) store.events.add({ type: "upstream.failed", service, operation, status });
-  if (rateLimitedUntil && service === "github") store.item.update({ rateLimitedUntil });
-  return { count, detail, refused, retryAt };
+  const hasNewCause = (error && error !== streak?.error) || (team && !streak?.team);
+  if (isTracked && (!streak || hasNewCause))
+    store.events.add({ type: "upstream.failed", service, operation, status, error, team });
+  if (isTracked && rateLimitedUntil && service === "github") store.item.update({ rateLimitedUntil });
+  return { count, detail, refusedSince, retryAt, error, team: team ?? streak?.team };
+}
+
+/** A repository that has moved to another owner is hidden from its old installation, so the next call looks for its new one. */
+export function noteMove({ item }: Tables<"item">, github: GitHub, { service, cause }: UpstreamError): void {
+  if (service !== "github" || !cause.refused || (cause.status !== 404 && cause.status !== 403) || !item.find()) return;
+  github.forgetInstallation();
+  item.update({ installationId: null });
 }

@@ -1,86 +1,146 @@
-import { type Eligibility, eligibilityOf, type Group, type Narrowing, type Person } from "../gates/eligibility.ts";
+import {
+  type Account,
+  type Eligibility,
+  eligibilityOf,
+  type Group,
+  type Narrowing,
+  type Person,
+} from "../gates/eligibility.ts";
 import type { Round } from "../gates/round.ts";
 import type { GitHub } from "../github/client.ts";
-import { findUser, hasPermission, isTeamMember, isTeamVisible } from "../github/people.ts";
+import { findUser, findUserById, hasPermission, isTeamMember, isTeamVisible } from "../github/people.ts";
 import { MINUTE } from "../time.ts";
 import { type Budget, UpstreamError } from "../upstream.ts";
 import type { Context } from "./context.ts";
 import { asUpstream } from "./failures.ts";
+import type { Item, LookupProgress } from "./store/item.ts";
 
 const REMEMBER_NO = 5 * MINUTE;
+/** Lookups that a spent budget cut short go on in the next alarm. What they had learnt is good for this long. */
+const KEEP_PROGRESS = 10 * MINUTE;
 const MAX_FAILURES = 3;
+/** How many questions one sync asks about people who only made a remark. The rest wait, and answers go first. */
+const REMARK_QUESTIONS = 12;
 
-const questionAbout = ({ id }: Person, group: Group): string =>
-  `${id} ${"team" in group ? group.team : group.permission}`;
+/** What a round takes away from the authorized users. */
+export function narrowingOf(
+  { question, requestedBy }: Pick<Round, "question" | "requestedBy">,
+  { author }: Item,
+): Narrowing & { excludedIds: number[] } {
+  const { approvers, exclude, excludeAuthor, excludeRequester } = question;
+  const ids = [excludeAuthor && author?.id, excludeRequester && requestedBy.actorId];
+  return { approvers, exclude, excludedIds: ids.filter((id) => typeof id === "number") };
+}
 
-/** What one sync asks GitHub about people. Nothing but a stranger's "no" outlives the sync. */
+/** What one sync asks GitHub about people. Whoever may be answering is looked up afresh. */
 export class Lookups {
   readonly failures: UpstreamError[] = [];
+  /** The calls ran out. Whatever could not be asked since then has not failed: it goes on in the next alarm. */
+  unfinished = false;
   readonly #context: Context;
   readonly #github: GitHub;
   readonly #budget: Budget;
-  readonly #memberships = new Map<string, boolean | "failed">();
+  readonly #known: LookupProgress;
+  readonly #failed = new Set<string>();
   readonly #users = new Map<string, Person | null | "failed">();
+  #remarkQuestions = 0;
 
   constructor(context: Context, github: GitHub, budget: Budget) {
     this.#context = context;
     this.#github = github;
     this.#budget = budget;
+    const earlier = Object.entries(context.store.item.get().lookupProgress);
+    this.#known = Object.fromEntries(earlier.filter(([, { at }]) => Date.now() - at < KEEP_PROGRESS));
+  }
+
+  /** What the next sync starts from. Nothing, unless this one was cut short. */
+  get progress(): LookupProgress {
+    return this.unfinished ? this.#known : {};
   }
 
   /** Whether a person is authorized at all. */
   authorization(person: Person | null): Promise<Eligibility> {
-    return this.#resolve(person, null);
+    return this.#resolve(person, {});
   }
 
   /** Whether a person may answer this round. */
-  async eligibility(person: Person | null, { question }: Round): Promise<Eligibility> {
-    const authorization = await this.authorization(person);
-    if (authorization !== "eligible") return authorization;
-    const excludedId = question.excludeAuthor ? this.#context.store.item.get().author?.id : null;
-    return this.#resolve(person, { ...question, excludedId });
+  eligibility(person: Person | null, round: Pick<Round, "question" | "requestedBy">): Promise<Eligibility> {
+    return this.#resolve(person, narrowingOf(round, this.#context.store.item.get()));
   }
 
-  async user(login: string): Promise<Person | null | "failed"> {
-    if (!this.#users.has(login)) this.#users.set(login, await this.#ask(() => findUser(this.#github, login)));
+  /** For words that answer nothing. A recent "no" will do, and the lookup may be left for later. */
+  async authorizationForRemark(person: Person): Promise<Eligibility | "later"> {
+    const { store, config } = this.#context;
+    const membership = (group: Group) =>
+      this.#membership(person, group) ?? (store.lookupCache.has(questionAbout(person, group)) ? false : undefined);
+    for (;;) {
+      const eligibility = eligibilityOf(person, config.authorizedUsers, {}, membership);
+      if (typeof eligibility === "string") return eligibility;
+      if (this.#budget.spent || this.#remarkQuestions++ >= REMARK_QUESTIONS) return "later";
+      await this.#learn(person, eligibility.ask, "remark");
+    }
+  }
+
+  /** The account behind a Slack member. */
+  async user({ github: login, githubId }: Account): Promise<Person | null | "failed"> {
+    const find = () => (githubId ? findUserById(this.#github, githubId) : findUser(this.#github, login));
+    if (!this.#users.has(login)) this.#users.set(login, await this.#ask(find));
     return this.#users.get(login) ?? null;
   }
 
-  /** A remembered "no" is not used for narrowing: for an excluded team it would let someone in. */
-  async #resolve(person: Person | null, narrowing: Narrowing | null): Promise<Eligibility> {
+  async #resolve(person: Person | null, narrowing: Narrowing): Promise<Eligibility> {
     if (!person) return "unknown-actor";
-    const { store, config } = this.#context;
-    const membership = (group: Group) => {
-      const question = questionAbout(person, group);
-      return this.#memberships.get(question) ?? (!narrowing && store.lookupCache.has(question) ? false : undefined);
-    };
     for (;;) {
-      const eligibility = eligibilityOf(person, config.authorizedUsers, narrowing ?? {}, membership);
+      const eligibility = eligibilityOf(person, this.#context.config.authorizedUsers, narrowing, (group) =>
+        this.#membership(person, group),
+      );
       if (typeof eligibility === "string") return eligibility;
-      const question = questionAbout(person, eligibility.ask);
-      const answer = await this.#ask(() => this.#belongs(person, eligibility.ask));
-      this.#memberships.set(question, answer);
-      if (answer === false && !narrowing) store.lookupCache.add(question, Date.now() + REMEMBER_NO);
+      await this.#learn(person, eligibility.ask, "answer");
     }
   }
 
-  async #belongs({ login }: Person, group: Group): Promise<boolean> {
+  #membership(person: Person, group: Group): boolean | "failed" | undefined {
+    const question = questionAbout(person, group);
+    return this.#failed.has(question) ? "failed" : this.#known[question]?.yes;
+  }
+
+  async #learn(person: Person, group: Group, about: "answer" | "remark"): Promise<void> {
+    const { lookupCache } = this.#context.store;
+    const question = questionAbout(person, group);
+    const yes = await this.#ask(() => this.#belongs(person, group, about));
+    if (yes === "failed") return void this.#failed.add(question);
+    this.#known[question] = { yes, at: Date.now() };
+    if (yes) lookupCache.remove(question);
+    else lookupCache.add(question, Date.now() + REMEMBER_NO);
+  }
+
+  async #belongs({ login }: Person, group: Group, about: "answer" | "remark"): Promise<boolean> {
     if ("permission" in group) return hasPermission(this.#github, login, group.permission);
-    const { store } = this.#context;
-    const member = await isTeamMember(this.#github, group.team, login);
-    if (member !== null || store.lookupCache.has(group.team)) return member === true;
-    // A misspelt or hidden team gives the same 404 as a non-member, and must not pass for an empty one.
-    if (!(await isTeamVisible(this.#github, group.team))) {
-      throw new UpstreamError("github", `GitHub does not show the team ${group.team}.`, { status: 404 });
+    const { team } = group;
+    const { lookupCache } = this.#context.store;
+    const member = await isTeamMember(this.#github, team, login);
+    if (member !== null || this.#known[team] || (about === "remark" && lookupCache.has(team))) return member === true;
+    // A misspelt, renamed or hidden team gives the same 404 as a non-member, and must not pass for an empty one.
+    if (!(await isTeamVisible(this.#github, team))) {
+      lookupCache.remove(team);
+      throw new UpstreamError(
+        "github",
+        `GitHub does not show the team ${team}. Check its name, and the App's Members permission.`,
+        { status: 404, team },
+      );
     }
-    store.lookupCache.add(group.team, Date.now() + REMEMBER_NO);
+    this.#known[team] = { yes: true, at: Date.now() };
+    lookupCache.add(team, Date.now() + REMEMBER_NO);
     return false;
   }
 
-  /** What cannot be asked now counts as failed, and so waits for a later sync. */
   async #ask<T>(call: () => Promise<T>): Promise<T | "failed"> {
     const limited = this.failures.some(({ cause }) => cause.rateLimitedUntil);
-    if (limited || this.#budget.spent || this.failures.length >= MAX_FAILURES) return "failed";
+    if (limited || this.failures.length >= MAX_FAILURES) return "failed";
+    if (this.#budget.spent) {
+      this.unfinished = true;
+      return "failed";
+    }
     try {
       return await call();
     } catch (error) {
@@ -89,3 +149,6 @@ export class Lookups {
     }
   }
 }
+
+const questionAbout = ({ id }: Person, group: Group): string =>
+  `${id} ${"team" in group ? group.team : group.permission}`;

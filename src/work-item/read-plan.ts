@@ -1,17 +1,20 @@
 // What the next read asks GitHub for, and what it turned out not to show.
 import { hashOf } from "../gates/history.ts";
-import { Holds } from "../gates/order.ts";
+import { Holds, type Unseen } from "../gates/order.ts";
 import { commentOf, followsHead, isOpen, type Round } from "../gates/round.ts";
 import type { Doorbell } from "../github/delivery.ts";
+import type { ItemState } from "../github/fields.ts";
 import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../github/thread.ts";
-import { SECOND } from "../time.ts";
+import { iso, SECOND } from "../time.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
 import type { Item } from "./store/item.ts";
+import type { Remark } from "./store/remarks.ts";
 import type { Tables } from "./store/store.ts";
 
 /** A small first page keeps the query's cost at one point. */
 const PAGE = { usual: 25, full: 100 };
 const MAX_OLDER = 50;
+const MAX_REMARKS = 25;
 const MAX_ENDED = 10;
 /** How long later answers wait for a change that a delivery announced and reads do not show. */
 const HOLD_FOR_LAG = 10 * SECOND;
@@ -24,6 +27,7 @@ export interface Plan {
   live: Round[];
   /** The rounds whose comments it reads. */
   rounds: Round[];
+  remarks: Remark[];
   pending: PendingDoorbell[];
   /** The pending doorbells that it looks for. The rest must wait for the next read. */
   doorbells: PendingDoorbell[];
@@ -33,17 +37,30 @@ export interface Plan {
 export function isWorthReading(
   { writes, doorbells, rounds }: Tables<"writes" | "doorbells" | "rounds">,
   doorbell: Doorbell,
+  mayOpenGate: boolean,
 ): boolean {
   switch (doorbell.kind) {
     case "written":
       return writes.find(doorbell.hash)?.commentId !== doorbell.commentId;
-    case "deleted":
-      return writes.purposeOf(doorbell.commentId) !== undefined || doorbells.about(doorbell.commentId).length > 0;
+    case "deleted": {
+      const { commentId } = doorbell;
+      const isEvidence = rounds
+        .open()
+        .some(({ answers }) => answers.some(({ evidence }) => evidence?.id === commentId));
+      return isEvidence || writes.purposeOf(commentId) !== undefined || doorbells.about(commentId).length > 0;
+    }
     case "pushed":
+    case "reopened":
+    case "retargeted":
+      return mayOpenGate || rounds.live().some(followsHead);
+    case "queued":
       return rounds.live().some(followsHead);
     case "closed":
+      return rounds.live().length > 0;
     case "gone":
       return rounds.open().length > 0;
+    case "reviewed":
+    case "dismissed":
     case "look":
     case "unlocked":
       return true;
@@ -51,41 +68,51 @@ export function isWorthReading(
 }
 
 /** One query for the new comments, every open round's comment, and whatever else the doorbells name. */
-export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes">): Plan {
+export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks">): Plan {
   const [item, live, pending] = [store.item.get(), store.rounds.live(), store.doorbells.all()];
   const rounds = new Map<number, Round>();
   for (const round of live.filter(isOpen)) if (round.comment.state !== "unsent") rounds.set(round.comment.id, round);
+  const isWaiting = Object.keys(item.waiting).length > 0;
   const room = rounds.size + MAX_ENDED;
   const older = new Map<number, string>();
+  const reviews = new Set<string>();
   const doorbells = pending.filter((doorbell) => {
+    if ("reviewId" in doorbell) return reviews.size < MAX_OLDER && reviews.add(doorbell.nodeId);
     if (!("commentId" in doorbell)) return true;
     const { commentId, nodeId } = doorbell;
     if (rounds.has(commentId) || older.has(commentId)) return true;
     const purpose = store.writes.purposeOf(commentId);
     const round = purpose?.type === "round" && store.rounds.get(purpose);
     if (round && commentOf(round)?.id === commentId) return rounds.size < room && rounds.set(commentId, round);
-    return commentId > item.cursorId || (older.size < MAX_OLDER && older.set(commentId, nodeId));
+    // The cursor can be stopped at a reply that waits for this very record.
+    const isAhead = commentId > item.cursorId && !(purpose?.type === "record" && isWaiting);
+    return isAhead || (older.size < MAX_OLDER && older.set(commentId, nodeId));
   });
+  const remarks = item.remarksDueAt === null ? [] : store.remarks.oldest(MAX_REMARKS);
   const query = {
     repository: item.repositoryNodeId,
     item: item.nodeId,
-    first: item.hasMore || pending.length > PAGE.usual || Object.keys(item.waiting).length ? PAGE.full : PAGE.usual,
+    first: item.hasMore || pending.length > PAGE.usual || isWaiting ? PAGE.full : PAGE.usual,
     after: item.cursor,
     gates: [...rounds.values()].flatMap((round) => commentOf(round)?.nodeId ?? []),
-    older: [...older.values()],
+    older: [...new Set([...older.values(), ...remarks.map(({ nodeId }) => nodeId)])],
+    reviewsSince: iso(item.reviews.since),
+    reviewsAfter: item.reviews.cursor,
+    namedReviews: [...reviews],
+    evidence: live.filter(isOpen).flatMap(({ answers }) => answers.flatMap(({ evidence }) => evidence?.nodeId ?? [])),
   };
-  return { query, startedAt: Date.now(), item, live, rounds: [...rounds.values()], pending, doorbells };
+  return { query, startedAt: Date.now(), item, live, rounds: [...rounds.values()], remarks, pending, doorbells };
 }
 
-/** What later answers must wait for: changes that the read lags behind, and comments on its later pages. */
-export function holdsFor({ item, doorbells, startedAt }: Plan, thread: Thread): Holds {
+/** What later answers must wait for: Slack records, changes that the read lags behind, and its later pages. */
+export function holdsFor({ item, doorbells, startedAt }: Plan, thread: Thread, records: Unseen["records"]): Holds {
   const fresh = unseenIn(thread, doorbells).filter(({ rungAt }) => startedAt - rungAt < HOLD_FOR_LAG);
-  const unseen = fresh.map((doorbell) => ({
+  const changes = fresh.map((doorbell) => ({
     at: doorbell.at,
     commentId: "commentId" in doorbell ? doorbell.commentId : 0,
   }));
-  const last = thread.page.at(-1)?.node;
-  return new Holds(item.waiting, unseen, thread.hasMore && last ? last.createdAt : Infinity);
+  const commentsFrom = (thread.hasMore && thread.page.at(-1)?.node.createdAt) || Infinity;
+  return new Holds(item.waiting, { changes, records, commentsFrom, reviewsFrom: thread.moreReviews?.from ?? Infinity });
 }
 
 /** The doorbells whose change the read does not show: it lags, or they are on a later page. */
@@ -94,19 +121,24 @@ export function unseenIn(thread: Thread, doorbells: PendingDoorbell[]): PendingD
   const deleted = new Set(doorbells.flatMap((doorbell) => (doorbell.kind === "deleted" ? [doorbell.commentId] : [])));
   const isUnseen = (doorbell: Doorbell): boolean => {
     if ("commentId" in doorbell && deleted.has(doorbell.commentId)) return comments.has(doorbell.commentId);
-    const mayLag = thread.updatedAt <= doorbell.at;
-    switch (doorbell.kind) {
-      case "written":
-        return !shows(comments.get(doorbell.commentId), doorbell.hash, doorbell.at);
-      case "closed":
-        return mayLag && (thread.closedAt ?? 0) < doorbell.at;
-      case "pushed":
-        return mayLag && thread.head !== doorbell.head;
-      default:
-        return false;
-    }
+    if (doorbell.kind === "written") return !shows(comments.get(doorbell.commentId), doorbell.hash, doorbell.at);
+    if (!("reviewId" in doorbell)) return lagsBehind(thread, doorbell);
+    const review = thread.reviews.find(({ id }) => id === doorbell.reviewId);
+    return !review || (doorbell.kind === "dismissed" && review.state !== "DISMISSED");
   };
   return doorbells.filter(isUnseen);
+}
+
+/** Whether a view of the item is older than a change to the item itself. */
+export function lagsBehind(item: ItemState, doorbell: Doorbell): boolean {
+  if (item.updatedAt > doorbell.at) return false;
+  if (doorbell.kind === "closed") return (item.closedAt ?? 0) < doorbell.at;
+  if (!("head" in doorbell)) return false;
+  const { kind, head, base = item.base, draft = item.draft, at } = doorbell;
+  if (kind !== "pushed" && item.updatedAt < at) return true;
+  return (
+    item.head !== head || item.base !== base || item.draft !== draft || (kind === "reopened" && item.closedAt !== null)
+  );
 }
 
 function shows(comment: Reply | GateComment | undefined, hash: string, at: number): boolean {

@@ -1,45 +1,65 @@
-// What a read leaves for the next one: the cursor, the doorbells still to look for, and its failures.
+// What a read leaves for the next one: the cursors, the doorbells still to look for, and its failures.
 import type { Holds } from "../gates/order.ts";
 import type { Thread } from "../github/thread.ts";
-import { DAY } from "../time.ts";
+import { DAY, SECOND } from "../time.ts";
 import type { UpstreamError } from "../upstream.ts";
 import { noteFailure } from "./failures.ts";
 import { ItemMissing } from "./item-changes.ts";
+import type { Lookups } from "./lookups.ts";
 import { type Plan, unseenIn } from "./read-plan.ts";
 import { LAG_LIMIT, paceAfter } from "./schedule.ts";
 import { replyKey } from "./sources/replies.ts";
+import { reviewKey } from "./sources/reviews.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
+import type { Item } from "./store/item.ts";
 import type { Tables } from "./store/store.ts";
 
-type Store = Tables<"item" | "doorbells" | "events" | "outbox" | "workItem">;
+type Store = Tables<"item" | "doorbells" | "remarks" | "events" | "outbox" | "workItem">;
 
-export function noteProgress(
-  store: Store,
-  plan: Plan,
-  thread: Thread,
-  holds: Holds,
-  lookupFailures: UpstreamError[],
-): void {
+export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Holds, lookups: Lookups): void {
   // The cursor stops before a reply that must wait, so the next read brings it again.
   const stop = thread.page.findIndex(({ node }) => replyKey(node) in holds.waiting);
   const reached = thread.page[(stop < 0 ? thread.page.length : stop) - 1];
+  const reviewWaits = thread.reviews.some((review) => reviewKey(review) in holds.waiting);
 
   const unseen = unseenIn(thread, plan.doorbells);
   const lagging = new Set(unseen.filter(({ rungAt }) => thread.hasMore || plan.startedAt - rungAt < LAG_LIMIT));
   const kept = (doorbell: PendingDoorbell) =>
-    lagging.has(doorbell) || ("commentId" in doorbell && holds.comments.has(doorbell.commentId));
+    lagging.has(doorbell) ||
+    ("commentId" in doorbell && holds.comments.has(doorbell.commentId)) ||
+    ("reviewId" in doorbell && reviewKey({ id: doorbell.reviewId }) in holds.waiting);
   store.doorbells.markTried(plan.doorbells.filter(kept));
   store.doorbells.remove(plan.doorbells.filter((doorbell) => !kept(doorbell)));
 
   let streak = plan.item.lookupFailure;
-  for (const error of lookupFailures) streak = noteFailure(store, "lookup", error, streak);
+  for (const error of lookups.failures) streak = noteFailure(store, "lookup", error, streak);
   store.item.update({
     ...(reached && { cursor: reached.cursor, cursorId: reached.node.id }),
-    hasMore: thread.hasMore && stop < 0,
+    ...(!reviewWaits && { reviews: reviewsAfter(plan, thread) }),
+    hasMore: (thread.hasMore && stop < 0) || (thread.moreReviews !== null && !reviewWaits) || lookups.unfinished,
     waiting: holds.waiting,
-    lookupFailure: lookupFailures.length ? streak : null,
+    waitsOnlyForRecords: holds.onlyForRecords,
+    remarksDueAt: remarksDueAt(store, plan, thread, lookups.failures.length > 0),
+    lookupFailure: lookups.failures.length ? streak : null,
+    lookupProgress: lookups.progress,
     missingSince: null,
   });
+}
+
+/** The next read overlaps this one, since a review can take a while to show. */
+function reviewsAfter({ item: { reviews }, startedAt }: Plan, { moreReviews }: Thread): Item["reviews"] {
+  if (moreReviews) return { ...reviews, cursor: moreReviews.cursor };
+  return { ...reviews, since: Math.max(reviews.since, startedAt - LAG_LIMIT), cursor: null };
+}
+
+/** At once if only their number kept them waiting. A failed lookup, or a comment that the read did not show, needs time. */
+function remarksDueAt({ remarks }: Store, plan: Plan, thread: Thread, lookupFailed: boolean): number | null {
+  const missing = plan.remarks.filter(({ commentId }) => !thread.older.some(({ id }) => id === commentId));
+  for (const { commentId, since } of missing) if (plan.startedAt - since >= LAG_LIMIT) remarks.remove(commentId);
+  const [oldest] = remarks.oldest(1);
+  if (!oldest) return null;
+  const isStuck = lookupFailed || (missing.length > 0 && missing.length === plan.remarks.length);
+  return Date.now() + (isStuck ? Math.min(Math.max(Date.now() - oldest.since, SECOND), 20 * SECOND) : 0);
 }
 
 export function noteRead({ item, outbox }: Store, plan: Plan, answerCounted: boolean): void {
@@ -56,5 +76,11 @@ export function noteFailedRead(store: Store, { item, pending, startedAt }: Plan,
   store.doorbells.remove(pending.filter(({ rungAt }) => startedAt - rungAt > DAY));
   const failure = noteFailure(store, "read", error, item.failure);
   const missingSince = error instanceof ItemMissing ? (item.missingSince ?? startedAt) : null;
-  store.item.update({ triedAt: startedAt, paceAt: paceAfter(item, pending, startedAt), missingSince, failure });
+  store.item.update({
+    triedAt: startedAt,
+    paceAt: paceAfter(item, pending, startedAt),
+    missingSince,
+    failure,
+    lookupProgress: {},
+  });
 }

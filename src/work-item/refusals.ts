@@ -1,17 +1,18 @@
 // Never silent: whatever does not count is logged, and explained where its author will look.
-import type { Ignored, Reason } from "../api/events.ts";
-import { describeRefusal, type Refusal } from "../gates/explanations.ts";
-import { hasChecklist } from "../gates/kinds/index.ts";
-import { idOf, isOpen, type RoundId } from "../gates/round.ts";
+import type { Ignored, Reason, Withdrawal } from "../api/events.ts";
+import { describeNote, describeRefusal, type Note, type Refusal } from "../gates/explanations.ts";
+import { type CountedAnswer, commentOf, idOf, type RoundId } from "../gates/round.ts";
 import { log } from "../log.ts";
 import type { SlackMessage } from "../slack/inbound.ts";
-import { commentEntry, explanationEntry, noticeEntry } from "./effects/entries.ts";
+import { commentEntry, EXPLANATIONS_QUEUE, explanationEntry, noticeEntry } from "./effects/entries.ts";
 import type { Tables } from "./store/store.ts";
 
 const SHOWN_REFUSALS = 10;
 const LOGGED_IGNORED = 20;
+/** GitHub notifies no more people than this for one comment. */
+const NOTES_IN_A_COMMENT = 50;
 
-type Store = Tables<"rounds" | "events" | "outbox" | "workItem">;
+type Store = Tables<"item" | "rounds" | "events" | "outbox" | "workItem">;
 
 /** Who tried to answer, and from where. */
 export interface Origin {
@@ -34,6 +35,30 @@ export function explainOutranked(store: Store, round: RoundId, origin: Origin): 
   explain(store, [round], origin, "command");
 }
 
+/** For an answer that was withdrawn without its author asking for that. */
+export function explainWithdrawal(
+  store: Store,
+  { name }: RoundId,
+  { actor, via, slack }: CountedAnswer,
+  withdrawn: Withdrawal,
+): void {
+  const note = { gates: [name], actor, via, withdrawn };
+  if (slack)
+    store.outbox.enqueue(
+      noticeEntry({ channel: slack.channel, threadTs: null }, `${name}: ${describeNote(note, String)}`),
+    );
+  else addNote(store, note);
+}
+
+/** Tells a Slack member, and nobody else, that their press counts for nothing. */
+export function turnDownPress({ item, rounds, outbox }: Store, message: SlackMessage): void {
+  if (!message.press) return;
+  const round = rounds.find(message.press);
+  const address = (round && commentOf(round)?.url) ?? item.get().url;
+  const text = `You may not answer ${message.press.name} from here, so your press did not count. The gate says who may: ${address}`;
+  outbox.enqueue(noticeEntry(message, text, message.user));
+}
+
 /** Leaves a trace for `tickmark why` of a reply that was not read. Bounded, and writes nothing to GitHub. */
 export function ignore(store: Tables<"rounds" | "events" | "transaction">, actor: string, reason: Ignored): void {
   const mark = `${actor}:${reason}`;
@@ -50,17 +75,36 @@ export function ignore(store: Tables<"rounds" | "events" | "transaction">, actor
 
 function explain(store: Store, rounds: RoundId[], { actor, via, slack }: Origin, reason: Reason | Ignored): void {
   const refusal = { actor, via, reason };
-  if (slack) store.outbox.enqueue(noticeEntry(slack, describeRefusal(refusal, String)));
-  for (const id of rounds) {
-    // A box is cleared where it was ticked. Anyone else is told where they can answer now.
-    const round = (via !== "tick" && store.rounds.current(id.name)) || store.rounds.get(id);
-    if (isOpen(round) && hasChecklist(round.question)) {
-      store.outbox.enqueue(explanationEntry(round, refusal, store.events.now().seq));
-    } else {
-      store.rounds.updateLog(round, ({ refusals }) => ({
-        refusals: [...refusals.filter((other) => other.actor !== actor), refusal].slice(-SHOWN_REFUSALS),
-      }));
-      store.outbox.enqueue(commentEntry(round));
-    }
-  }
+  if (slack) {
+    store.outbox.enqueue(noticeEntry(slack, describeRefusal(refusal, String)));
+    if (reason === "not-eligible" || reason === "unauthorized-actor") turnDownPress(store, slack);
+  } else if (via === "tick") for (const round of rounds) restoreBox(store, round, refusal);
+  else tellOnce(store, rounds, refusal);
+}
+
+/** The box is cleared so that the right person can tick it, and the comment says why. */
+function restoreBox({ rounds, outbox }: Store, id: RoundId, refusal: Refusal): void {
+  rounds.updateLog(id, ({ refusals }) => ({
+    refusals: [...refusals.filter(({ actor }) => actor !== refusal.actor), refusal].slice(-SHOWN_REFUSALS),
+  }));
+  outbox.enqueue(commentEntry(id));
+}
+
+function tellOnce(store: Store, rounds: RoundId[], refusal: Refusal): void {
+  // Without a gate or an answer from GitHub, it may be any stranger's remark.
+  if (!rounds.length && refusal.reason === "lookup-failed") return;
+  const mark = `${refusal.actor}:${refusal.reason}`;
+  const untold = rounds.filter((id) => !store.rounds.get(id).log.told.includes(mark));
+  if (rounds.length && !untold.length) return;
+  for (const id of untold) store.rounds.updateLog(id, ({ told }) => ({ told: [...told, mark] }));
+  addNote(store, { ...refusal, gates: rounds.map(({ name }) => name) });
+}
+
+/** Joins the comment that is waiting to be posted, so that one serves all the refusals of a read. */
+function addNote({ outbox }: Store, note: Note): void {
+  const last = outbox.lastIn(EXPLANATIONS_QUEUE);
+  const isUntried = last && !last.failure && last.unconfirmedUntil === null;
+  if (isUntried && last.job.type === "explanation" && last.job.notes.length < NOTES_IN_A_COMMENT) {
+    outbox.update(last.key, { job: { ...last.job, notes: [...last.job.notes, note] } });
+  } else outbox.enqueue(explanationEntry(note));
 }

@@ -1,6 +1,6 @@
 // Every reason for the object to wake, worked out from storage.
 import { hasChecklist } from "../gates/kinds/index.ts";
-import { EXPIRY_GRACE, endAtDeadline } from "../gates/lifecycle.ts";
+import { EXPIRY_GRACE, endAtDeadline, remindAt } from "../gates/lifecycle.ts";
 import { closedAtOf, deadlineOf, type End, type Round } from "../gates/round.ts";
 import { earliest, HOUR, MINUTE, SECOND } from "../time.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
@@ -24,12 +24,17 @@ export interface ItemStatus {
   open: Round[];
   unconfirmed: OutboxEntry[];
   reconcileSeconds: number;
+  /** `CONFIG.repositories` has the repository, by the name that it had at the last read. */
+  isConfigured: boolean;
+  /** A Slack record has yet to be posted. */
+  isRecording: boolean;
 }
 
 type Times = (number | null)[];
 
 /** When the thread is next read; null if there is no reason to. */
-export function nextRead({ item, doorbells, open, unconfirmed, reconcileSeconds }: ItemStatus): number | null {
+export function nextRead(status: ItemStatus): number | null {
+  const { item, doorbells, open, unconfirmed, reconcileSeconds, isConfigured, isRecording } = status;
   const { triedAt, failure } = item;
   /** At `due`, and after that less and less often. */
   const from = (due: number) =>
@@ -49,19 +54,23 @@ export function nextRead({ item, doorbells, open, unconfirmed, reconcileSeconds 
   const routine: Record<string, Times> = {
     nextPage: [item.hasMore ? triedAt : null],
     laggingDoorbell: doorbells.map(({ rungAt }) => paced(from(rungAt))),
-    waitingAnswer: Object.values(item.waiting).map((since) => paced(from(since))),
+    waitingAnswer: Object.values(item.waitsOnlyForRecords && isRecording ? {} : item.waiting).map((since) =>
+      paced(from(since)),
+    ),
     unconfirmedPost: unconfirmed.map(({ unconfirmedUntil }) => unconfirmedUntil && from(unconfirmedUntil)),
     missingComment: open.map(overdueAt).filter((at) => at > triedAt && at < Infinity),
+    reminder: open.map(remindAt).map((at) => at && from(at)),
+    leftSettings: [!isConfigured && open.length ? from(triedAt) : null],
     reconcile: open.map(reconcileAt),
   };
 
   const [first, planned] = [urgent, routine].map((reasons) => earliest(Object.values(reasons).flat()));
-  const next = earliest([first, planned === null ? null : (failure?.retryAt ?? planned)]);
-  return next === null ? null : Math.max(next, item.rateLimitedUntil);
+  return earliest([first, planned === null ? null : (failure?.retryAt ?? planned)]);
 }
 
-export function nextSend({ service, dueAt }: OutboxEntry, { rateLimitedUntil }: Item): number {
-  return service === "github" ? Math.max(dueAt, rateLimitedUntil) : dueAt;
+/** Remarks that were left for later are read when nothing else is due. */
+export function nextRemarksRead({ remarksDueAt, failure }: Item): number | null {
+  return remarksDueAt === null ? null : Math.max(remarksDueAt, failure?.retryAt ?? 0);
 }
 
 export interface Lapse {

@@ -1,39 +1,57 @@
 import type { SlackThread } from "../api/item.ts";
 import type { FoundItem } from "../github/find.ts";
-import type { Context } from "./context.ts";
-import { listingEntry } from "./effects/entries.ts";
+import { wholeSecond } from "../time.ts";
+import { listingEntry, reindexEntry } from "./effects/entries.ts";
+import type { Tables } from "./store/store.ts";
 
 /** Starts to track the item, or brings what is known of it up to date. */
-export function track({ store }: Context, found: FoundItem): void {
+export function track(store: Tables<"item" | "outbox">, found: FoundItem): void {
   const { repository, repositoryId, repositoryNodeId, installationId, number, nodeId, url, author, cursor, cursorId } =
     found;
   const names = { repository, repositoryId, repositoryNodeId, installationId, number, nodeId, url, author };
   const known = store.item.find();
   if (known) {
     // GitHub has just answered, so a refused read need not wait for its hourly probe.
-    const failure = known.failure?.refused ? { ...known.failure, retryAt: Date.now() } : known.failure;
+    const failure =
+      known.failure && known.failure.refusedSince !== null ? { ...known.failure, retryAt: Date.now() } : known.failure;
     store.item.update({ ...names, failure });
+    listUnder(store, repository);
     return;
   }
   store.item.put({
     ...names,
+    appLogin: null,
+    listedAs: repository,
     trackedAfter: cursorId,
     cursor,
     cursorId,
+    reviews: { trackedAt: wholeSecond(Date.now()), since: wholeSecond(Date.now()), cursor: null },
     triedAt: Date.now(),
     hasMore: false,
     failure: null,
     lookupFailure: null,
+    lookupProgress: {},
     missingSince: null,
     waiting: {},
+    waitsOnlyForRecords: false,
+    remarksDueAt: null,
     paceAt: 0,
     rateLimitedUntil: 0,
+    queue: null,
     threads: {},
   });
   store.outbox.enqueue(listingEntry());
 }
 
+/** Has the owner's index show the item's rounds under its repository's name, if that is new. */
+export function listUnder({ item, outbox }: Tables<"item" | "outbox">, repository: string): void {
+  const { listedAs } = item.get();
+  if (listedAs === repository) return;
+  outbox.enqueue(reindexEntry(listedAs));
+  item.update({ listedAs: repository });
+}
+
 /** Announcements and notices for that channel go there from now on. */
-export function useThread({ store }: Context, { channel, threadTs }: SlackThread): void {
-  store.item.update({ threads: { ...store.item.get().threads, [channel]: threadTs } });
+export function useThread({ item }: Tables<"item">, { channel, threadTs }: SlackThread): void {
+  item.update({ threads: { ...item.get().threads, [channel]: threadTs } });
 }

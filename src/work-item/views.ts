@@ -1,17 +1,24 @@
 // Rounds as the API shows them.
-import type { Answer, Decision, Decisions, Gate } from "../api/gate.ts";
-import { canonical, type Grantee, isAccount } from "../gates/eligibility.ts";
-import { commentOf, decisionOf, isOpen, type Round } from "../gates/round.ts";
+import type { Answer, Decision, Gate, Rounds } from "../api/gate.ts";
+import type { Attestation } from "../api/receipt.ts";
+import { type Fitted, fitting } from "../database.ts";
+import { type Audience, waitingFor } from "../gates/audience.ts";
+import { kindOf } from "../gates/kinds/index.ts";
+import { commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../gates/round.ts";
+import { Problem } from "../problem.ts";
 import { iso } from "../time.ts";
 import type { Context } from "./context.ts";
 import { commentKey, RECORDS_QUEUE, statusKey } from "./effects/entries.ts";
+import type { Page } from "./store/events.ts";
 import type { Tables } from "./store/store.ts";
 
 export const MAX_REPOSTS = 3;
 
-export function gateOf({ store, config }: Context, round: Round): Gate {
+export function gateOf(context: Context, round: Round): Gate {
+  const { store } = context;
   const { name, question } = round;
   const answers = answersOf(store, round);
+  const decision = decisionOf(round);
   return {
     name,
     kind: question.kind,
@@ -23,41 +30,89 @@ export function gateOf({ store, config }: Context, round: Round): Gate {
     state: round.life.state,
     comment: commentOf(round)?.url ?? null,
     blocked: blockOn(store, round),
+    slackBlocked: slackBlockOn(store, round),
     request: question,
-    waitingFor: isOpen(round) ? waitingFor(round, config.authorizedUsers, store.item.get().author?.login) : [],
+    requestedBy: round.requestedBy,
+    inboxSeq: round.opening.inboxSeq,
+    waitingFor: isOpen(round) ? waitingFor(round, audienceOf(context)) : [],
     answers,
-    decision: wholeDecision(round, answers),
+    decision: decision && wholeDecision(round, decision, answers),
   };
 }
 
-export function decisionsOf({ store }: Context, askedAs: string): Decisions {
-  const workItem = store.item.find() && canonical(store.workItem) === canonical(askedAs) ? store.workItem : askedAs;
-  const decisions = (rounds: Round[]) => rounds.flatMap((round) => wholeDecision(round, answersOf(store, round)) ?? []);
-  const decided = store.rounds.decided();
-  const current = decisions(decided.filter(({ current }) => current));
+export const audienceOf = ({ store, config }: Context): Audience => ({
+  authorizedUsers: config.authorizedUsers,
+  author: store.item.get().author?.login,
+});
+
+export const endedAtOf = ({ life }: Round): string | null => (life.state === "open" ? null : iso(life.at));
+
+export function roundsOf(context: Context, { after, limit }: Page): Rounds {
+  const view = (round: Round) => ({ ...gateOf(context, round), seq: round.opening.seq, endedAt: endedAtOf(round) });
+  const { entries, more } = fitting(context.store.rounds.openedAfter(after), view, limit);
+  return { rounds: entries, more };
+}
+
+export interface DecisionsPage {
+  after: number;
+  limit?: number;
+  /** Only those whose round is still its gate's current one. */
+  current: boolean;
+}
+
+export function decisionsOf(
+  store: Tables<"rounds" | "messages">,
+  { after, limit, current }: DecisionsPage,
+): Fitted<Decision> {
+  const view = ({ round, decision }: { round: Round; decision: StoredDecision }) =>
+    wholeDecision(round, decision, answersOf(store, round));
+  return fitting(store.rounds.decidedAfter(after, current), view, limit);
+}
+
+export function attestationOf({ item, messages }: Tables<"item" | "messages">, round: Round): Attestation {
+  const decision = decisionOf(round);
+  if (!decision)
+    throw new Problem(
+      "no-decision",
+      `Round ${round.round} of ${round.name} is ${round.life.state}, and has no decision.`,
+    );
+  const answers = round.answers.map(({ message, evidence: _, ...answer }) => ({
+    ...answer,
+    textSha256: messages.hashOf(message),
+  }));
   return {
-    workItem,
-    decisions: Object.fromEntries(current.map((decision) => [decision.gate, decision])),
-    history: decisions(decided),
+    ...decision,
+    ...(kindOf(round.question).decisionText && { textSha256: answers.at(-1)?.textSha256 }),
+    request: round.question,
+    requestedBy: round.requestedBy,
+    answers,
+    repositoryId: item.get().repositoryId,
   };
 }
 
 function answersOf({ messages }: Tables<"messages">, { answers }: Round): Answer[] {
-  return answers.map(({ message, ...answer }) => ({ ...answer, text: messages.textOf(message) }));
+  return answers.map(({ message, evidence: _, ...answer }) => ({ ...answer, text: messages.textOf(message) }));
 }
 
-function wholeDecision(round: Round, answers: Answer[]): Decision | null {
-  const decision = decisionOf(round);
-  return decision && { ...decision, request: round.question, answers };
+function wholeDecision({ name, question, requestedBy }: Round, decision: StoredDecision, answers: Answer[]): Decision {
+  const { decisionText } = kindOf(question);
+  const reply = answers.at(-1)?.text ?? null;
+  return {
+    ...decision,
+    ...(decisionText && { text: reply && decisionText(reply, name) }),
+    request: question,
+    requestedBy,
+    answers,
+  };
 }
 
 function blockOn({ item, outbox }: Tables<"item" | "outbox">, round: Round): string | null {
   const { followHead, digest } = round.question;
+  const { failure, lookupFailure } = item.get();
   const ownJobs = [commentKey(round), ...(followHead && digest ? [statusKey(round.name, digest)] : [])];
-  const whileOpen = isOpen(round) ? [item.get(), outbox.firstIn(RECORDS_QUEUE)] : [];
-  const refusal = [...whileOpen, ...ownJobs.map((key) => outbox.find(key))].find(
-    (each) => each?.failure?.refused,
-  )?.failure;
+  const whileOpen = isOpen(round) ? [failure, lookupFailure, outbox.firstIn(RECORDS_QUEUE)?.failure] : [];
+  const failures = [...whileOpen, ...ownJobs.map((key) => outbox.find(key)?.failure)];
+  const refusal = failures.find((each) => each && (each.refusedSince !== null || each.team));
   if (refusal) return refusal.detail;
   const { deletions } = round.log;
   return isOpen(round) && deletions > MAX_REPOSTS
@@ -65,18 +120,9 @@ function blockOn({ item, outbox }: Tables<"item" | "outbox">, round: Round): str
     : null;
 }
 
-function waitingFor({ question, answers }: Round, authorizedUsers: Grantee[], author = ""): string[] {
-  const authorized = authorizedUsers.map(nameOf);
-  const listsEveryone = authorizedUsers.every(isAccount);
-  const approvers = question.approvers
-    ?.map(canonical)
-    .filter((name) => !listsEveryone || name.includes("/") || authorized.includes(name));
-  const ruledOut = [...(question.exclude ?? []), ...(question.excludeAuthor ? [author] : [])];
-  const done = [...ruledOut, ...answers.map(({ actor }) => actor)].map(canonical);
-  return [...new Set(approvers ?? authorized)].filter((name) => !done.includes(name));
-}
-
-function nameOf(grantee: Grantee): string {
-  if (isAccount(grantee)) return grantee.github;
-  return "team" in grantee ? grantee.team : `anyone with ${grantee.permission} access`;
+/** A channel's messages go out in order, so whatever Slack refuses there holds up the round's too. */
+function slackBlockOn({ item, outbox }: Tables<"item" | "outbox">, { question }: Round): string | null {
+  const channels = [...(question.slackChannel ? [question.slackChannel] : []), ...Object.keys(item.get().threads)];
+  const failures = channels.map((channel) => outbox.firstIn(channel)?.failure);
+  return failures.find((failure) => failure?.error && failure.refusedSince !== null)?.error ?? null;
 }

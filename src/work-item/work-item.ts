@@ -1,35 +1,38 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Events, Messages } from "../api/events.ts";
-import type { Decisions, Gate } from "../api/gate.ts";
-import type { ItemName, SlackThread } from "../api/item.ts";
-import type { Refinements } from "../api/refinements.ts";
+import type { Decision, Gate, Requester, Rounds } from "../api/gate.ts";
+import type { SlackThread } from "../api/item.ts";
+import type { Attestation } from "../api/receipt.ts";
 import { configOf } from "../config/config.ts";
+import type { Fitted } from "../database.ts";
 import type { Env } from "../env.ts";
-import { isOpen, type Round } from "../gates/round.ts";
-import type { Doorbell } from "../github/delivery.ts";
+import { autoOpenGates } from "../gates/policy.ts";
+import type { Round } from "../gates/round.ts";
+import type { Delivery } from "../github/delivery.ts";
 import type { FoundItem } from "../github/find.ts";
 import { log } from "../log.ts";
 import { Problem, type Result, resultOf } from "../problem.ts";
-import { readRefinements } from "../refinements/read.ts";
 import type { SlackMessage } from "../slack/inbound.ts";
-import { MINUTE, SECOND } from "../time.ts";
+import { MINUTE } from "../time.ts";
 import { Alarm } from "./alarm.ts";
 import type { Context } from "./context.ts";
 import { Driver } from "./driver.ts";
-import { type InboxQuery, readInbox } from "./inbox.ts";
+import { discoverEntry, queueEntry } from "./effects/entries.ts";
+import { erase } from "./erase.ts";
+import { readInbox, reconcileForReader } from "./inbox.ts";
 import { isWorthReading } from "./read-plan.ts";
-import { type Asking, ask, cancelIfDisabled, endRound } from "./rounds.ts";
+import { type Asking, ask, endRound, requestedRound } from "./rounds.ts";
 import { pacedAt } from "./schedule.ts";
-import { Signal } from "./signal.ts";
 import { receiveSlack } from "./slack-intake.ts";
+import { startUp } from "./startup.ts";
 import type { Page } from "./store/events.ts";
 import { Store } from "./store/store.ts";
 import { track, useThread } from "./track.ts";
-import { decisionsOf, gateOf } from "./views.ts";
+import { attestationOf, type DecisionsPage, decisionsOf, gateOf, roundsOf } from "./views.ts";
+import { acceptWaiter, wakeWaiters } from "./waiters.ts";
 
 /** One issue or pull request: its gates, its inbox, and everything that is still to be sent for it. */
 export class WorkItem extends DurableObject<Env> {
-  readonly #changed = new Signal();
   readonly #store = new Store(this.ctx.storage, () => this.#afterChange());
   readonly #alarm = new Alarm(this.ctx.storage);
   #started: { context: Context; driver: Driver } | undefined;
@@ -38,19 +41,29 @@ export class WorkItem extends DurableObject<Env> {
   get #work(): { context: Context; driver: Driver } {
     if (!this.#started) {
       const context = { store: this.#store, config: configOf(this.env), env: this.env };
-      this.#started = { context, driver: new Driver(context, this.#changed) };
-      cancelIfDisabled(context);
+      this.#started = { context, driver: new Driver(context) };
+      startUp(context);
     }
     return this.#started;
   }
 
-  ring(doorbell: Doorbell): void {
-    const item = this.#store.item.find();
-    if (!item || !isWorthReading(this.#store, doorbell)) return;
-    this.#store.doorbells.add(doorbell);
-    if (doorbell.kind === "unlocked") this.#store.outbox.retryNow("github");
-    this.#alarm.ringBy(Math.max(pacedAt(item), item.rateLimitedUntil));
-    this.#started?.driver.noticeDoorbell();
+  ring(delivery: Delivery): void {
+    const { doorbell, repository, readyForReview } = delivery;
+    const { store, config } = this.#work.context;
+    const item = store.item.find();
+    const mayOpenGate = readyForReview && autoOpenGates(config.policies, repository).length > 0;
+    if (!item) {
+      if (mayOpenGate) this.#change(() => store.outbox.enqueue(discoverEntry(delivery)));
+      return;
+    }
+    if (!isWorthReading(store, doorbell, mayOpenGate)) return;
+    if (doorbell.kind === "queued") this.#change(() => store.outbox.enqueue(queueEntry(doorbell.commit)));
+    else {
+      store.doorbells.add(doorbell);
+      if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
+      this.#alarm.ringBy(Math.max(pacedAt(item), item.rateLimitedUntil));
+      this.#work.driver.noticeDoorbell();
+    }
   }
 
   hear(message: SlackMessage): void {
@@ -58,67 +71,88 @@ export class WorkItem extends DurableObject<Env> {
   }
 
   track(item: FoundItem, thread?: SlackThread): void {
-    this.#change((context) => {
-      track(context, item);
-      if (thread) useThread(context, thread);
+    this.#change(({ store }) => {
+      track(store, item);
+      if (thread) useThread(store, thread);
     });
   }
 
   ask(item: FoundItem, asking: Asking): Promise<Result<{ gate: Gate; created: boolean }>> {
-    return resultOf(() =>
-      this.#change((context) => {
-        track(context, item);
-        const { round, created } = ask(context, asking, item);
+    return resultOf(() => {
+      const next = requestedRound(this.#work.context, asking, item);
+      return this.#change((context) => {
+        track(context.store, item);
+        const { round, created } = ask(context, next, asking.request.round);
         return { gate: gateOf(context, round), created };
-      }),
-    );
+      });
+    });
   }
 
-  cancel(name: string): Promise<Result<Gate>> {
+  cancel(name: string, { round, by }: { round?: number; by: Requester }): Promise<Result<Gate>> {
     return resultOf(() => {
-      const round = this.#round(name);
+      const id = this.#round(name, round);
       return this.#change((context) =>
-        gateOf(context, endRound(context, round, { state: "cancelled", cause: "request" })),
+        gateOf(context, endRound(context, id, { state: "cancelled", cause: "request" }, by)),
       );
     });
   }
 
-  /** Follows one round, even if it is replaced during the wait. */
-  gate(name: string, { round, wait }: { round?: number; wait: number }): Promise<Result<Gate>> {
-    return resultOf(async () => {
-      const { context } = this.#work;
-      const asked = this.#round(name, round);
-      await this.#changed.until(() => !isOpen(this.#store.rounds.get(asked)), wait * SECOND);
-      return gateOf(context, this.#store.rounds.get(asked));
-    });
+  gate(name: string, round?: number): Promise<Result<Gate>> {
+    return resultOf(() => gateOf(this.#work.context, this.#round(name, round)));
   }
 
-  decisions(askedAs: string): Decisions {
-    return decisionsOf(this.#work.context, askedAs);
+  rounds(page: Page): Rounds {
+    return roundsOf(this.#work.context, page);
+  }
+
+  /** `workItem` is null for an item that is not tracked. */
+  decisions(page: DecisionsPage): Fitted<Decision> & { workItem: string | null } {
+    const { store } = this.#work.context;
+    return { ...decisionsOf(store, page), workItem: store.item.find() ? store.workItem : null };
+  }
+
+  attestation(name: string, round?: number): Promise<Result<Attestation>> {
+    return resultOf(() => attestationOf(this.#work.context.store, this.#round(name, round)));
   }
 
   events(page: Page): Events {
-    return { events: this.#store.events.read(page) };
+    return { events: this.#work.context.store.events.read(page) };
   }
 
-  messages(query: InboxQuery): Promise<Messages> {
+  async messages({ after, limit }: { after: number | "latest"; limit: number }, reconcile: boolean): Promise<Messages> {
     const { context, driver } = this.#work;
-    return readInbox(context, driver, this.#changed, query);
+    const isCurrent = !reconcile || (await reconcileForReader(context, driver));
+    const from = after === "latest" ? context.store.messages.lastSeq() : after;
+    const inbox = readInbox(context.store, { after: from, limit });
+    const behind = inbox.behind ?? (isCurrent ? undefined : "GitHub is slow to answer.");
+    return { ...inbox, behind, latest: after === "latest" ? from : undefined };
+  }
+
+  erase(actor: string): { erased: number } {
+    return { erased: this.#store.item.find() ? this.#change((context) => erase(context, actor)) : 0 };
   }
 
   /** Resolves to the number of replies and ticks that must still wait. */
   sync(): Promise<Result<number>> {
     return resultOf(async () => {
-      if (!this.#store.item.find()) return 0;
-      this.#change(({ store }) => store.outbox.retryNow("github"));
+      const { item, outbox, remarks } = this.#store;
+      if (!item.find()) return 0;
+      this.#change(() => {
+        outbox.retryNow("github");
+        outbox.retryNow("slack");
+      });
       await this.#work.driver.readNow();
-      return Object.keys(this.#store.item.get().waiting).length;
+      return Object.keys(item.get().waiting).length + remarks.count();
     });
   }
 
-  /** Here only for the object's CPU allowance. It touches no storage. */
-  refinements(item: ItemName): Promise<Result<Refinements>> {
-    return resultOf(() => readRefinements(configOf(this.env), item));
+  /** A socket cannot be returned from a method, so waiting goes through `fetch`. Only the front Worker can call it. */
+  override fetch(request: Request): Response {
+    return acceptWaiter(this.ctx, this.#store, JSON.parse(request.headers.get("watch") ?? ""));
+  }
+
+  override webSocketClose(socket: WebSocket): void {
+    socket.close(1000);
   }
 
   override async alarm(): Promise<void> {
@@ -147,10 +181,10 @@ export class WorkItem extends DurableObject<Env> {
 
   /** Follows every transaction with no await between, so that a change and the alarm for it are stored together. */
   #afterChange(): void {
-    this.#changed.notify();
-    if (this.#alarm.running) return;
+    wakeWaiters(this.ctx, this.#store.news);
     try {
-      this.#alarm.ringBy(this.#work.driver.nextDue());
+      if (this.#alarm.running) this.#work.driver.noticeChange();
+      else this.#alarm.ringBy(this.#work.driver.nextDue());
     } catch {
       // The change is stored, so its caller must not see a failure. The handler logs the cause and keeps trying.
       this.#alarm.ringBy(Date.now());

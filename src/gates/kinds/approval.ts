@@ -1,6 +1,8 @@
 import { code } from "../../text/inert.ts";
-import { readApproval } from "../../text/phrases.ts";
-import { aimedAt, type KindRules } from "./kind.ts";
+import type { ParsedReply } from "../../text/parse-reply.ts";
+import { hasWords, type Phrase, qualifies } from "../../text/phrases.ts";
+import type { Round } from "../round.ts";
+import { type Attempt, aimedAt, type KindRules, meantBy, refusing, roundsOf } from "./kind.ts";
 
 /** A person approves, or asks for changes. */
 export const approval: KindRules = {
@@ -9,18 +11,15 @@ export const approval: KindRules = {
   faultIn: () => null,
 
   ticks: { are: "answers", outcome: "approved" },
-  read({ lines, command }, rounds) {
-    const phrase = command
-      ? null
-      : readApproval(
-          lines,
-          rounds.map(({ name }) => name),
-        );
-    if (!phrase || !rounds.length) return [];
-    const { outcome, gate } = phrase;
-    const meant = rounds.filter(({ name }) => gate === null || name === gate);
-    return outcome ? aimedAt(meant, (round) => ({ round, outcome })) : [{ rounds: meant, refused: "not-decisive" }];
+  replies: "phrases",
+  read(reply, rounds) {
+    const [first, ...later] = reply.phrases;
+    const laterPhrases = later.filter((phrase) => phrase !== null);
+    const attempts = first && first.verdict !== "withdraw" ? readFirstLine(reply, first, laterPhrases, rounds) : [];
+    return [...attempts, ...nearMisses(laterPhrases, rounds, attempts.flatMap(roundsOf))];
   },
+  review: (verdict, hasBody) =>
+    verdict === "objects" ? "changes-requested" : hasBody ? "approved-with-comments" : "approved",
   passing: ["approved", "approved-with-comments"],
   decisionFields({ answers, passed }) {
     if (!passed) return { approvedBy: [] };
@@ -30,18 +29,64 @@ export const approval: KindRules = {
       approvedBy: answers.map(({ actor }) => actor),
     };
   },
+  decisionText: null,
 
   boxes: (name) => [`- [ ] Approve ${code(name)}`],
-  howToAnswer: (name) =>
-    `Tick the box, or reply ${code(`approve ${name}`)}. To ask for changes, reply ${code(`reject ${name}:`)} and say which.`,
-  howToAnswerInSlack: () => "Answer here or on GitHub.",
+  howToAnswer({ name, question: { strict, reviews } }, where, quote) {
+    const tick = `tick the box ${where === "comment" ? "below" : "in its comment"}${reviews ? ", submit a review," : ""}`;
+    const approve = `${tick} or reply ${quote(`approve ${name}`)}${strict ? " and nothing else" : ""}.`;
+    return `${approve} To ask for changes, reply ${quote(`reject ${name}:`)} and say which.`;
+  },
   buttons: [
-    { label: "Approve", style: "primary", outcome: "approved", words: ({ name }) => `approve ${name}` },
+    {
+      label: "Approve",
+      style: "primary",
+      outcome: "approved",
+      withReason: "approved-with-comments",
+      words: ({ name }) => `approve ${name}`,
+    },
     {
       label: "Request changes",
       style: "danger",
       outcome: "changes-requested",
+      withReason: "changes-requested",
       words: ({ name }) => `request changes ${name}`,
     },
   ],
 };
+
+function readFirstLine({ lines }: ParsedReply, phrase: Phrase, later: Phrase[], rounds: Round[]): Attempt[] {
+  const { verdict, decisive, gate, mentions } = phrase;
+  const meant = meantBy(gate, rounds);
+  const named = gate !== null;
+  if (!decisive) return refusing(meant, named, "not-decisive");
+  const rest = lines.slice(1).map(({ text }) => text);
+  return aimedAt(meant, named, ({ name }) => {
+    if (mentions && mentions !== name) return "ambiguous";
+    if (verdict === "reject") return { outcome: "changes-requested" };
+    // Where the first line ends with the phrase, its next word is on the second.
+    const takenBack = (!phrase.saysMore && qualifies(rest[0] ?? "")) || later.some((other) => objectsTo(name, other));
+    if (takenBack) return "not-decisive";
+    const outcome = phrase.saysMore || rest.some(hasWords) ? "approved-with-comments" : "approved";
+    return { outcome, loose: !phrase.exact || rest.length > 0 };
+  });
+}
+
+/** "Rejected requests are logged now" is a remark, and objects to nothing. */
+function objectsTo(name: string, { verdict, gate, decisive, imperative, saysMore }: Phrase): boolean {
+  if (verdict === "approve" || (gate ?? name) !== name) return false;
+  return decisive || gate !== null || !saysMore || (verdict === "reject" && imperative);
+}
+
+/** A phrase counts only on the first line. Further down it is never passed over. */
+function nearMisses(later: Phrase[], rounds: Round[], answered: Round[]): Attempt[] {
+  const aimed = later.filter(({ verdict, gate }) => verdict !== "withdraw" && (gate !== null || answered.length === 0));
+  const missed = rounds.filter(
+    (round) => !answered.includes(round) && aimed.some(({ gate }) => (gate ?? round.name) === round.name),
+  );
+  return refusing(
+    missed,
+    aimed.some(({ gate }) => gate !== null),
+    "not-decisive",
+  );
+}

@@ -10,26 +10,30 @@ export const quiz: KindRules = {
   faultIn: () => null,
 
   ticks: { are: "answers", outcome: "attested" },
-  read({ lines, command }, rounds) {
-    if (command) return [];
+  replies: "phrases",
+  read({ lines }, rounds) {
     const byLine = new Map<number, Round[]>();
     for (const round of rounds) {
       const line = lineTicking(lines, round.question.statement ?? "");
       if (line >= 0) byLine.set(line, [...(byLine.get(line) ?? []), round]);
     }
-    return [...byLine.values()].flatMap((same) => aimedAt(same, (round) => ({ round, outcome: "attested" })));
+    // Two gates can share a statement, so typing it does not name one.
+    return [...byLine.values()].flatMap((same) => aimedAt(same, false, () => ({ outcome: "attested" })));
   },
+  review: null,
   passing: ["attested"],
   decisionFields: () => ({}),
+  decisionText: null,
 
   boxes: (_, { statement = "" }) => [`- [ ] ${plain(statement)}`],
-  howToAnswer: () => "Tick the box, or reply with `- [x]` and that sentence.",
-  howToAnswerInSlack: () => "Answer here or on GitHub.",
+  howToAnswer: (_, where, quote) =>
+    `tick the box ${where === "comment" ? "below" : "in its comment"}, or reply with ${quote("- [x]")} and the sentence beside it.`,
   buttons: [
     {
       label: "I confirm this",
       style: "primary",
       outcome: "attested",
+      withReason: null,
       words: ({ question }) => `- [x] ${question.statement}`,
     },
   ],

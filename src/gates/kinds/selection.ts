@@ -1,6 +1,6 @@
 import { choicesIn } from "../../text/checklist.ts";
 import { code, plain } from "../../text/inert.ts";
-import { aimedAt, type KindRules } from "./kind.ts";
+import { aimedAt, type KindRules, meantBy, refusing } from "./kind.ts";
 
 /** Any writer ticks options, and a person signs them with the `execute` keyword. */
 export const selection: KindRules = {
@@ -12,23 +12,26 @@ export const selection: KindRules = {
   },
 
   ticks: { are: "options" },
-  read({ lines, command }, rounds) {
-    if (command?.name !== "execute") return [];
-    const word = /^\s+([a-z0-9-]+)/.exec(command.rest.toLowerCase())?.[1];
-    const named = rounds.filter(({ name }) => name === word);
-    return aimedAt(named.length ? named : rounds, (round) => ({
-      round,
-      outcome: "selected",
-      choices: choicesIn(lines, round.question.options ?? []),
-    }));
+  replies: "keyword",
+  read({ lines, signature }, rounds) {
+    if (signature === "in-a-sentence") return refusing(rounds, false, "not-decisive");
+    const [gate, ...others] = signature?.gates ?? [];
+    if (gate === undefined) return [];
+    if (others.length) return refusing(rounds, true, "ambiguous");
+    return aimedAt(meantBy(gate, rounds), gate !== null, ({ question }) => {
+      const choices = choicesIn(lines, question.options ?? []);
+      return choices ? { outcome: "selected", choices } : "not-decisive";
+    });
   },
+  review: null,
   passing: ["selected"],
   decisionFields: ({ selected }) => ({ selected }),
+  decisionText: null,
 
   boxes: (_, { options = [] }) =>
     options.map(({ id, label, checked }) => `- [${checked ? "x" : " "}] ${code(id)}: ${plain(label)}`),
-  howToAnswer: (_, { execute = "" }) =>
-    `Tick the options that you want, then reply **${plain(execute)}** to sign. Ticks alone decide nothing.`,
-  howToAnswerInSlack: (_, { execute }) => `Tick the options on GitHub, then reply “${execute}”.`,
+  howToAnswer: ({ name, keyword }, where, quote) =>
+    `tick the options that you want ${where === "comment" ? "below" : "in its comment"}, then reply ${quote(`${keyword} ${name}`)} on a line of its own. ` +
+    `Where you cannot tick, add a line for each change: ${quote("[x]")} or ${quote("[ ]")}, and the option's id. Ticks alone decide nothing.`,
   buttons: [],
 };

@@ -1,7 +1,7 @@
 // What an App does as itself, and the manifest flow that creates one.
 import { randomBytes } from "node:crypto";
 import { type Context, Hono } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import { type App, generatePrivateKey } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
 import { appOf, notFound, pageOf, type Routes, refuse } from "./http.ts";

@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
-import { z } from "zod";
+import * as z from "zod";
 import { canSee, isGranted, NOT_ACCESSIBLE } from "./access.ts";
 import type { Membership } from "./accounts.ts";
 import { appRoutes } from "./app-routes.ts";

@@ -1,6 +1,6 @@
 // People act on the local GitHub and Slack only. The Worker hears of it as it would from the real ones.
 import { HTTPException } from "hono/http-exception";
-import { z } from "zod";
+import * as z from "zod";
 import { CHANNEL, type Person, SAMPLE_KINDS } from "../samples.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { buttonsOf, escapeText } from "../slack/messages.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
-import { z } from "zod";
+import * as z from "zod";
 import { PEOPLE, type Person } from "../samples.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { ACTIONS, refuse } from "./actions.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const text = (longest: number) => z.looseObject({ type: z.string(), text: z.string().min(1).max(longest) });
 

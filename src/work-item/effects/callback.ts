@@ -22,15 +22,15 @@ export const callback: Effect<JobOf<"callback">> = {
 /** Signed as Standard Webhooks. A redirect is a failure: the body goes to the configured address only. */
 async function postSigned(callback: NonNullable<Config["callback"]>, id: string, body: string): Promise<void> {
   const timestamp = Math.floor(Date.now() / SECOND);
-  const signature = createHmac("sha256", Buffer.from(callback.secret, "base64"))
-    .update(`${id}.${timestamp}.${body}`)
-    .digest("base64");
+  const sign = (secret: string) =>
+    createHmac("sha256", Buffer.from(secret, "base64")).update(`${id}.${timestamp}.${body}`).digest("base64");
   const headers = {
     "content-type": "application/json",
     "user-agent": "tickmark",
     "webhook-id": id,
     "webhook-timestamp": String(timestamp),
-    "webhook-signature": `v1,${signature}`,
+    // While the secret is being changed there are two, and the receiver needs to know only one.
+    "webhook-signature": callback.secrets.map((secret) => `v1,${sign(secret)}`).join(" "),
   };
   // The runtime's own message could quote the address, and an address can hold a secret.
   const response = await withTimeout((signal) =>

@@ -1,6 +1,7 @@
 // A round's comment: posting it, keeping it up to date, and replacing it when it is deleted.
+import { mentionsOf, waitingFor } from "../../gates/audience.ts";
 import { hasChecklist } from "../../gates/kinds/index.ts";
-import { type CommentRef, commentOf, endingOf, idOf, isOpen, type Round, type RoundId } from "../../gates/round.ts";
+import { type CommentRef, commentOf, idOf, isOpen, type Round, type RoundId } from "../../gates/round.ts";
 import { shownBy } from "../../gates/timeline.ts";
 import { duplicateComment, gateComment } from "../../github/comments.ts";
 import type { Doorbell } from "../../github/delivery.ts";
@@ -11,9 +12,9 @@ import { overdueAt } from "../schedule.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { Tables } from "../store/store.ts";
 import type { Write } from "../store/writes.ts";
-import { gateOf, MAX_REPOSTS } from "../views.ts";
+import { audienceOf, MAX_REPOSTS } from "../views.ts";
 import type { Effect, Sending } from "./effect.ts";
-import { commentEntry, commentKey, duplicateEntry } from "./entries.ts";
+import { commentEntry, commentKey, duplicateEntry, indexEntry } from "./entries.ts";
 import { post, rewrite } from "./posting.ts";
 
 /** How often a rewrite is tried on a comment that GitHub cannot find, since that may be lag. */
@@ -21,12 +22,13 @@ const TRIES_ON_MISSING = 5;
 
 export const comment: Effect<JobOf<"comment">> = {
   async send(sending, job) {
-    const { store, config } = sending;
+    const { store } = sending;
     const round = store.rounds.get(job);
     const { refusals, deletions } = round.log;
-    const extras = { refusals, ending: endingOf(round), reposted: deletions > 0, keywords: config.keywords };
-    const body = gateComment(gateOf(sending, round), extras);
     const posted = commentOf(round);
+    const audience = audienceOf(sending);
+    const mentions = round.opening.notifies && isOpen(round) && !round.firstPost ? mentionsOf(round, audience) : [];
+    const body = gateComment(round, { waitingFor: waitingFor(round, audience), mentions });
     if (posted) return update(sending, round, posted, body);
     const hasNews = isOpen(round) || round.life.state === "decided" || refusals.length > 0;
     if (hasNews && deletions <= MAX_REPOSTS) {
@@ -54,7 +56,7 @@ async function update(sending: Sending, round: Round, posted: CommentRef, body: 
 /** A post that was sent again, and then turned out to have arrived the first time. */
 export const duplicate: Effect<JobOf<"duplicate">> = {
   async send(sending, job) {
-    const body = duplicateComment(gateOf(sending, sending.store.rounds.get(job)));
+    const body = duplicateComment(sending.store.rounds.get(job));
     const found = await rewrite(sending, { id: job.commentId, nodeId: job.nodeId }, body, ownerOf(job));
     if (!found) retryWhileItMayBeLag(sending);
   },
@@ -71,10 +73,10 @@ export function attachComment(
   store.rounds.put({
     ...shownBy(round, Math.min(Date.now(), createdAt + SECOND)),
     comment: isFirst ? { state: "posted", ...posted } : round.comment,
-    firstPost: round.firstPost && round.firstPost.id < posted.id ? round.firstPost : { id: posted.id },
+    firstPost: round.firstPost && round.firstPost.id < posted.id ? round.firstPost : { id: posted.id, createdAt },
   });
   if (isFirst) store.events.add({ type: "gate.posted", ...idOf(id) });
-  else store.outbox.enqueue(duplicateEntry(id, posted));
+  store.outbox.enqueue(isFirst ? indexEntry(id) : duplicateEntry(id, posted));
 }
 
 /** The open round's comment was deleted. */

@@ -1,11 +1,14 @@
 // The outbox entry for each effect. Entries with one key are one job, and those in one queue go out in order.
-import type { Refusal } from "../../gates/explanations.ts";
+import type { Note } from "../../gates/explanations.ts";
 import { type CommentRef, idOf, type RoundId } from "../../gates/round.ts";
+import type { Delivery } from "../../github/delivery.ts";
+import type { QueueEntry } from "../../github/find.ts";
 import { iso } from "../../time.ts";
 import type { NewEntry } from "../store/outbox.ts";
 import type { SlackRecord } from "../store/records.ts";
 
 export const RECORDS_QUEUE = "records";
+export const EXPLANATIONS_QUEUE = "explanations";
 
 export const commentKey = ({ name, round }: RoundId): string => `comment ${name} ${round}`;
 export const statusKey = (name: string, sha: string): string => `status ${name} ${sha}`;
@@ -22,16 +25,48 @@ export const duplicateEntry = (id: RoundId, { id: commentId, nodeId }: CommentRe
   job: { type: "duplicate", ...idOf(id), commentId, nodeId },
 });
 
-export const explanationEntry = (id: RoundId, refusal: Refusal, seq: number): NewEntry => ({
+export const explanationEntry = (note: Note): NewEntry => ({
   service: "github",
-  key: `explanation ${seq}`,
-  job: { type: "explanation", ...idOf(id), refusal },
+  key: `explanation ${crypto.randomUUID()}`,
+  queue: EXPLANATIONS_QUEUE,
+  job: { type: "explanation", notes: [note] },
 });
 
-export const statusEntry = (id: RoundId, sha: string): NewEntry => ({
+export const reminderEntry = (id: RoundId): NewEntry => ({
+  service: "github",
+  key: `reminder ${id.name} ${id.round}`,
+  job: { type: "reminder", ...idOf(id) },
+});
+
+/** The status of a head commit, and of the merge queue's commit if that stands for it. */
+export function statuses(id: RoundId, sha: string, queue: QueueEntry | null): NewEntry[] {
+  const own: NewEntry = { service: "github", key: statusKey(id.name, sha), job: { type: "status", ...idOf(id), sha } };
+  return queue?.head === sha ? [own, queueStatusEntry(id, queue)] : [own];
+}
+
+export const queueStatusEntry = (id: RoundId, { commit, head }: QueueEntry): NewEntry => ({
+  service: "github",
+  key: statusKey(id.name, commit),
+  job: { type: "status", ...idOf(id), sha: head, queueCommit: commit },
+});
+
+/** The pull request has left the commit. That changes its status only if another pull request shares it. */
+export const leavingEntry = (id: RoundId, sha: string): NewEntry => ({
   service: "github",
   key: statusKey(id.name, sha),
-  job: { type: "status", ...idOf(id), sha },
+  job: { type: "status", ...idOf(id), sha, onlyIfShared: true },
+});
+
+export const queueEntry = (commit: string): NewEntry => ({
+  service: "github",
+  key: `queue ${commit}`,
+  job: { type: "queue", commit },
+});
+
+export const discoverEntry = (delivery: Delivery): NewEntry => ({
+  service: "github",
+  key: "discover",
+  job: { type: "discover", ...delivery },
 });
 
 export const recordEntry = ({ key, ts }: SlackRecord): NewEntry => ({
@@ -53,11 +88,19 @@ export const announcementEntry = (id: RoundId, channel: string): NewEntry => ({
 export const noticeEntry = (
   { channel, threadTs }: { channel: string; threadTs: string | null },
   text: string,
+  onlyTo?: string,
 ): NewEntry => ({
   service: "slack",
   key: `notice ${crypto.randomUUID()}`,
   queue: channel,
-  job: { type: "notice", channel, threadTs, text },
+  job: { type: "notice", channel, threadTs, text, onlyTo },
+});
+
+export const roundNoticeEntry = (id: RoundId, channel: string, about: "opened" | "reminder"): NewEntry => ({
+  service: "slack",
+  key: `${about} ${id.name} ${id.round} ${channel}`,
+  queue: channel,
+  job: { type: "round-notice", ...idOf(id), channel, about },
 });
 
 export function callbackEntry(round: RoundId): NewEntry {
@@ -70,3 +113,15 @@ export function callbackEntry(round: RoundId): NewEntry {
 }
 
 export const listingEntry = (): NewEntry => ({ service: "directory", key: "listing", job: { type: "listing" } });
+
+export const indexEntry = (id: RoundId): NewEntry => ({
+  service: "directory",
+  key: `index ${id.name} ${id.round}`,
+  job: { type: "index", ...idOf(id) },
+});
+
+export const reindexEntry = (formerly: string | null): NewEntry => ({
+  service: "directory",
+  key: `reindex ${formerly}`,
+  job: { type: "reindex", formerly },
+});

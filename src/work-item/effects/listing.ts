@@ -1,6 +1,14 @@
-import { repositoryDirectory } from "../../objects.ts";
+// The lists that span items. They are fed from here, so that no answer waits for them.
+import { ownerOf } from "../../config/config.ts";
+import { waitingFor } from "../../gates/audience.ts";
+import { commentOf, isOpen } from "../../gates/round.ts";
+import { ownerDirectory, repositoryDirectory } from "../../objects.ts";
+import { iso } from "../../time.ts";
+import { narrowingOf } from "../lookups.ts";
 import type { JobOf } from "../store/outbox.ts";
+import { audienceOf, endedAtOf } from "../views.ts";
 import type { Effect } from "./effect.ts";
+import { indexEntry } from "./entries.ts";
 
 /** The item's line in its repository's list. */
 export const listing: Effect<JobOf<"listing">> = {
@@ -9,5 +17,48 @@ export const listing: Effect<JobOf<"listing">> = {
     const { repositoryId, number } = store.item.get();
     const waiting = store.rounds.open().map(({ name }) => name);
     return repositoryDirectory(env, repositoryId)((directory) => directory.list(number, waiting));
+  },
+};
+
+/** A round's line in its owner's list. */
+export const index: Effect<JobOf<"index">> = {
+  lifetime: Infinity,
+  send(sending, job) {
+    const { store, env } = sending;
+    const item = store.item.get();
+    const round = store.rounds.get(job);
+    const { repositoryId, repository, number } = item;
+    const entry = {
+      repositoryId,
+      repository,
+      number,
+      workItem: store.workItem,
+      name: round.name,
+      round: round.round,
+      kind: round.question.kind,
+      state: round.life.state,
+      openedAt: iso(round.opening.at),
+      endedAt: endedAtOf(round),
+      expiresAt: round.expiresAt === null ? null : iso(round.expiresAt),
+      waitingFor: isOpen(round) ? waitingFor(round, audienceOf(sending)) : [],
+      comment: commentOf(round)?.url ?? null,
+      narrowing: narrowingOf(round, item),
+      answeredIds: round.answers.map(({ actorId }) => actorId),
+    };
+    return ownerDirectory(env, ownerOf(repository))((directory) => directory.listRound(entry));
+  },
+};
+
+/** All of the item's rounds: after an upgrade, a rename, or a move to another owner. */
+export const reindex: Effect<JobOf<"reindex">> = {
+  lifetime: Infinity,
+  async send({ store, env }, { formerly }) {
+    const { repository, repositoryId, number } = store.item.get();
+    if (formerly && ownerOf(formerly) !== ownerOf(repository)) {
+      await ownerDirectory(env, ownerOf(formerly))((directory) => directory.unlistItem(repositoryId, number));
+    }
+    store.transaction(() => {
+      for (const id of store.rounds.ids()) store.outbox.enqueue(indexEntry(id));
+    });
   },
 };

@@ -1,7 +1,7 @@
 // Writing comments so that each is posted once, and is known as ours afterwards.
 import { withNonce } from "../../github/comments.ts";
 import { type Posted, postComment, rewriteComment } from "../../github/writes.ts";
-import { SECOND } from "../../time.ts";
+import { MINUTE, SECOND } from "../../time.ts";
 import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";
 import type { Tables } from "../store/store.ts";
 import type { Purpose, Write } from "../store/writes.ts";
@@ -9,6 +9,7 @@ import type { Sending } from "./effect.ts";
 
 /** After a post of unknown fate, reads get this long to show it before it is sent again. */
 const CONFIRMATION_WINDOW = 5 * SECOND;
+const RESEND_AFTER = [10 * SECOND, MINUTE, 10 * MINUTE];
 
 export async function post(
   { store, github, entry: { key, version } }: Sending,
@@ -46,12 +47,31 @@ export function confirm({ writes, doorbells }: Tables<"writes" | "doorbells">, {
 
 /** False if GitHub cannot find the comment. */
 export function rewrite(
-  { store, github }: Sending,
+  sending: Sending,
   comment: { id: number; nodeId: string },
   text: string,
   about: Pick<Write, "subject" | "purpose">,
 ): Promise<boolean> {
   const body = withNonce(text);
-  store.writes.add(body, { ...about, commentId: comment.id });
-  return rewriteComment(github, comment.nodeId, body);
+  sending.store.writes.add(body, { ...about, commentId: comment.id });
+  return overwriting(sending, () => rewriteComment(sending.github, comment.nodeId, body));
+}
+
+/**
+ * GitHub has no compare-and-set, and a write that timed out can still land on top of a later one. So the job is marked
+ * for resending before the call, which covers a crash too, and the mark is dropped once the outcome is known.
+ */
+export function overwriting<T>({ store, entry }: Sending, write: () => Promise<T>): Promise<T> {
+  store.outbox.update(entry.key, { resendAt: RESEND_AFTER.map((delay) => Date.now() + CALL_TIMEOUT + delay) });
+  return write().then(
+    (result) => {
+      store.outbox.update(entry.key, { resendAt: entry.resendAt });
+      return result;
+    },
+    (error: unknown) => {
+      if (error instanceof UpstreamError && !error.mayHaveLanded)
+        store.outbox.update(entry.key, { resendAt: entry.resendAt });
+      throw error;
+    },
+  );
 }

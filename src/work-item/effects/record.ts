@@ -1,12 +1,17 @@
 // A Slack message's record on the ledger. Once it is there, a sync judges it like a typed reply.
+import { LOOKUP_RETRY_WINDOW } from "../../gates/order.ts";
 import { recordComment } from "../../github/comments.ts";
 import type { Posted } from "../../github/writes.ts";
 import { asMarkdown } from "../../slack/text.ts";
+import { Lookups } from "../lookups.ts";
+import { refuse } from "../refusals.ts";
+import { pressedWords, route, turnAway } from "../slack-intake.ts";
 import type { JobOf } from "../store/outbox.ts";
+import type { SlackRecord } from "../store/records.ts";
 import type { Tables } from "../store/store.ts";
 import type { Write } from "../store/writes.ts";
-import type { Effect } from "./effect.ts";
-import { noticeEntry } from "./entries.ts";
+import type { Effect, Sending } from "./effect.ts";
+import { noticeEntry, recordEntry } from "./entries.ts";
 import { post } from "./posting.ts";
 
 export const record: Effect<JobOf<"record">> = {
@@ -14,11 +19,10 @@ export const record: Effect<JobOf<"record">> = {
     const { store, config } = sending;
     const message = store.records.find(job.record);
     if (!message) return;
-    const body = recordComment(
-      { ...message, login: message.account.github },
-      asMarkdown(message.text),
-      config.keywords,
-    );
+    const { kind, press, text, account } = message;
+    if (kind === "unverified") return verifyMember(sending, message);
+    const words = [press && pressedWords(sending, press), asMarkdown(text)].filter(Boolean).join("\n\n");
+    const body = recordComment({ ...message, kind, login: account.github }, words, config.keywords);
     await post(sending, body, job, (posted, write) => attachRecord(store, job.record, posted, write));
   },
 
@@ -38,6 +42,30 @@ export const record: Effect<JobOf<"record">> = {
     store.outbox.enqueue(noticeEntry(message, text));
   },
 };
+
+/** Nothing of a member's is recorded or delivered until GitHub has said that a team or a permission authorizes them. */
+async function verifyMember(sending: Sending, { key, account }: SlackRecord): Promise<void> {
+  const { store, github, budget, entry } = sending;
+  const lookups = new Lookups(sending, github, budget);
+  const person = await lookups.user(account);
+  const authorization = person === "failed" ? "lookup-failed" : await lookups.authorization(person);
+  const [failure] = lookups.failures;
+  if (failure && authorization === "lookup-failed" && Date.now() - entry.since < LOOKUP_RETRY_WINDOW) throw failure;
+  store.transaction(() => {
+    // It may have been erased meanwhile.
+    const message = store.records.find(key);
+    if (!message) return;
+    if (lookups.unfinished) {
+      store.item.update({ lookupProgress: lookups.progress });
+      return store.outbox.enqueue(recordEntry(message));
+    }
+    store.item.update({ lookupProgress: {} });
+    store.records.close(key);
+    if (authorization === "eligible") route(sending, message, account);
+    else if (authorization !== "lookup-failed") turnAway(sending, message);
+    else refuse(store, [], { actor: account.github, via: "slack", slack: message }, authorization);
+  });
+}
 
 /** Rings for the record itself, so that judging it does not depend on its delivery. */
 export function attachRecord(

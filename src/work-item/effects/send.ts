@@ -1,29 +1,37 @@
 import { isOpen } from "../../gates/round.ts";
+import { GitHub } from "../../github/client.ts";
 import { log } from "../../log.ts";
 import { DAY } from "../../time.ts";
-import type { Budget } from "../../upstream.ts";
+import { type Budget, isLasting } from "../../upstream.ts";
 import { type Context, githubOf } from "../context.ts";
-import { asUpstream, noteFailure } from "../failures.ts";
+import { asUpstream, noteFailure, noteMove } from "../failures.ts";
 import type { Job, JobOf, OutboxEntry } from "../store/outbox.ts";
+import { discover } from "./auto-open.ts";
 import { callback } from "./callback.ts";
 import { comment, duplicate } from "./comment.ts";
 import type { Effect } from "./effect.ts";
-import { explanation } from "./explanation.ts";
-import { listing } from "./listing.ts";
+import { index, listing, reindex } from "./listing.ts";
+import { explanation, reminder } from "./notes.ts";
 import { record } from "./record.ts";
-import { announcement, notice } from "./slack.ts";
-import { status } from "./status.ts";
+import { announcement, notice, roundNotice } from "./slack.ts";
+import { queue, status } from "./status.ts";
 
 const EFFECTS: { [Type in Job["type"]]: Effect<JobOf<Type>> } = {
   comment,
   duplicate,
   explanation,
+  reminder,
   status,
+  queue,
+  discover,
   record,
   announcement,
   notice,
+  "round-notice": roundNotice,
   callback,
   listing,
+  index,
+  reindex,
 };
 
 /** Makes one attempt at an outbox entry, and notes how it went. */
@@ -31,22 +39,29 @@ export async function send(context: Context, entry: OutboxEntry, budget: Budget)
   const { store } = context;
   const { key, service, job, version } = entry;
   const effect: Effect<Job> = EFFECTS[job.type];
+  const github =
+    job.type === "discover" ? new GitHub(context.config, job.repository, { budget }) : githubOf(context, budget);
   try {
-    await effect.send({ ...context, entry, budget, github: githubOf(context, budget) }, job);
+    await effect.send({ ...context, entry, budget, github }, job);
     store.outbox.complete(key, version);
   } catch (thrown) {
     const error = asUpstream(service, thrown);
     store.transaction(() => {
       const failure = noteFailure(store, job.type, error, entry.failure);
+      noteMove(store, github, error);
       store.outbox.update(key, { failure, dueAt: failure.retryAt });
       // Nothing that an open round needs is ever given up.
       const lifetime = effect.lifetime ?? ("round" in job && isOpen(store.rounds.get(job)) ? Infinity : 7 * DAY);
       if (Date.now() - entry.since >= lifetime) {
         store.outbox.remove(entry);
-        log("upstream.abandoned", { workItem: store.workItem, service, operation: job.type });
+        log("upstream.abandoned", {
+          workItem: store.item.find() ? store.workItem : null,
+          service,
+          operation: job.type,
+        });
         store.events.add({ type: "upstream.abandoned", service, operation: job.type });
         effect.onAbandoned?.(context, job);
-      } else if (failure.refused && entry.failure?.refused) effect.onBlocked?.(context, job);
+      } else if (isLasting(failure.refusedSince)) effect.onBlocked?.(context, job);
     });
   }
 }

@@ -1,12 +1,22 @@
-import { endingOf } from "../../gates/round.ts";
+import { mentionsOf, waitingFor } from "../../gates/audience.ts";
+import { isAccount } from "../../gates/eligibility.ts";
+import { isOpen, type Round } from "../../gates/round.ts";
 import { shownBy } from "../../gates/timeline.ts";
 import { channelDirectory, itemKey } from "../../objects.ts";
 import { Slack } from "../../slack/client.ts";
 import { timeOf } from "../../slack/inbound.ts";
-import { announcementId, announcementMessage, noticeMessage } from "../../slack/messages.ts";
+import {
+  announcementId,
+  announcementMessage,
+  noticeMessage,
+  openedMessage,
+  type Place,
+  reminderMessage,
+} from "../../slack/messages.ts";
 import type { UpstreamError } from "../../upstream.ts";
+import type { Context } from "../context.ts";
 import type { JobOf } from "../store/outbox.ts";
-import { gateOf } from "../views.ts";
+import { audienceOf } from "../views.ts";
 import type { Effect } from "./effect.ts";
 import { announcementEntry } from "./entries.ts";
 
@@ -17,27 +27,25 @@ export const announcement: Effect<JobOf<"announcement">> = {
     const slack = new Slack(config, sending.budget);
     const { channel } = job;
     const item = store.item.get();
-    const key = itemKey(item.repositoryId, item.number);
+    const place = placeOf(sending);
+    const { key } = place;
     const round = store.rounds.get(job);
-    const gate = gateOf(sending, round);
-    const message = announcementMessage(gate, {
-      key,
-      workItem: store.workItem,
-      url: item.url,
+    const message = announcementMessage(round, {
+      ...place,
       mayAnswer: config.slack.channels[channel]?.publish.includes("gate.feedback") ?? false,
-      ending: endingOf(round),
-      keywords: config.keywords,
+      waitingFor: waitingFor(round, audienceOf(sending)),
+      mentions: round.opening.notifies ? membersToMention(sending, round) : [],
     });
     if (round.announcement.state === "posted") return slack.update(channel, round.announcement.ts, message);
 
     const threadTs = item.threads[channel];
     // Replies under a first announcement that we never learnt of would be lost, so look for it before starting another.
     const mayExist = !threadTs && round.announcement.state === "unconfirmed";
-    const found = mayExist ? await slack.find(channel, announcementId(key, gate), entry.since) : undefined;
+    const found = mayExist ? await slack.find(channel, announcementId(key, round), entry.since) : undefined;
     store.rounds.update(job, { announcement: { state: "unconfirmed" } });
     const ts =
       found ??
-      (await slack.post(channel, threadTs, message).catch((error: UpstreamError) => {
+      (await slack.post(channel, threadTs, message, "broadcast").catch((error: UpstreamError) => {
         if (!error.mayHaveLanded) store.rounds.update(job, { announcement: { state: "unsent" } });
         throw error;
       }));
@@ -52,8 +60,42 @@ export const announcement: Effect<JobOf<"announcement">> = {
 };
 
 export const notice: Effect<JobOf<"notice">> = {
-  async send({ store, config, budget }, { channel, threadTs, text }) {
+  async send({ store, config, budget }, { channel, threadTs, text, onlyTo }) {
     const thread = threadTs ?? store.item.get().threads[channel];
-    if (thread) await new Slack(config, budget).post(channel, thread, noticeMessage(text));
+    const slack = new Slack(config, budget);
+    // Slack shows a private message in a thread only once that has replies, so it goes in the channel.
+    if (onlyTo) await slack.postPrivately(channel, onlyTo, noticeMessage(text));
+    else if (thread) await slack.post(channel, thread, noticeMessage(text));
   },
 };
+
+/** A word in the item's thread about a round: that it has opened, or that it is still waiting. */
+export const roundNotice: Effect<JobOf<"round-notice">> = {
+  async send(sending, { channel, about, ...id }) {
+    const { store, config, budget } = sending;
+    const round = store.rounds.get(id);
+    const thread = store.item.get().threads[channel];
+    if (!thread || (about === "reminder" && !isOpen(round))) return;
+    const place = placeOf(sending);
+    const message =
+      about === "opened"
+        ? openedMessage(round, place)
+        : reminderMessage(round, place, membersToMention(sending, round));
+    await new Slack(config, budget).post(channel, thread, message);
+  },
+};
+
+function placeOf({ store }: Context): Place {
+  const { repositoryId, number, url } = store.item.get();
+  return { key: itemKey(repositoryId, number), workItem: store.workItem, url };
+}
+
+function membersToMention(context: Context, round: Round): string[] {
+  const { authorizedUsers, slack } = context.config;
+  const logins = mentionsOf(round, audienceOf(context));
+  const listed = authorizedUsers
+    .filter(isAccount)
+    .flatMap(({ github, slack: id }) => (id && logins.includes(github) ? [id] : []));
+  const named = Object.keys(slack.members).filter((id) => logins.includes(slack.members[id] ?? ""));
+  return [...new Set([...listed, ...named])];
+}

@@ -1,23 +1,80 @@
-import { describeEnd } from "../../gates/explanations.ts";
-import { commentOf, decisionOf, endingOf } from "../../gates/round.ts";
+// The commit status of a gate that follows the head, and its copy on the merge queue's commit.
+import { coversRepository } from "../../config/config.ts";
+import { commentOf, followsHead, type Round } from "../../gates/round.ts";
+import { type CommitState, type CommitStatus, sharedStatus, statusOf } from "../../gates/status.ts";
+import { findQueueEntry } from "../../github/find.ts";
 import { postStatus } from "../../github/writes.ts";
+import { commitDirectory } from "../../objects.ts";
+import { UpstreamError } from "../../upstream.ts";
+import type { Context } from "../context.ts";
+import { LAG_LIMIT } from "../schedule.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { Effect } from "./effect.ts";
+import { queueStatusEntry } from "./entries.ts";
+import { overwriting } from "./posting.ts";
 
-/** Expiry and cancellation leave the commit pending: nobody refused it. */
 export const status: Effect<JobOf<"status">> = {
-  send({ store, github }, job) {
-    const round = store.rounds.get(job);
-    const [ending, decision] = [endingOf(round), decisionOf(round)];
-    const { repositoryId, url } = store.item.get();
-    return postStatus(github, repositoryId, {
-      sha: job.sha,
+  async send(sending, job) {
+    const { store, github, entry } = sending;
+    const { repositoryId, number, url } = store.item.get();
+    const round = roundFor(sending, job);
+    const own = ownStatus(sending, round, job);
+    const report = () => reportToTwins(sending, job, round.current && !round.itemClosed ? own.state : null);
+
+    const all = await report();
+    // If the round changed during that call, the entry is sent again, and this older state must not be shown.
+    if (store.outbox.find(entry.key)?.version !== entry.version || (job.onlyIfShared && !all.length)) return;
+    const shown = sharedStatus(own, number, all);
+    const fields = {
+      sha: job.queueCommit ?? job.sha,
       context: `tickmark/${job.name}`,
-      state: decision ? (decision.passed ? "success" : "failure") : "pending",
-      description: ending
-        ? describeEnd(ending, String)
-        : `Waiting: ${round.answers.length} of ${round.question.quorum} answers`,
       target_url: commentOf(round)?.url ?? url,
+    };
+    await overwriting(sending, () => postStatus(github, repositoryId, { ...fields, ...shown }));
+    // A twin that changed during the write may have written first, and would now be hidden by this.
+    if (sharedStatus(own, number, await report()).state !== shown.state)
+      store.outbox.enqueue({ ...entry, job: store.outbox.find(entry.key)?.job ?? job });
+  },
+};
+
+/** A force-push can bring a commit back, and then the current round speaks for it. */
+function roundFor({ store }: Context, job: JobOf<"status">): Round {
+  const current = store.rounds.current(job.name);
+  return current?.question.followHead && current.question.digest === job.sha ? current : store.rounds.get(job);
+}
+
+function ownStatus({ store, config }: Context, round: Round, { sha, queueCommit }: JobOf<"status">): CommitStatus {
+  const { repository, queue } = store.item.get();
+  const own = statusOf(round, sha);
+  if (own.state !== "success") return own;
+  if (!coversRepository(config, repository))
+    return { state: "pending", description: "The repository is no longer configured" };
+  const base = round.opening.item.base ?? queue?.base;
+  return queueCommit && base !== queue?.base ? { state: "pending", description: "The base branch has changed" } : own;
+}
+
+/** Says what this pull request makes of the commit, or with null that it has left it. Returns what all of them say. */
+function reportToTwins({ store, env }: Context, { name, sha }: JobOf<"status">, state: CommitState | null) {
+  const { repositoryId, number } = store.item.get();
+  return commitDirectory(env, repositoryId, sha)((directory) => directory.reportStatus(name, number, state));
+}
+
+/** A `merge_group` delivery is no evidence, so the queue's commit gets a status only once GitHub shows the entry. */
+export const queue: Effect<JobOf<"queue">> = {
+  async send({ store, github, entry }, { commit }) {
+    const found = await findQueueEntry(github, store.item.get().nodeId);
+    if (found?.commit !== commit) {
+      if (Date.now() - entry.since < LAG_LIMIT)
+        throw new UpstreamError("github", "GitHub does not show the merge queue's entry yet.");
+      return;
+    }
+    store.transaction(() => {
+      store.item.update({ queue: found });
+      for (const round of store.rounds.live().filter(followsHead)) {
+        store.outbox.enqueue(queueStatusEntry(round, found));
+        const missedChange = round.question.digest !== found.head || round.opening.item.base !== found.base;
+        if (missedChange) store.doorbells.add({ kind: "pushed", head: found.head, base: found.base, at: 0 });
+      }
     });
   },
 };

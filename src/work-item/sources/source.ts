@@ -1,12 +1,15 @@
-import type { Reason } from "../../api/events.ts";
+import type { Ignored, Reason } from "../../api/events.ts";
 import type { Candidate } from "../../gates/candidate.ts";
 import type { Eligibility, Person } from "../../gates/eligibility.ts";
-import { type Attempt, roundsOf } from "../../gates/kinds/kind.ts";
+import { kindOf } from "../../gates/kinds/index.ts";
+import { type Answering, roundsOf } from "../../gates/kinds/kind.ts";
 import type { Place } from "../../gates/order.ts";
 import type { Reading } from "../../gates/reply.ts";
 import { commentOf, type Round, type RoundId } from "../../gates/round.ts";
 import { freezeSelection } from "../../gates/signature.ts";
-import type { Thread } from "../../github/thread.ts";
+import type { Reply, Thread } from "../../github/thread.ts";
+import { hasOwnSelfMarker, SELF_MARKER } from "../../text/markers.ts";
+import type { Prose } from "../../text/prose.ts";
 import { iso, SECOND } from "../../time.ts";
 import type { Context } from "../context.ts";
 import { commentKey } from "../effects/entries.ts";
@@ -29,6 +32,7 @@ export type Source = (read: Read) => Promise<Activity[]>;
 export interface Activity extends Place {
   origin: Origin;
   candidates: Candidate[];
+  withdrawals: { round: RoundId; personId: number }[];
   /** What cannot count, whatever the round's state. */
   refusals: { rounds: RoundId[]; reason: Reason }[];
   /** Rounds that it would have answered, had it held no keyword. */
@@ -41,8 +45,8 @@ export interface Activity extends Place {
   markJudged(counted: boolean): void;
 }
 
-/** A person's words, wherever they were typed. */
-export interface Words extends Pick<Candidate, "at" | "actedAt" | "typed" | "comment"> {
+/** A person's words, wherever they were written. */
+export interface Words extends Pick<Candidate, "at" | "actedAt" | "written" | "comment" | "evidence"> {
   origin: Origin;
   person: Person | null;
   authorization: Eligibility;
@@ -51,30 +55,53 @@ export interface Words extends Pick<Candidate, "at" | "actedAt" | "typed" | "com
   forInbox: boolean;
 }
 
+/** Why an authorized person's comment or review is not read at all; null if it is. */
+export function reasonToIgnore(
+  { config }: Read,
+  { body, isMinimized }: Reply,
+  prose: Prose,
+  { hasCopy }: Reading,
+): Ignored | null {
+  // A mail program's copy of one of our comments brings our marker along.
+  const isSelfMarked = prose.carries(SELF_MARKER) && (!(hasCopy || prose.hasTrailer) || hasOwnSelfMarker(body));
+  if (isSelfMarked || config.agentMarkers.some(prose.carries)) return "marked";
+  return isMinimized ? "minimized" : null;
+}
+
+/** The gates whose outcome a reading could change. */
+export function gatesOf({ attempts, withdrawals }: Reading): string[] {
+  return [...attempts.flatMap((attempt) => ("round" in attempt ? [attempt.round] : [])), ...withdrawals].map(
+    ({ name }) => name,
+  );
+}
+
 /** What words amount to. Nothing comes of a stranger's but a refusal. */
-export function activityOf(read: Read, words: Words): Omit<Activity, keyof Place | "markJudged"> {
+export function activityOf(read: Read, words: Words): Omit<Activity, "key" | "commentId" | "markJudged"> {
   const { origin, person, authorization, reading, text, comment } = words;
-  const { attempts, command, outranked } = reading;
+  const { attempts, command, outranked, withdrawals } = reading;
   const answers = attempts.filter((attempt) => "round" in attempt);
+  const objects =
+    withdrawals.length > 0 || answers.some(({ round, outcome }) => !kindOf(round.question).passing.includes(outcome));
   const common = {
     origin,
-    gates: answers.map(({ round }) => round.name),
+    via: origin.via,
+    at: words.actedAt,
+    objects,
+    gates: gatesOf(reading),
     lookupFailed: authorization === "lookup-failed",
   };
   if (!person || authorization !== "eligible") {
-    const reason = authorization === "eligible" ? "unknown-actor" : authorization;
-    return {
-      ...common,
-      candidates: [],
-      refusals: [{ rounds: attempts.flatMap(roundsOf), reason }],
-      outranked: [],
-      message: null,
+    const refusal = {
+      rounds: [...attempts.flatMap(roundsOf), ...withdrawals],
+      reason: authorization === "eligible" ? ("unknown-actor" as const) : authorization,
     };
+    return { ...common, candidates: [], withdrawals: [], refusals: [refusal], outranked: [], message: null };
   }
   const [kind, source] = [command ? "command" : "reply", origin.slack ? "slack" : "github"] as const;
   return {
     ...common,
     candidates: answers.map((attempt) => candidateOf(read, { ...words, person }, attempt)),
+    withdrawals: withdrawals.map((round) => ({ round, personId: person.id })),
     refusals: attempts.flatMap((attempt) =>
       "refused" in attempt ? [{ rounds: attempt.rounds, reason: attempt.refused }] : [],
     ),
@@ -86,23 +113,38 @@ export function activityOf(read: Read, words: Words): Omit<Activity, keyof Place
 function candidateOf(
   read: Read,
   words: Words & { person: Person },
-  { round, outcome, choices }: Extract<Attempt, { round: Round }>,
+  { round, outcome, named, loose = false, choices }: Answering,
 ): Candidate {
-  const { person, at, actedAt, typed, comment, origin } = words;
+  const { person, at, actedAt, written, comment, evidence, origin } = words;
   const slack = origin.slack && { user: origin.slack.user, channel: origin.slack.channel, ts: origin.slack.ts };
-  const candidate = { round, person, outcome, via: origin.via, at, actedAt, typed, comment, slack, flaw: null };
+  const names = !written ? "round" : named ? "gate" : "nothing";
+  const candidate: Candidate = {
+    round,
+    person,
+    outcome,
+    via: origin.via,
+    at,
+    actedAt,
+    names,
+    written,
+    loose,
+    flaw: null,
+    comment,
+    slack,
+    evidence,
+  };
   return choices ? { ...candidate, ...signedOptions(read, round, candidate, choices) } : candidate;
 }
 
 function signedOptions(
   { store, thread }: Read,
   round: Round,
-  { person, actedAt, typed }: Candidate,
+  { person, actedAt, written }: Candidate,
   choices: Record<string, boolean>,
 ): { selected: string[] } | { flaw: Reason } {
   const checklist = thread.gates.find(({ id }) => id === commentOf(round)?.id);
   if (!checklist) return { flaw: "changed-after-signing" };
-  const followsIt = typed?.commentId ? typed.commentId > checklist.id : actedAt >= checklist.createdAt + SECOND;
+  const followsIt = written?.commentId ? written.commentId > checklist.id : actedAt >= checklist.createdAt + SECOND;
   // The checklist that the signer saw has been deleted and posted again since.
   if (round.log.deletions > 0 && !followsIt) return { flaw: "changed-after-signing" };
   const ids = round.question.options?.map(({ id }) => id) ?? [];

@@ -35,11 +35,14 @@ async function activityOf(
   const { ticker: person, at, ids } = tick;
   const fault = faultOf(tick, await lookups.eligibility(person, round), await lookups.authorization(tick.lastEditor));
   const lookupFailed = fault?.reason === "lookup-failed";
-  const evidence = {
+  const asTick = {
     via: "tick",
     at,
     actedAt: at,
-    typed: null,
+    names: "round",
+    written: null,
+    loose: false,
+    evidence: null,
     flaw: null,
     comment: comment.url,
     slack: null,
@@ -48,10 +51,12 @@ async function activityOf(
     key: `tick ${ids[0]}`,
     commentId: comment.id,
     at,
-    isTick: true,
+    via: "tick",
+    objects: false,
     origin: { actor: (fault ? fault.actor : person)?.login ?? null, via: "tick", slack: null },
-    candidates: person && !fault ? [{ round, person, outcome, ...evidence }] : [],
+    candidates: person && !fault ? [{ round, person, outcome, ...asTick }] : [],
     refusals: fault ? [{ rounds: [round], reason: fault.reason }] : [],
+    withdrawals: [],
     outranked: [],
     message: null,
     gates: !fault || lookupFailed ? [round.name] : [],

@@ -3,13 +3,13 @@
 interface Round1 {
   name: string;
   round: number;
-  question: object;
+  question: { followHead: boolean; digest?: string };
   state: "open" | "decided" | "stale" | "expired" | "cancelled";
   current: boolean;
   replacedOpen: boolean;
   openedAt: number;
   openedSeq: number;
-  openedOn: object;
+  openedOn: { closedAt: number | null; updatedAt: number };
   expiresAt: number | null;
   closedAt: number | null;
   shownAt: number | null;
@@ -30,58 +30,138 @@ interface Round1 {
   endedSeq: number | null;
 }
 
+type Failure1 = { retryAt: number; refused: boolean } | null;
+
 interface Entry1 {
   key: string;
   service: string;
-  job: { type: string; name?: string; round?: number; body?: string };
+  job: { type: string; name?: string; round?: number; body?: string; refusal?: object };
   since: number;
   version: number;
-  failure: { retryAt: number } | null;
+  failure: Failure1;
   doubtUntil: number | null;
 }
 
 export function toFormat2(sql: SqlStorage): void {
+  sql.exec(`
+    ALTER TABLE messages ADD COLUMN erased_sha256 TEXT;
+    ALTER TABLE rounds ADD COLUMN decision_seq INTEGER;
+    CREATE INDEX decisions ON rounds (decision_seq) WHERE decision_seq IS NOT NULL;
+    CREATE TABLE reviews (id INTEGER PRIMARY KEY);
+    CREATE TABLE remarks (comment_id INTEGER PRIMARY KEY, node_id TEXT NOT NULL, since INTEGER NOT NULL)`);
+  migrateItem(sql);
   migrateRounds(sql);
+  migrateRecords(sql);
   migrateOutbox(sql);
   migrateWrites(sql);
   sql.exec(`
-    UPDATE item SET data = json_remove(json_set(data, '$.rateLimitedUntil', data -> 'quietUntil'), '$.quietUntil');
     UPDATE doorbells SET data = json_set(data, '$.head', data -> 'hash') WHERE data ->> 'kind' = 'pushed';
     UPDATE doorbells SET data = json_set(data, '$.kind', 'unlocked') WHERE data ->> 'kind' = 'look' AND data ->> 'commentId' = 0;
     UPDATE doorbells SET data = json_remove(data, '$.commentId', '$.nodeId') WHERE data ->> 'commentId' = 0;
     UPDATE doorbells SET data = json_remove(data, '$.hash') WHERE data ->> 'kind' != 'written'`);
 }
 
+function migrateItem(sql: SqlStorage): void {
+  for (const { data } of sql.exec<{ data: string }>("SELECT data FROM item").toArray()) {
+    const {
+      quietUntil,
+      failure,
+      lookupFailure,
+      ...old
+    }: { quietUntil: number; failure: Failure1; lookupFailure: Failure1 } = JSON.parse(data);
+    // Reviews were not read before. The delivery that wakes the object now may be for one of a moment ago.
+    const since = Date.now() - 120_000;
+    const item = {
+      ...old,
+      appLogin: null,
+      listedAs: null,
+      reviews: { trackedAt: since, since, cursor: null },
+      failure: failureFrom(failure),
+      lookupFailure: failureFrom(lookupFailure),
+      lookupProgress: {},
+      waitsOnlyForRecords: false,
+      remarksDueAt: null,
+      rateLimitedUntil: quietUntil,
+      queue: null,
+    };
+    sql.exec("UPDATE item SET data = ?", JSON.stringify(item));
+  }
+}
+
+function failureFrom(failure: Failure1): object | null {
+  if (!failure) return null;
+  const { refused, ...rest } = failure;
+  return { ...rest, refusedSince: refused ? Date.now() : null };
+}
+
+/** What a round's row does not say about itself. */
+interface RoundFacts {
+  /** The `seq` of each inbox message, by its comment's address. */
+  messages: Map<string, number>;
+  inboxSeq: number;
+  decisionSeq: number | null;
+  announcementUnconfirmed: boolean;
+}
+
 function migrateRounds(sql: SqlStorage): void {
   // Each answer with words also reached the inbox, which now keeps the only copy.
-  const inbox = sql.exec<{ comment: string; seq: number }>("SELECT data ->> 'comment' AS comment, seq FROM messages");
-  const messages = new Map(inbox.toArray().map(({ comment, seq }) => [comment, seq]));
-  for (const { name, round } of sql.exec("SELECT name, round FROM rounds").toArray()) {
+  const inbox = sql
+    .exec<{ comment: string; at: string; seq: number }>(
+      "SELECT data ->> 'comment' AS comment, data ->> 'at' AS at, seq FROM messages",
+    )
+    .toArray();
+  const messages = new Map(inbox.map(({ comment, seq }) => [comment, seq]));
+  let decisions = 0;
+  for (const { name, round } of sql.exec("SELECT name, round FROM rounds ORDER BY data ->> 'endedSeq'").toArray()) {
     const { data } = sql
       .exec<{ data: string }>("SELECT data FROM rounds WHERE name = ? AND round = ?", name, round)
       .one();
     const old: Round1 = JSON.parse(data);
-    const announcing = `SELECT 1 FROM outbox WHERE key = ? AND data ->> 'doubtUntil' IS NOT NULL`;
-    const unconfirmed = sql.exec(announcing, `announcement ${name} ${round}`).toArray().length > 0;
-    const migrated = JSON.stringify(roundFrom(old, messages, unconfirmed));
-    sql.exec("UPDATE rounds SET data = ? WHERE name = ? AND round = ?", migrated, name, round);
+    const announcing = "SELECT 1 FROM outbox WHERE key = ? AND data ->> 'doubtUntil' IS NOT NULL";
+    const decisionSeq = old.decision ? ++decisions : null;
+    const migrated = roundFrom(old, {
+      messages,
+      inboxSeq: inbox.findLast(({ at }) => Date.parse(at) < old.openedAt)?.seq ?? 0,
+      decisionSeq,
+      announcementUnconfirmed: sql.exec(announcing, `announcement ${name} ${round}`).toArray().length > 0,
+    });
+    // A pull request that is reopened is asked about again, so the round that its closing cancelled stays in view.
+    const awaitsReopening = Number(old.question.followHead && old.current && old.cause === "closed");
+    const update = "UPDATE rounds SET data = ?, decision_seq = ?, live = max(live, ?) WHERE name = ? AND round = ?";
+    sql.exec(update, JSON.stringify(migrated), decisionSeq, awaitsReopening, name, round);
   }
 }
 
-function roundFrom(old: Round1, messages: Map<string, number>, announcementUnconfirmed: boolean): object {
+function roundFrom(old: Round1, { messages, inboxSeq, decisionSeq, announcementUnconfirmed }: RoundFacts): object {
   const { name, round, question, expiresAt, current, shownAt, comment, missingSince, announcementTs } = old;
-  const { refusals, ignored, deletions } = old;
+  const { refusals, ignored, deletions, replacedOpen, openedOn } = old;
   return {
     name,
     round,
     question,
-    opening: { at: old.openedAt, seq: old.openedSeq, item: old.openedOn, replacedOpen: old.replacedOpen },
+    // What the caller sent was not kept apart from the policy of the time. Asking all of it again is the tighter guess.
+    request: question,
+    requestedBy: { caller: "api-token", actor: null, actorId: null, run: null },
+    keyword: null,
+    opening: {
+      at: old.openedAt,
+      seq: old.openedSeq,
+      cause: "request",
+      item: { ...openedOn, base: null },
+      inboxSeq,
+      replacedOpen,
+      settles: replacedOpen,
+      notifies: !replacedOpen,
+    },
     expiresAt,
+    reminder: null,
     current,
-    life: lifeOf(old),
+    life: lifeOf(old, decisionSeq),
+    itemClosed: old.cause === "closed" || openedOn.closedAt !== null ? { updatedAt: openedOn.updatedAt } : null,
     answers: old.answers.map(({ text, ...answer }) => ({
       ...answer,
-      message: text === null ? null : messages.get(answer.comment),
+      message: text === null ? null : (messages.get(answer.comment) ?? null),
+      evidence: text === null ? null : { type: "comment", id: Number(/\d+$/.exec(answer.comment)?.[0]), nodeId: null },
     })),
     comment: comment
       ? { ...comment, ...(missingSince === null ? { state: "posted" } : { state: "missing", since: missingSince }) }
@@ -90,16 +170,27 @@ function roundFrom(old: Round1, messages: Map<string, number>, announcementUncon
       ? { state: "posted", ts: announcementTs }
       : { state: announcementUnconfirmed ? "unconfirmed" : "unsent" },
     shownAt,
-    firstPost: old.firstCommentId === null ? null : { id: old.firstCommentId },
-    log: { judgedEdits: old.judged, refusals, ignored, deletions, readAfterEnd: old.lastLook },
+    firstPost: old.firstCommentId === null ? null : { id: old.firstCommentId, createdAt: shownAt ?? old.openedAt },
+    log: { judgedEdits: old.judged, refusals, told: [], ignored, deletions, readAfterEnd: old.lastLook },
   };
 }
 
-function lifeOf({ state, closedAt, endedAt: at, endedSeq: seq, cause, decision, decidedAfter }: Round1): object {
+function lifeOf(
+  { state, closedAt, endedAt: at, endedSeq: seq, cause, decision, decidedAfter }: Round1,
+  decisionSeq: number | null,
+): object {
   if (state === "open") return { state, closedAt };
   if (!decision) return { state, at, seq, ...(cause && { cause }) };
   const { request: _request, answers: _answers, ...stored } = decision;
-  return { state, at, seq, decision: stored, newestCommentId: decidedAfter };
+  return { state, at, seq, decision: { seq: decisionSeq, ...stored }, newestCommentId: decidedAfter };
+}
+
+/** A press held the reply that it stands for as its text. Now that is for a typed reason. */
+function migrateRecords(sql: SqlStorage): void {
+  sql.exec(`
+    UPDATE records SET data = json_set(data, '$.text', '') WHERE data ->> 'press' IS NOT NULL;
+    UPDATE records SET data = json_remove(json_set(data, '$.isAnswer', json(iif(data ->> 'gate' = 'open', 'true', 'false'))), '$.gate')
+    WHERE data IS NOT NULL`);
 }
 
 function migrateOutbox(sql: SqlStorage): void {
@@ -122,15 +213,23 @@ function migrateOutbox(sql: SqlStorage): void {
     const unconfirmedUntil = old.service === "github" ? doubtUntil : null;
     const state = unconfirmedUntil ? "unconfirmed" : started.has(row.queue) ? "queued" : "ready";
     started.add(row.queue);
-    const data = JSON.stringify({ ...old, queue, job: jobFrom(job), unconfirmedUntil });
+    const data = JSON.stringify({
+      ...old,
+      queue,
+      job: jobFrom(job),
+      failure: failureFrom(old.failure),
+      unconfirmedUntil,
+      resendAt: [],
+    });
     const values = [old.key, old.service, queue ?? null, row.position, state, old.failure?.retryAt ?? 0, data];
     sql.exec("INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?)", ...values);
   }
   sql.exec("DROP TABLE outbox_1");
 }
 
-/** A callback held its whole body, people's words included. Now it points at its round. */
-function jobFrom({ body, ...job }: Entry1["job"]): object {
+function jobFrom({ body, refusal, ...job }: Entry1["job"]): object {
+  if (refusal) return { type: job.type, notes: [{ ...refusal, gates: [job.name] }] };
+  // A callback held its whole body, people's words included. Now it points at its round.
   if (!body) return job;
   const { timestamp, data }: { timestamp: string; data: { gate: Round1 } } = JSON.parse(body);
   return { ...job, timestamp, name: data.gate.name, round: data.gate.round };

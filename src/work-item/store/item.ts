@@ -1,38 +1,58 @@
 import type { Database } from "../../database.ts";
-import type { FoundItem } from "../../github/find.ts";
+import type { FoundItem, QueueEntry } from "../../github/find.ts";
 
 /** A streak of failed calls. */
 export interface Failure {
   count: number;
   detail: string;
-  refused: boolean;
+  /** Since when it has been refused outright; null for a fault that may pass. */
+  refusedSince: number | null;
   retryAt: number;
+  /** Slack's word for its refusal. */
+  error?: string;
+  /** A team that GitHub does not show. */
+  team?: string;
 }
+
+/** What GitHub has said about people and teams, by question. */
+export type LookupProgress = Record<string, { yes: boolean; at: number }>;
 
 export interface Item
   extends Pick<
     FoundItem,
     "repository" | "repositoryId" | "repositoryNodeId" | "installationId" | "number" | "nodeId" | "url" | "author"
   > {
+  /** The App's login, by which people address the service. Null in token mode, and until the first read. */
+  appLogin: string | null;
+  /** The repository's name as the owner's index has it. Null if the index has never heard of the item. */
+  listedAs: string | null;
   /** Comments up to this id were there before the item was tracked. */
   trackedAfter: number;
   /** The thread has been read as far as this comment. */
   cursor: string | null;
   cursorId: number;
+  /** Reviews are read from `since` on, and those from before `trackedAt` never. */
+  reviews: { trackedAt: number; since: number; cursor: string | null };
   /** When the last read began. */
   triedAt: number;
-  /** It left pages unread. */
+  /** It left pages unread, or lookups unfinished. */
   hasMore: boolean;
   failure: Failure | null;
   lookupFailure: Failure | null;
+  lookupProgress: LookupProgress;
   /** Since when GitHub has not found the item. */
   missingSince: number | null;
   /** Replies and ticks that were read but could not be judged yet, and since when. */
   waiting: Record<string, number>;
+  waitsOnlyForRecords: boolean;
+  /** When the remarks that were left for later are read again. */
+  remarksDueAt: number | null;
   /** Runs ahead of the clock while doorbells come fast; see schedule.ts. */
   paceAt: number;
   /** A rate limit forbids calls to GitHub before then. */
   rateLimitedUntil: number;
+  /** Its latest confirmed place in the merge queue. */
+  queue: QueueEntry | null;
   /** The Slack thread in each channel. */
   threads: Record<string, string>;
 }

@@ -1,6 +1,6 @@
 import type { Database } from "../../database.ts";
 
-/** What GitHub has said about people and teams, for a short while. */
+/** Recent "no"s about people, and teams that were seen to exist. They spare lookups for remarks, never for answers. */
 export class LookupCache {
   readonly #db: Database;
 
@@ -10,6 +10,10 @@ export class LookupCache {
 
   has(question: string): boolean {
     return this.#db.first("SELECT 1 FROM lookups WHERE question = ? AND until > ?", question, Date.now()) !== undefined;
+  }
+
+  remove(question: string): void {
+    this.#db.run("DELETE FROM lookups WHERE question = ?", question);
   }
 
   add(question: string, until: number): void {

@@ -1,20 +1,27 @@
 import type { Database } from "../../database.ts";
-import type { Refusal } from "../../gates/explanations.ts";
+import type { Note } from "../../gates/explanations.ts";
 import type { RoundId } from "../../gates/round.ts";
+import type { Delivery } from "../../github/delivery.ts";
 import type { Service } from "../../upstream.ts";
 import type { Failure } from "./item.ts";
 
 /** Something to send. Most jobs only point at state, and are rendered from it when they are sent. */
 export type Job =
   | ({ type: "comment" } & RoundId)
-  | ({ type: "explanation"; refusal: Refusal } & RoundId)
+  | { type: "explanation"; notes: Note[] }
+  | ({ type: "reminder" } & RoundId)
   | ({ type: "duplicate"; commentId: number; nodeId: string } & RoundId)
-  | ({ type: "status"; sha: string } & RoundId)
+  | ({ type: "status"; sha: string; queueCommit?: string; onlyIfShared?: boolean } & RoundId)
+  | { type: "queue"; commit: string }
+  | ({ type: "discover" } & Delivery)
   | { type: "record"; record: string }
   | ({ type: "announcement"; channel: string } & RoundId)
-  | { type: "notice"; channel: string; threadTs: string | null; text: string }
+  | { type: "notice"; channel: string; threadTs: string | null; text: string; onlyTo?: string }
+  | ({ type: "round-notice"; channel: string; about: "opened" | "reminder" } & RoundId)
   | ({ type: "callback"; id: string; timestamp: string } & RoundId)
-  | { type: "listing" };
+  | { type: "listing" }
+  | ({ type: "index" } & RoundId)
+  | { type: "reindex"; formerly: string | null };
 
 export type JobOf<Type extends Job["type"]> = Extract<Job, { type: Type }>;
 
@@ -36,6 +43,8 @@ export interface OutboxEntry<J extends Job = Job> extends NewEntry<J> {
   failure: Failure | null;
   /** A post may have landed unseen. It is not sent again until a read from this time on has not found it. */
   unconfirmedUntil: number | null;
+  /** A write may yet land on top of a later one, so the job is done again at these times. */
+  resendAt: number[];
 }
 
 const ENTRY = "SELECT json_set(data, '$.dueAt', due) AS data FROM outbox";
@@ -52,10 +61,10 @@ export class Outbox {
     const { key, service, queue = null, job } = entry;
     const known = this.find(key);
     if (known) {
-      this.#put({ ...known, job, version: known.version + 1 });
+      this.#put({ ...known, job, version: known.version + 1, dueAt: known.failure ? known.dueAt : 0 });
       return;
     }
-    const data = { ...entry, since: Date.now(), version: 0, failure: null, unconfirmedUntil: null };
+    const data = { ...entry, since: Date.now(), version: 0, failure: null, unconfirmedUntil: null, resendAt: [] };
     const values = [key, service, queue, position ?? this.#lastPosition(entry) + 1, JSON.stringify(data)];
     this.#db.run("INSERT INTO outbox VALUES (?, ?, ?, ?, 'ready', 0, ?)", ...values);
     if (queue) this.#promoteFirst(queue);
@@ -74,6 +83,10 @@ export class Outbox {
     return this.#select("WHERE queue = ? ORDER BY position LIMIT 1", queue)[0];
   }
 
+  lastIn(queue: string): OutboxEntry | undefined {
+    return this.#select("WHERE queue = ? ORDER BY position DESC LIMIT 1", queue)[0];
+  }
+
   unconfirmed(): OutboxEntry[] {
     return this.#select("WHERE state = 'unconfirmed'");
   }
@@ -86,8 +99,11 @@ export class Outbox {
   /** The job was done as it stood at `version`. */
   complete(key: string, version: number): void {
     const entry = this.find(key);
-    if (entry?.version === version) this.remove(entry);
-    else if (entry) this.#put({ ...entry, dueAt: 0, failure: null, unconfirmedUntil: null });
+    if (!entry) return;
+    const resendAt = entry.resendAt.filter((at) => at > Date.now());
+    const dueAt = entry.version === version ? resendAt[0] : 0;
+    if (dueAt === undefined) this.remove(entry);
+    else this.#put({ ...entry, dueAt, resendAt, failure: null, unconfirmedUntil: null });
   }
 
   remove({ key, queue }: OutboxEntry): void {

@@ -1,14 +1,15 @@
 import type { Database } from "../../database.ts";
 import type { Account } from "../../gates/eligibility.ts";
-import type { GateRead, Grant } from "../../slack/classification.ts";
+import type { Grant } from "../../slack/classification.ts";
 import type { SlackMessage } from "../../slack/inbound.ts";
 
 /** A Slack message on its way through the ledger. Its words and its author are taken from here, never from GitHub. */
 export interface SlackRecord extends SlackMessage {
   key: string;
   account: Account;
-  kind: Grant;
-  gate: GateRead;
+  /** `unverified` until GitHub has said whether its member is authorized. */
+  kind: Grant | "unverified";
+  isAnswer: boolean;
   commentId: number | null;
   /** Its writer has been told that GitHub refuses it. */
   delayed?: true;

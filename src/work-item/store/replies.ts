@@ -7,7 +7,7 @@ export interface JudgedReply {
   counted: boolean;
 }
 
-/** The replies that have been read, so that each is read once. */
+/** The replies and reviews that have been read, so that each is read once. */
 export class Replies {
   readonly #db: Database;
 
@@ -17,6 +17,14 @@ export class Replies {
 
   find(commentId: number): JudgedReply | undefined {
     return this.#db.documents<JudgedReply>("SELECT data FROM replies WHERE comment_id = ?", commentId)[0];
+  }
+
+  hasReview(id: number): boolean {
+    return this.#db.first("SELECT 1 FROM reviews WHERE id = ?", id) !== undefined;
+  }
+
+  addReview(id: number): void {
+    this.#db.run("INSERT OR IGNORE INTO reviews VALUES (?)", id);
   }
 
   put(commentId: number, reply: JudgedReply): void {

@@ -1,10 +1,21 @@
 import type { Database } from "../../database.ts";
-import { followsHead, isOpen, type Round, type RoundId, type RoundLog } from "../../gates/round.ts";
+import {
+  decisionOf,
+  followsHead,
+  isOpen,
+  type Round,
+  type RoundId,
+  type RoundLog,
+  type StoredDecision,
+} from "../../gates/round.ts";
+import { roundTopic } from "../topics.ts";
 
 export class Rounds {
   readonly #db: Database;
+  readonly #news: Set<string>;
 
-  constructor(db: Database) {
+  constructor(db: Database, news: Set<string>) {
+    this.#news = news;
     this.#db = db;
   }
 
@@ -31,24 +42,52 @@ export class Rounds {
     return this.live().filter(isOpen);
   }
 
-  /** Every round that a reply written at this time could concern, oldest first. Empty only if there never was one. */
+  /** Those that are live or ended from this time on, and the last one to end, oldest first. Empty only if there never was one. */
   around(at: number): Round[] {
-    const ended = this.#select(
-      "WHERE ended_at >= min(?, (SELECT max(ended_at) FROM rounds WHERE ended_at IS NOT NULL))",
-      at,
-    );
-    return [...ended, ...this.open()].sort((a, b) => a.opening.seq - b.opening.seq);
+    const ended = this.#select("WHERE ended_at >= ? AND live = 0", Math.min(at, this.lastEndAt() ?? at));
+    return [...ended, ...this.live()].sort((a, b) => a.opening.seq - b.opening.seq);
   }
 
-  decided(): Round[] {
-    return this.#select("WHERE data ->> '$.life.state' = 'decided' ORDER BY data ->> '$.life.seq'");
+  lastEndAt(): number | null {
+    return (
+      this.#db.first<{ at: number | null }>("SELECT max(ended_at) AS at FROM rounds WHERE ended_at IS NOT NULL")?.at ??
+      null
+    );
+  }
+
+  decisionCount(): number {
+    const query = "SELECT max(decision_seq) AS seq FROM rounds WHERE decision_seq IS NOT NULL";
+    return this.#db.first<{ seq: number | null }>(query)?.seq ?? 0;
+  }
+
+  *decidedAfter(seq: number, onlyCurrent: boolean): Generator<{ round: Round; decision: StoredDecision }> {
+    for (const round of this.#db.each<Round>(
+      "SELECT data FROM rounds WHERE decision_seq > ? ORDER BY decision_seq",
+      seq,
+    )) {
+      const decision = decisionOf(round);
+      if (decision && (round.current || !onlyCurrent)) yield { round, decision };
+    }
+  }
+
+  openedAfter(seq: number): Iterable<Round> {
+    return this.#db.each<Round>(
+      "SELECT data FROM rounds WHERE data ->> '$.opening.seq' > ? ORDER BY data ->> '$.opening.seq'",
+      seq,
+    );
+  }
+
+  ids(): RoundId[] {
+    return this.#db.all<{ name: string; round: number }>("SELECT name, round FROM rounds");
   }
 
   put(round: Round): Round {
     const { name, life } = round;
     const live = Number(isOpen(round) || followsHead(round));
-    const values = [name, round.round, live, life.state === "open" ? null : life.at, JSON.stringify(round)];
-    this.#db.run("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", ...values);
+    const endedAt = life.state === "open" ? null : life.at;
+    const values = [name, round.round, live, endedAt, JSON.stringify(round), decisionOf(round)?.seq ?? null];
+    this.#db.run("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?)", ...values);
+    if (endedAt !== null) this.#news.add(roundTopic(round));
     return round;
   }
 

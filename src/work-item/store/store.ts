@@ -8,6 +8,7 @@ import { Messages } from "./messages.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { Outbox } from "./outbox.ts";
 import { Records } from "./records.ts";
+import { Remarks } from "./remarks.ts";
 import { Replies } from "./replies.ts";
 import { Rounds } from "./rounds.ts";
 import { Writes } from "./writes.ts";
@@ -19,11 +20,14 @@ export class Store {
   readonly events: Events;
   readonly messages: Messages;
   readonly replies: Replies;
+  readonly remarks: Remarks;
   readonly doorbells: Doorbells;
   readonly lookupCache: LookupCache;
   readonly writes: Writes;
   readonly records: Records;
   readonly outbox: Outbox;
+  /** The topics of what has changed since waiters were last woken. */
+  readonly news = new Set<string>();
   readonly #db: Database;
   readonly #onCommit: () => void;
 
@@ -32,9 +36,10 @@ export class Store {
     this.#db = db;
     this.#onCommit = onCommit;
     this.item = new ItemRow(db);
-    this.rounds = new Rounds(db);
+    this.rounds = new Rounds(db, this.news);
     this.events = new Events(db);
-    this.messages = new Messages(db);
+    this.messages = new Messages(db, this.news);
+    this.remarks = new Remarks(db);
     this.replies = new Replies(db);
     this.doorbells = new Doorbells(db);
     this.lookupCache = new LookupCache(db);

@@ -75,7 +75,7 @@ export class Platform {
     return new Promise((resolve, reject) => {
       life.callers.add(reject);
       const call = async () => {
-        life.object ??= new WorkItem({ storage: this.#storageFor(life) }, this.#world.env);
+        life.object ??= new WorkItem({ storage: this.#storageFor(life), getWebSockets: () => [] }, this.#world.env);
         const result = await life.object[method](...args);
         // The work is stored, but its caller may never learn so.
         this.reachAwait(life);

@@ -1,0 +1,64 @@
+// Whom a round waits for, as far as the settings tell without asking GitHub.
+import { canonical, type Grantee, isAccount } from "./eligibility.ts";
+import { ruledOut } from "./policy.ts";
+import type { Round } from "./round.ts";
+
+const MOST_LISTED = 100;
+const MOST_MENTIONED = 10;
+
+type Asked = Pick<Round, "question" | "requestedBy" | "answers">;
+
+export interface Audience {
+  authorizedUsers: Grantee[];
+  /** Of the work item. */
+  author: string | undefined;
+}
+
+/** Logins, teams and permissions. A long list ends with a count of the rest. */
+export function waitingFor(round: Asked, audience: Audience): string[] {
+  const { names, more } = eligible(round, audience, MOST_LISTED);
+  return more ? [...names, `${more} more`] : names;
+}
+
+/** Whom to notify: those whom the gate names, or else everybody who may answer, if they are few. */
+export function mentionsOf(round: Asked, audience: Audience): string[] {
+  const { notify } = round.question;
+  const done = doneWith(round, audience);
+  if (notify) return [...new Set(notify.map(canonical))].filter((name) => !done.has(name));
+  const { names, more } = eligible(round, audience, MOST_LISTED);
+  const mentionable = names.filter((name) => !name.includes(" "));
+  return more || mentionable.length > MOST_MENTIONED ? [] : mentionable;
+}
+
+function eligible(round: Asked, audience: Audience, limit: number): { names: string[]; more: number } {
+  const { names: authorized, listsEveryone } = directoryOf(audience.authorizedUsers);
+  const { approvers } = round.question;
+  const all = approvers
+    ? new Set(approvers.map(canonical).filter((name) => !listsEveryone || name.includes("/") || authorized.has(name)))
+    : authorized;
+  const done = doneWith(round, audience);
+  const names: string[] = [];
+  for (const name of all) if (!done.has(name) && names.push(name) === limit) break;
+  return { names, more: all.size - [...done].filter((name) => all.has(name)).length - names.length };
+}
+
+function doneWith({ question, requestedBy, answers }: Asked, { author }: Audience): Set<string> {
+  return new Set([...ruledOut(question, author, requestedBy), ...answers.map(({ actor }) => canonical(actor))]);
+}
+
+const directories = new WeakMap<Grantee[], { names: Set<string>; listsEveryone: boolean }>();
+
+/** Worked out once, so that thousands of people cost a request nothing. */
+function directoryOf(authorized: Grantee[]): { names: Set<string>; listsEveryone: boolean } {
+  const directory = directories.get(authorized) ?? {
+    names: new Set(authorized.map(nameOf)),
+    listsEveryone: authorized.every(isAccount),
+  };
+  directories.set(authorized, directory);
+  return directory;
+}
+
+function nameOf(grantee: Grantee): string {
+  if (isAccount(grantee)) return grantee.github;
+  return "team" in grantee ? grantee.team : `anyone with ${grantee.permission} access`;
+}

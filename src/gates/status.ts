@@ -1,0 +1,36 @@
+// The commit status is what protects a branch, so it is `success` only when nothing is in doubt.
+import { describeEnd } from "./explanations.ts";
+import { decisionOf, endingOf, type Round } from "./round.ts";
+
+export type CommitState = "pending" | "success" | "failure";
+
+export interface CommitStatus {
+  state: CommitState;
+  description: string;
+}
+
+/** What one pull request's gate says of a commit. Expiry and cancellation leave it pending: nobody refused it. */
+export function statusOf(round: Round, sha: string): CommitStatus {
+  const { question, answers, current } = round;
+  const [ending, decision] = [endingOf(round), decisionOf(round)];
+  const isAboutIt = question.followHead && question.digest === sha;
+  if (!isAboutIt || (decision?.passed && !current))
+    return { state: "pending", description: describeEnd({ without: "stale" }, String) };
+  if (!ending) return { state: "pending", description: `Waiting: ${answers.length} of ${question.quorum} answers` };
+  return {
+    state: decision ? (decision.passed ? "success" : "failure") : "pending",
+    description: describeEnd(ending, String),
+  };
+}
+
+/** Pull requests with one head share its status, so it shows the worst that any of the open ones says. */
+export function sharedStatus(
+  own: CommitStatus,
+  number: number,
+  all: { number: number; state: CommitState }[],
+): CommitStatus {
+  const worst = all.find(({ state }) => state === "failure") ?? all.find(({ state }) => state === "pending") ?? all[0];
+  if (!worst || all.some((each) => each.number === number && each.state === worst.state)) return own;
+  const says = { failure: "Changes were requested", pending: "Not passed yet", success: "Passed" }[worst.state];
+  return { state: worst.state, description: `${says} on #${worst.number}, which has this commit` };
+}

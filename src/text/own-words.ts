@@ -1,0 +1,64 @@
+// A mail program may append one of the service's comments to a reply without quoting it. Those comments say what to
+// type, so reading must stop where one begins.
+import { headerLength } from "./mail.ts";
+import { escapeRegExp } from "./normalise.ts";
+import { startsWithPhrase } from "./phrases.ts";
+import type { Line } from "./prose.ts";
+
+/** Every comment that the service writes starts with a gate's heading or with one of these. */
+export const OWN_WORDS = {
+  howToAnswer: "To answer this gate",
+  explanation: "Something here did not count",
+  reminder: "This gate is still waiting",
+  record: "Carried over from Slack for",
+  duplicate: "This was a second copy of the comment",
+};
+/** What comments that are still up from earlier releases say. */
+const EARLIER_WORDS = ["Tick the box, or reply", "Tick the options that you want, then reply", "in Slack, a command:"];
+
+/** Wrapping can break a line anywhere, and can leave Markdown's own characters unread. */
+const GAP = "[\\s*_`#\\\\]{0,20}";
+const loosely = (words: string): string => [...words.replaceAll(" ", "")].map(escapeRegExp).join(GAP);
+
+const SENTENCES = new RegExp([...Object.values(OWN_WORDS), ...EARLIER_WORDS].map(loosely).join("|"));
+
+export interface Headings {
+  titles: string[];
+  isGate(name: string): boolean;
+}
+
+/** The lines that come before a copy of one of our comments and its mail header; null if there is no copy. */
+export function beforeOwnWords(lines: Line[], headings: Headings): Line[] | null {
+  const text = lines.map(({ literal }) => literal).join("\n");
+  const sentence = SENTENCES.exec(text)?.index;
+  const start = headingIn(text.slice(0, sentence), headings) ?? sentence;
+  if (start === undefined) return null;
+  const whole = text.slice(0, start).split("\n");
+  const part = whole.pop()?.trim() ?? "";
+  const kept = lines.slice(0, whole.length);
+  const cut = lines[whole.length];
+  if (cut && /[\p{L}\p{N}]/u.test(part)) kept.push({ ...cut, text: part, literal: part, spans: [] });
+  return kept.slice(
+    0,
+    kept.length -
+      headerLength(
+        kept.map(({ literal }) => literal),
+        startsWithPhrase,
+      ),
+  );
+}
+
+/** "Approval: deploy", at the end of its line or run together with the "Asked by" that follows it. */
+function headingIn(text: string, { titles, isGate }: Headings): number | undefined {
+  const title = new RegExp(`(?:${titles.map((each) => loosely(`${each}:`)).join("|")})`, "g");
+  const askedBy = new RegExp(`^[\\sa-z0-9\`-]{1,200}${loosely("Asked")}`);
+  for (const { index, 0: matched } of text.matchAll(title)) {
+    const rest = text.slice(index + matched.length, index + matched.length + 250);
+    const name = /^\s*`?([a-z0-9-]+)`?(?:\n|$)/.exec(rest)?.[1];
+    if (
+      askedBy.test(rest) ||
+      (name && /(?:^|[\n#]) ?$/.test(text.slice(Math.max(0, index - 2), index)) && isGate(name))
+    )
+      return index;
+  }
+}

@@ -1,0 +1,107 @@
+// From a reply's body to the phrases and keywords in it. Which gate they answer is for gates/reply.ts.
+import { addressReader, withoutAddress } from "./address.ts";
+import { type KeywordUse, keywordFinder } from "./keywords.ts";
+import { normalise } from "./normalise.ts";
+import { beforeOwnWords, type Headings } from "./own-words.ts";
+import { hasWords, type Phrase, qualifies, readPhrase, splitName, startsWithPhrase } from "./phrases.ts";
+import { type Line, MASK } from "./prose.ts";
+
+/** What has a meaning on this work item. */
+export interface Vocabulary extends Headings {
+  keywords: [command: string, words: string][];
+  /** Null in token mode, where the service's login is a person's. */
+  appLogin: string | null;
+}
+
+export interface ParsedReply {
+  /** The writer's own lines, without an opening address. */
+  lines: Line[];
+  /** For each line, the phrase that starts it. */
+  phrases: (Phrase | null)[];
+  /** The different commands whose keywords it holds. */
+  commands: string[];
+  /** What it does with the `execute` keyword: gives it on a line of its own, for some gates, or only talks about it. */
+  signature: { gates: (string | null)[] } | "in-a-sentence" | null;
+  /** It goes on to repeat one of the service's comments. */
+  hasCopy: boolean;
+  isGate(name: string): boolean;
+}
+
+export function parseReply(prose: Line[], vocabulary: Vocabulary): ParsedReply {
+  const { isGate } = vocabulary;
+  const spell = addressReader(vocabulary.appLogin);
+  const findKeywords = keywordFinder(vocabulary.keywords.map(([command, words]) => [command, spell(normalise(words))]));
+  const isInstruction = (span: string) =>
+    startsWithPhrase(withoutAddress(spell(span))) ||
+    findKeywords(spell(span)).some(({ before }) => !withoutAddress(before));
+
+  const beforeCopy = beforeOwnWords(prose, vocabulary);
+  const spelt = (beforeCopy ?? prose).map((line) => {
+    const text = spell(line.text);
+    const [span, ...spans] = line.spans;
+    // People paste what a comment asks for, backticks and all.
+    const pasted = !line.listed && span && withoutAddress(text).startsWith(MASK) && isInstruction(span.trim());
+    return pasted
+      ? { ...line, text: spell(withoutAddress(text).replace(MASK, () => span.trim())), spans }
+      : { ...line, text };
+  });
+  const uses = spelt.flatMap(({ text }, at) => findKeywords(text).map((use) => ({ ...use, at })));
+  const lines = spelt.map((line) => ({ ...line, text: withoutAddress(line.text) })).filter(({ text }) => text);
+  return {
+    lines,
+    phrases: lines.map((line) => readPhrase(line, isGate)),
+    commands: [...new Set(uses.map(({ command }) => command))],
+    signature: signatureIn(
+      spelt,
+      uses.filter(({ command }) => command === "execute"),
+      isGate,
+    ),
+    hasCopy: beforeCopy !== null,
+    isGate,
+  };
+}
+
+function signatureIn(
+  lines: Line[],
+  uses: (KeywordUse & { at: number })[],
+  isGate: Headings["isGate"],
+): ParsedReply["signature"] {
+  const gates = new Set<string | null>();
+  for (const { before, after, at } of uses) {
+    const line = lines[at];
+    const { gate, rest } = splitName(
+      after.toLowerCase().replace(/^[\s\p{P}]*?(?=[\p{L}\p{N}\uFFFC])/u, (gap) => (gap.includes("?") ? gap : " ")),
+      line?.spans ?? [],
+      isGate,
+    );
+    const alone =
+      !line?.listed &&
+      !hasWords(withoutAddress(before) + rest) &&
+      !/[?]/.test(before + rest) &&
+      !qualifies(before + rest);
+    // A sentence that was wrapped can leave the keyword on a line of its own.
+    const wrapped =
+      /(?:\bnot|n['’]t|\bnever)$/i.test(lines[at - 1]?.text ?? "") ||
+      qualifies(lines[at + 1]?.listed ? "" : (lines[at + 1]?.text ?? ""));
+    if (!alone || wrapped) return "in-a-sentence";
+    gates.add(gate);
+  }
+  return gates.size ? { gates: [...gates] } : null;
+}
+
+const ANSWER_WORDS =
+  /approv|lgtm|looks good|ship it|reject|den(?:y|ied)|changes? request|request change|please change|withdraw|\[ ?x ?\]/;
+
+/** A search that is cheap enough for a stranger's comment. False only if it holds no phrase and no keyword. */
+export function mayBeAnswer(body: string, keywords: Vocabulary["keywords"]): boolean {
+  const flatten = (text: string) =>
+    normalise(text)
+      .toLowerCase()
+      .replace(/[*_`~\\]/g, "")
+      .replace(/\s+/g, " ");
+  const text = flatten(body);
+  // An address can stand for a keyword's first word.
+  return (
+    ANSWER_WORDS.test(text) || keywords.some(([, words]) => text.includes(flatten(words).replace(/^tickmark/, "")))
+  );
+}

@@ -1,0 +1,26 @@
+import { findItem } from "../../github/find.ts";
+import { UpstreamError } from "../../upstream.ts";
+import { autoOpen } from "../item-changes.ts";
+import { lagsBehind } from "../read-plan.ts";
+import { LAG_LIMIT } from "../schedule.ts";
+import type { JobOf } from "../store/outbox.ts";
+import { track } from "../track.ts";
+import type { Effect } from "./effect.ts";
+
+/** Starts to track a pull request that no caller has asked about, because a policy puts a gate on it. */
+export const discover: Effect<JobOf<"discover">> = {
+  async send(sending, { repositoryId, number, doorbell }) {
+    const { store, github, entry } = sending;
+    const found = await findItem(github, number);
+    if (!("repository" in found) || found.repositoryId !== repositoryId) {
+      if (Date.now() - entry.since < LAG_LIMIT)
+        throw new UpstreamError("github", "GitHub does not show the pull request yet.");
+      return;
+    }
+    store.transaction(() => {
+      track(store, found);
+      autoOpen(sending, found, []);
+      if (lagsBehind(found, doorbell)) store.doorbells.add(doorbell);
+    });
+  },
+};

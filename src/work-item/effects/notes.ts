@@ -1,0 +1,24 @@
+// Comments whose purpose is to notify somebody, which an edit would not do.
+import { mentionsOf } from "../../gates/audience.ts";
+import { isOpen } from "../../gates/round.ts";
+import { explanationComment, reminderComment } from "../../github/comments.ts";
+import type { JobOf } from "../store/outbox.ts";
+import { audienceOf } from "../views.ts";
+import type { Effect } from "./effect.ts";
+import { post } from "./posting.ts";
+
+export const explanation: Effect<JobOf<"explanation">> = {
+  send(sending, { notes }) {
+    const names = new Set(notes.flatMap(({ gates }) => gates));
+    const rounds = [...names].flatMap((name) => sending.store.rounds.current(name) ?? []);
+    return post(sending, explanationComment(notes, rounds), { type: "note" });
+  },
+};
+
+export const reminder: Effect<JobOf<"reminder">> = {
+  async send(sending, job) {
+    const round = sending.store.rounds.get(job);
+    if (isOpen(round))
+      await post(sending, reminderComment(round, mentionsOf(round, audienceOf(sending))), { type: "note" });
+  },
+};

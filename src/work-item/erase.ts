@@ -1,0 +1,48 @@
+import { canonical } from "../gates/eligibility.ts";
+import { kindOf } from "../gates/kinds/index.ts";
+import { itemKey } from "../objects.ts";
+import type { Press } from "../slack/inbound.ts";
+import type { Context } from "./context.ts";
+import { noticeEntry } from "./effects/entries.ts";
+import { readRecord } from "./slack-intake.ts";
+import type { SlackRecord } from "./store/records.ts";
+
+/** Words are kept in the inbox, and in Slack records until they are judged. Returns how many texts were removed. */
+export function erase(context: Context, actor: string): number {
+  const { store } = context;
+  const login = canonical(actor);
+  const records = store.records.pending().filter(({ account, text }) => account.github === login && text);
+  for (const record of records) eraseRecord(context, record);
+  store.events.add({ type: "text.erased", actor: login });
+  return store.messages.erase(login) + records.filter(({ kind }) => kind !== "work-item.reply").length;
+}
+
+/** A message that has not been judged yet cannot be, without its words. A request for changes must not be lost with them. */
+function eraseRecord(context: Context, record: SlackRecord): void {
+  const { records, outbox } = context.store;
+  const press = record.press ?? objectionIn(context, record);
+  if (press) {
+    records.put({ ...record, text: "", press });
+    return;
+  }
+  records.close(record.key);
+  if (record.kind !== "work-item.reply") {
+    outbox.enqueue(
+      noticeEntry(record, `A message by ${record.account.github} was erased before it was read, and has no effect.`),
+    );
+  }
+}
+
+function objectionIn(context: Context, record: SlackRecord): Press | null {
+  const { repositoryId, number } = context.store.item.get();
+  for (const attempt of record.kind === "work-item.reply" ? [] : readRecord(context, record).attempts) {
+    if (!("round" in attempt) || kindOf(attempt.round.question).passing.includes(attempt.outcome)) continue;
+    return {
+      item: itemKey(repositoryId, number),
+      name: attempt.round.name,
+      round: attempt.round.round,
+      outcome: attempt.outcome,
+    };
+  }
+  return null;
+}

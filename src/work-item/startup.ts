@@ -1,0 +1,18 @@
+import type { Context } from "./context.ts";
+import { cancelAll } from "./rounds.ts";
+import { listUnder } from "./track.ts";
+
+/** A deploy restarts the object, so this is where it meets new settings or a new release. */
+export function startUp(context: Context): void {
+  const { store, config } = context;
+  const item = store.item.find();
+  if (!item) return;
+  // Turning gates off ends the open ones, so that a sync agrees with Slack's reading that there are none.
+  if (!config.gates.enabled && store.rounds.open().length) store.transaction(() => cancelAll(context, "disabled"));
+  if (item.listedAs !== null) return;
+  // Release 0.1.0 had no owner's index, and did not note which keyword a comment shows.
+  store.transaction(() => {
+    listUnder(store, item.repository);
+    for (const round of store.rounds.open()) store.rounds.put({ ...round, keyword: config.keywords.execute ?? null });
+  });
+}
