@@ -1,17 +1,40 @@
+import type { Rounds } from "../api/gate.ts";
+import type { Erased, ItemName } from "../api/item.ts";
 import type { OwnerRepositories } from "../api/listing.ts";
-import type { RepositoriesQuery } from "../api/queries.ts";
+import type { EraseQuery, PageQuery, RepositoriesQuery, RoundQuery } from "../api/queries.ts";
+import type { Attestation, Receipt } from "../api/receipt.ts";
 import { ownerOf } from "../config/config.ts";
 import type { RepositoryPage } from "../directory/installation.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { ownerDirectory } from "../objects.ts";
 import { Problem, unwrap } from "../problem.ts";
-import { publicKeyOf } from "../receipts/sign.ts";
+import { publicKeyOf, signReceipt } from "../receipts/sign.ts";
+import { requireOperator } from "./caller.ts";
 import type { Context, Deployment } from "./context.ts";
-import { admitOwner, isVisible, knownId } from "./locate.ts";
+import { admitOwner, isVisible, knownId, locate } from "./locate.ts";
+
+export async function readReceipt(context: Context, item: ItemName, name: string, query: RoundQuery): Promise<Receipt> {
+  const { call } = await locate(context, item, "read");
+  const { receiptKey } = context.config;
+  if (!receiptKey) throw new Problem("receipts-disabled", "There are no receipts, as RECEIPT_KEY is not set.");
+  return signReceipt(unwrap<Attestation>(await call((stub) => stub.attestation(name, query.round))), receiptKey);
+}
 
 export function readReceiptKey({ config }: Deployment): string {
   if (!config.receiptKey) throw new Problem("not-found", "There is no key, as RECEIPT_KEY is not set.");
   return publicKeyOf(config.receiptKey);
+}
+
+export async function erase(context: Context, item: ItemName, { actor }: EraseQuery): Promise<Erased> {
+  requireOperator(context.caller, "write");
+  const { workItem, call } = await locate(context, item, "write");
+  const { erased } = await call((stub) => stub.erase(actor));
+  return { workItem, erased };
+}
+
+export async function listRounds(context: Context, item: ItemName, page: PageQuery): Promise<Rounds> {
+  const { call } = await locate(context, item, "read");
+  return call((stub) => stub.rounds(page));
 }
 
 /**
