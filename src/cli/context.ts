@@ -71,5 +71,3 @@ export function failureOf(error: unknown): Failure {
   const message = `${error.message.replace(/\.?$/, ".")} ${NEXT_STEPS[error.code] ?? ""}`.trimEnd();
   return new Failure(refused || error.code === "bad-argument" ? EXIT.usage : EXIT.unread, message);
 }
-
-export { repeated, wholeNumber } from "./values.ts";

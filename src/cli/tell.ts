@@ -1,6 +1,6 @@
 // The event log in plain words. A newer service may log what this version has no words for, which is then shown as it is.
-import type { Event, Withdrawal } from "../api/events.ts";
-import { describeAct, describeEnd, type Ending, EXPLANATIONS } from "../gates/explanations.ts";
+import type { Event } from "../api/events.ts";
+import { describeAct, describeEnd, type Ending, EXPLANATIONS, WITHDRAWALS } from "../gates/explanations.ts";
 import { describeRequester, describeSlackError, roundName } from "./describe.ts";
 
 const SERVICES: Record<string, string> = {
@@ -17,13 +17,6 @@ const TAKEN_AS: Record<string, string> = {
 const DROPPED: Record<string, string> = {
   "unauthorized-actor": "no entry of authorizedUsers has that Slack id",
   "not-granted": "the channel lacks the grant for that kind of message",
-};
-const WITHDRAWN: Record<Withdrawal, string> = {
-  request: "they took it back",
-  edited: "the reply was edited",
-  deleted: "the reply was deleted",
-  dismissed: "the review was dismissed",
-  "not-eligible": "that account may no longer answer",
 };
 
 export function tell(event: Event): string {
@@ -53,7 +46,7 @@ function sentence(event: Event): string | undefined {
     case "answer.counted":
       return `${describeAct(event.via, event.actor)} counted.`;
     case "answer.withdrawn":
-      return `The answer by ${event.actor} no longer counts: ${WITHDRAWN[event.cause] ?? "it was withdrawn"} (${event.cause}).`;
+      return `The answer by ${event.actor} no longer counts: ${WITHDRAWALS[event.cause] ?? "it was withdrawn"} (${event.cause}).`;
     case "text.erased":
       return `The words of ${event.actor} were erased.`;
     case "answer.refused":

@@ -68,7 +68,7 @@ export async function awaitRound(
       return waited.gate;
     });
   }
-  if ((waited.gate.kind as string) === "question" && !json) printWords(context, waited);
+  if (waited.gate.kind === "question" && !json) printWords(context, waited);
   else printGate(context, waited.gate, json);
   if (env.GITHUB_OUTPUT) await appendValues(env.GITHUB_OUTPUT, "GITHUB_OUTPUT", outputsOf(waited));
   context.exitCode = exitCodeOf(waited);

@@ -1,7 +1,6 @@
 // A wait that a person can end with a command such as `tickmark stop`.
 import type { Message, Messages } from "../api/events.ts";
 import type { Gate } from "../api/gate.ts";
-import { SECOND } from "../time.ts";
 import type { Tickmark } from "./client.ts";
 import { PAGE_SIZE } from "./pages.ts";
 import { FIRST_CONTACT, paceFrom, persist } from "./persist.ts";
@@ -69,15 +68,13 @@ class Inbox {
   stop: Message | null = null;
   readonly #item: string;
   readonly #options: StopOptions;
-  readonly #notBefore: number;
   #after: number;
 
-  constructor(item: string, { inboxSeq, openedAt }: Gate & { inboxSeq?: number | null }, options: StopOptions) {
+  constructor(item: string, { inboxSeq }: Gate, options: StopOptions) {
     this.#item = item;
     this.#options = options;
-    this.#after = inboxSeq ?? 0;
-    // A round from an earlier release has only its time to go by, and GitHub's times are whole seconds.
-    this.#notBefore = typeof inboxSeq === "number" ? 0 : Math.floor(Date.parse(openedAt) / SECOND) * SECOND;
+    // Not by time: GitHub's are whole seconds, which cannot tell a stop just before the round from one just after.
+    this.#after = inboxSeq;
   }
 
   async read(client: Tickmark, wait: number): Promise<Messages> {
@@ -88,8 +85,7 @@ class Inbox {
     const page = await persist(() => client.messages(this.#item, query), { onRetry, signal });
     for (const message of page.messages) {
       this.#after = message.seq;
-      const isOlder = Date.parse(message.at) < this.#notBefore;
-      if (message.command && stopOn.includes(message.command) && !isOlder) this.stop ??= message;
+      if (message.command && stopOn.includes(message.command)) this.stop ??= message;
     }
     if (wait > 0 && page.messages.length === 0) await paceFrom(askedAt, signal);
     return page;

@@ -104,7 +104,7 @@ test("why has words for callers, withdrawals, reminders, erasing and refusals, a
     [{ type: "gate.opened", by: { caller: null } }, "Opened by a policy."],
     [{ type: "gate.cancelled", cause: "request", by: { caller: "claude" } }, "by the caller claude."],
     [{ type: "gate.reminded" }, "were reminded."],
-    [{ type: "answer.withdrawn", actor: "bob", cause: "edited" }, "by bob no longer counts: the reply was edited"],
+    [{ type: "answer.withdrawn", actor: "bob", cause: "edited" }, "by bob no longer counts: it was edited"],
     [{ type: "text.erased", actor: "bob" }, "The words of bob were erased."],
     [{ type: "upstream.failed", service: "slack", status: 200, error: "not_in_channel" }, "not_in_channel (invite"],
     [{ type: "upstream.failed", service: "github", status: 404, team: "acme/relase" }, "not show the team acme/relase"],

@@ -103,8 +103,8 @@ test("a question's words are all that standard output holds", async () => {
   expect(await ask(openGate({ kind: "question", state: "expired" }))).toMatchObject({ code: 4, stdout: "" });
 });
 
-const OPENED = { openedAt: "2026-03-01T09:00:00.400Z", inboxSeq: 4 };
-const said = (seq, command, at = "2026-03-01T09:00:00Z") => ({ seq, command, at, actor: "bob", comment: `m${seq}` });
+const OPENED = { inboxSeq: 4 };
+const said = (seq, command) => ({ seq, command, actor: "bob", comment: `m${seq}` });
 
 /** Gives the gate's states in turn, and the inbox one message a page. */
 function withInbox(gates, inbox, cancelled = openGate({ state: "cancelled" })) {
@@ -115,7 +115,6 @@ function withInbox(gates, inbox, cancelled = openGate({ state: "cancelled" })) {
   });
 }
 
-const released = { ...decidedGate(), inboxSeq: undefined };
 test.each([
   [6, "a stop while the round is open", [openGate()], [said(5, null), said(6, "pause"), said(7, "stop")]],
   [
@@ -126,9 +125,7 @@ test.each([
   ],
   [6, "a stop and a pass, both before the wait began", [decidedGate()], [said(5, "stop")]],
   [6, "a stop for which another waiter has cancelled", [openGate({ state: "cancelled" })], [said(5, "stop")]],
-  [0, "an older stop in the same second", [openGate(), decidedGate()], [said(4, "stop"), said(5, "pause")]],
-  [6, "a stop in the second in which an earlier release's round opened", [released], [said(1, "stop")]],
-  [0, "a stop before that second", [released], [said(1, "stop", "2026-03-01T08:59:59Z")]],
+  [0, "an older stop, and another command", [openGate(), decidedGate()], [said(4, "stop"), said(5, "pause")]],
 ])("--stop-on exits %i on %s", async (code, _, gates, inbox) => {
   const service = await withInbox([...gates], inbox);
   expect((await tickmark([...WAIT, "--stop-on", "Stop"], service.env)).code).toBe(code);

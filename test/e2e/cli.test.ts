@@ -77,7 +77,7 @@ test("why tells each answer that did not count, and that a gate is blocked", asy
   for (const told of [
     /deploy, round 1: A tick by walter did not count: that account is not among the authorized users/,
     /A reply by sam did not count: that account is not among/,
-    /A reply by alice did not count: it does not clearly approve/,
+    /A reply by alice did not count: it is not clearly an answer/,
     /U0SAM in C0CHAT was dropped: no entry of authorizedUsers/,
     /by bob in C0CHAT was taken as a plain reply.*gate.feedback grant/,
     /A call to GitHub .* failed with HTTP 403/,

@@ -49,7 +49,7 @@ async function show(context: Context, item: string, { after, json }: Flags): Pro
 }
 
 /** There is nothing to show yet, but a script can go on from the `seq` that this gives. */
-function showLatest({ terminal }: Context, page: Messages & { latest?: number }, json: boolean | undefined): void {
+function showLatest({ terminal }: Context, page: Messages, json: boolean | undefined): void {
   if (json) terminal.json(page);
   else terminal.note(`The inbox ends at ${page.latest}. Pass --after ${page.latest} next time, or add --follow.`);
   if (page.behind) terminal.note(describeBehind(page.behind));
@@ -63,7 +63,7 @@ async function follow(context: Context, item: string, { after, json }: Flags): P
     const askedAt = Date.now();
     const query = { after, limit: PAGE_SIZE, wait: first ? 0 : HOLD_SECONDS };
     const patience = { ...reportingRetries(context), within: first ? FIRST_CONTACT : undefined };
-    const page: Messages & { latest?: number } = await persist(() => client.messages(item, query), patience);
+    const page = await persist(() => client.messages(item, query), patience);
     const { messages, behind } = page;
     // Asking for `latest` again would skip whatever came between two reads.
     if (after === "latest") after = page.latest ?? 0;
