@@ -76,7 +76,7 @@ export function isVisible({ config, caller }: Context, repository: { id: number 
 }
 
 /** The first check of a repository. Scope comes before the configuration, of which an outsider learns nothing. */
-export async function admit(context: Context, name: string, access: Access): Promise<void> {
+async function admit(context: Context, name: string, access: Access): Promise<void> {
   const { config, caller } = context;
   const { scope } = caller;
   if (!(scope.kind === "job" ? await mayBeOwn(context, scope, name) : reaches(scope, { id: null, name })))

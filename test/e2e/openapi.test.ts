@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { Events, Messages } from "../../src/api/events.ts";
-import { Decisions, Gate } from "../../src/api/gate.ts";
-import { Items, ProblemDocument, SlackThread, Synced, Tracked } from "../../src/api/item.ts";
+import { Decisions, Gate, Rounds } from "../../src/api/gate.ts";
+import { Erased, Items, ProblemDocument, SlackThread, Synced, Tracked } from "../../src/api/item.ts";
+import { OwnerGates, OwnerRepositories } from "../../src/api/listing.ts";
 import { alice, bob, channels, faults, MINUTE, sam, scene, walter } from "../support/index.ts";
 
 const ITEM = "/v1/repos/{owner}/{repo}/items/{number}";
@@ -26,7 +27,13 @@ test("the document is OpenAPI 3.1, has every route, and asks for a token on thos
       ...["decisions", "events", "messages", "refinements"].map((path) => `get ${ITEM}/${path}`),
       `put ${ITEM}/slack-thread`,
       `post ${ITEM}/sync`,
+      `get ${ITEM}/gates/{name}/receipt`,
+      `get ${ITEM}/rounds`,
+      `delete ${ITEM}/text`,
+      "get /receipt-key.pem",
       "get /v1/repos/{owner}/{repo}/items",
+      "get /v1/owners/{owner}/gates",
+      "get /v1/owners/{owner}/repos",
     ]),
   );
   for (const { route, security } of operations) expect(Boolean(security), route).toBe(route.includes(" /v1/"));
@@ -73,6 +80,10 @@ test("real responses fit the schemas, with no field left over", async () => {
   await expectFit(SlackThread, "PUT", "slack-thread", { channel: channels.chat, threadTs: "1700000000.000100" });
   await expectFit(Items, "GET", `/v1/repos/${t.repo.fullName}/items`);
   await expectFit(ProblemDocument, "GET", "gates/none");
-  // Every type but `upstream.abandoned` has been checked.
+  // So many types of event have been checked.
   expect(new Set((await t.events()).map(({ type }) => type)).size).toBe(12);
+  await expectFit(Rounds, "GET", "rounds");
+  await expectFit(OwnerGates, "GET", "/v1/owners/acme/gates");
+  await expectFit(OwnerRepositories, "GET", "/v1/owners/acme/repos");
+  await expectFit(Erased, "DELETE", "text?actor=alice");
 });
