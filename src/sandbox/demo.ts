@@ -1,18 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Events } from "../api/events.ts";
 import type { Decision, Gate } from "../api/gate.ts";
-import { approver, writer } from "./samples.ts";
+import { ReceiptRefused, verifyReceipt } from "../receipts/verify.ts";
+import { SECOND } from "../time.ts";
+import type { Issue } from "./github/issue.ts";
+import type { PullRequest } from "./github/pull-request.ts";
+import { approver, REVIEW_GATE, writer } from "./samples.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { buttonsOf } from "./slack/messages.ts";
 
-const PATIENCE_SECONDS = 20;
+const LONGEST_WAIT_SECONDS = 20;
 const POLL_MS = 50;
+
+const short = (commit: string): string => commit.slice(0, 7);
 
 /** Tells the story without a browser. Each line reports what the Worker really did; anything else throws. */
 export async function runDemo(sandbox: Sandbox): Promise<void> {
   await tickQuiz(sandbox);
   await approveInSlack(sandbox);
-  console.log(JSON.stringify(await sandbox.api("decisions"), null, 2));
+  console.log(`\nThe decisions on ${sandbox.issue.reference}, as the API returns them:`);
+  console.log(`${JSON.stringify(await sandbox.api("decisions"), null, 2)}\n`);
+  const { pull, approved } = await reviewAndPush(sandbox);
+  await checkReceipt(sandbox, pull, approved);
 }
 
 async function tickQuiz(sandbox: Sandbox): Promise<void> {
@@ -50,8 +59,57 @@ async function approveInSlack(sandbox: Sandbox): Promise<void> {
   await reportDecision(sandbox, name, "slack");
 }
 
-async function reportDecision(sandbox: Sandbox, name: string, via: Decision["via"]): Promise<void> {
-  const gate = await sandbox.api<Gate>(`gates/${name}?wait=${PATIENCE_SECONDS}`);
+/** Returns the pull request, and the commit that was approved before the push. */
+async function reviewAndPush(sandbox: Sandbox): Promise<{ pull: PullRequest; approved: string }> {
+  const pull = sandbox.issue.repository.openPullRequest({ author: writer });
+  const approved = pull.head;
+  console.log(
+    `6. ${writer.login} opens the pull request ${pull.reference}. A policy opens the gate "${REVIEW_GATE}" on it.`,
+  );
+  await reportStatus(pull, "pending");
+  const comment = await until("the gate's comment", () => pull.comments[0]);
+  // A review must be later than the gate's comment, and GitHub's times are whole seconds.
+  await until("the next second", () => Date.now() >= (Math.floor(comment.original.at / SECOND) + 1) * SECOND);
+
+  console.log(`7. ${approver.login} approves it with a review.`);
+  pull.review(approver, "APPROVED");
+  await reportDecision(sandbox, REVIEW_GATE, "review", pull);
+  await reportStatus(pull, "success");
+
+  console.log(`8. ${writer.login} pushes. GitHub moves her approval to the new commit; tickmark does not.`);
+  pull.updateBranch(writer);
+  await reportStatus(pull, "pending");
+  const { round, state } = await sandbox.api<Gate>(`gates/${REVIEW_GATE}`, { item: pull });
+  if (round !== 2 || state !== "open") throw new Error(`After the push, round ${round} is ${state}.`);
+  console.log(`   The approval is void, and round ${round} is open.`);
+  return { pull, approved };
+}
+
+async function checkReceipt(sandbox: Sandbox, pull: PullRequest, approved: string): Promise<void> {
+  const receipt = await (await sandbox.request(`gates/${REVIEW_GATE}/receipt?round=1`, { item: pull })).text();
+  const key = await sandbox.receiptKey();
+  const verify = (digest: string) => verifyReceipt(receipt, key, { gate: REVIEW_GATE, digest });
+  console.log("9. An auditor checks the receipt of round 1, with only the public key.");
+  try {
+    verify(pull.head);
+    throw new Error("The receipt was accepted for a commit that nobody approved.");
+  } catch (error) {
+    if (!(error instanceof ReceiptRefused)) throw error;
+    console.log(`   Refused for ${short(pull.head)}, the commit that was pushed afterwards.`);
+  }
+  const { passed, outcome, attestedBy, attestedAt } = verify(approved);
+  if (!passed) throw new Error(`The receipt says ${outcome}.`);
+  console.log(`   Verified for ${short(approved)}: ${outcome} by ${attestedBy} at ${attestedAt}.`);
+}
+
+async function reportStatus({ repository, head }: PullRequest, state: string): Promise<void> {
+  const context = `tickmark/${REVIEW_GATE}`;
+  await until(`the status ${state}`, () => repository.statusOf(head, context) === state);
+  console.log(`   The check ${context} on ${short(head)} shows ${state}.`);
+}
+
+async function reportDecision(sandbox: Sandbox, name: string, via: Decision["via"], item?: Issue): Promise<void> {
+  const gate = await sandbox.api<Gate>(`gates/${name}?wait=${LONGEST_WAIT_SECONDS}`, { item });
   const { decision } = gate;
   if (!decision?.passed || decision.attestedBy !== approver.login || decision.via !== via) {
     throw new Error(`Expected ${approver.login} to pass "${name}" by ${via}, but got ${JSON.stringify(gate)}`);
@@ -60,11 +118,11 @@ async function reportDecision(sandbox: Sandbox, name: string, via: Decision["via
 }
 
 async function until<T>(what: string, look: () => Promise<T | undefined> | T | undefined): Promise<T> {
-  const deadline = Date.now() + PATIENCE_SECONDS * 1000;
+  const deadline = Date.now() + LONGEST_WAIT_SECONDS * 1000;
   while (Date.now() < deadline) {
     const found = await look();
     if (found) return found;
     await sleep(POLL_MS, undefined, { ref: false });
   }
-  throw new Error(`The demo waited ${PATIENCE_SECONDS} s for ${what}.`);
+  throw new Error(`The demo waited ${LONGEST_WAIT_SECONDS} s for ${what}.`);
 }

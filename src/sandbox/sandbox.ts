@@ -1,4 +1,4 @@
-import { generateKeyPairSync, randomBytes } from "node:crypto";
+import { createHash, generateKeyPairSync, randomBytes } from "node:crypto";
 import type { Gate } from "../api/gate.ts";
 import { Actions } from "./actions.ts";
 import type { Delivery } from "./deliveries.ts";
@@ -29,6 +29,8 @@ export class Sandbox {
   readonly slack: Slack;
   readonly actions = new Actions({ now: Date.now });
   readonly issue: Issue;
+  /** The page and the demo call under a name, which the gates that they open show. */
+  readonly #agentToken = secret();
   #listeners: Listener[] = [];
   #worker: RunningWorker | undefined;
   #sending = Promise.resolve();
@@ -54,6 +56,8 @@ export class Sandbox {
     const issuer = await listen(sameOriginOnly(this.actions.fetch));
     this.#listeners = [githubApi, slackApi, issuer];
     this.actions.url = issuer.url;
+    const tokenSha256 = createHash("sha256").update(this.#agentToken).digest("hex");
+    const agent = { name: "agent", tokenSha256, repositories: CONFIG.repositories, access: "write" };
     const vars = {
       ACTIONS_ISSUER_URL: issuer.url,
       API_TOKEN: this.apiToken,
@@ -65,7 +69,7 @@ export class Sandbox {
       SLACK_API_URL: `${slackApi.url}/api/`,
       SLACK_BOT_TOKEN: slack.botToken,
       SLACK_SIGNING_SECRET: slack.signingSecret,
-      CONFIG,
+      CONFIG: { ...CONFIG, callers: [agent] },
     };
     this.#worker = await startWorker(vars, signal);
     github.app.webhookUrl = `${this.worker.url}/webhooks/github`;
@@ -78,7 +82,11 @@ export class Sandbox {
 
   /** Calls the Worker's API for an item, as an agent would. Rejects unless it succeeds. */
   async request(path: string, { item = this.issue, ...init }: Call = {}): Promise<Response> {
-    const headers = { authorization: `Bearer ${this.apiToken}`, "content-type": "application/json", ...init.headers };
+    const headers = {
+      authorization: `Bearer ${this.#agentToken}`,
+      "content-type": "application/json",
+      ...init.headers,
+    };
     return this.#fetch(`/v1/repos/${item.repository.fullName}/items/${item.number}/${path}`, { ...init, headers });
   }
 

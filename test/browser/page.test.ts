@@ -39,6 +39,10 @@ const form = (region) => page.getByRole("region", { name: region }).locator("for
 const draft = (region) => form(region).getByRole("textbox");
 const isFocused = (locator) => locator.evaluate((element) => element === document.activeElement);
 
+async function addressOfComment(hasText) {
+  return `${address}/acme/widgets/issues/1#${await page.locator(".comment", { hasText }).getAttribute("id")}`;
+}
+
 async function write(region, text) {
   await draft(region).fill(text);
   await form(region).getByRole("button").click();
@@ -72,7 +76,7 @@ test("a stranger cannot tick", async () => {
   await expect.poll(() => box("I have read the spec").isDisabled()).toBe(true);
 });
 
-test("the person and the draft outlast a reload, and Slack's link leads to the gate's comment", async () => {
+test("the person and the draft outlast a reload, and a link to a comment scrolls to it", async () => {
   const place = async () => [
     await page.getByRole("radio", { checked: true }).inputValue(),
     await draft("GitHub").inputValue(),
@@ -83,13 +87,18 @@ test("the person and the draft outlast a reload, and Slack's link leads to the g
   expect(await place()).toEqual(["sam", "Half a thought"]);
 
   await page.setViewportSize({ ...DESKTOP, height: 500 });
-  await panel("slack").getByRole("link", { name: "acme/widgets#1" }).first().click();
+  await page.goto(await addressOfComment("Deploy the cache to staging?"));
   await page.locator(":target", { hasText: "Deploy the cache to staging?" }).waitFor();
   expect(await inView(page.locator(":target header"))).toBe(true);
   expect(await place()).toEqual(["sam", "Half a thought"]);
   await draft("GitHub").fill("");
   await page.setViewportSize(DESKTOP);
   await page.goto(address);
+});
+
+test("Slack's link is the address of the gate's comment", async () => {
+  const link = panel("slack").getByRole("link", { name: "acme/widgets#1" }).first();
+  await expect.poll(() => link.getAttribute("href")).toBe(await addressOfComment("Deploy the cache to staging?"));
 });
 
 test("a stranger's press is answered in private", async () => {
@@ -112,7 +121,10 @@ test("the approver's tick decides, and the box goes", async () => {
   await box("I have read the spec").click();
   await textOf("decisions").toContain("spec-quiz attested by alice via tick");
   await expect.poll(() => box("I have read the spec").count()).toBe(0);
-  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+  if (!process.env.SCREENSHOT) return;
+  await page.setViewportSize({ ...DESKTOP, height: 970 });
+  await page.screenshot({ path: process.env.SCREENSHOT });
+  await page.setViewportSize(DESKTOP);
 });
 
 test("a decision's receipt passes the command line's check, with the key that the page offers", async () => {
@@ -142,7 +154,7 @@ test("a double click on Slack's Approve makes one record, and unfolded details s
     await expect.poll(() => panel("slack").getByRole("button").count()).toBe(0);
   });
   expect(acts).toEqual(["press"]);
-  expect(await panel("issue").getByText("alice in Slack").count()).toBe(1);
+  expect(await panel("issue").getByText("answer to the open gate").count()).toBe(1);
   expect(await panel("decisions").locator("details[open]").allInnerTexts()).toEqual([
     expect.stringContaining('"gate": "spec-quiz"'),
   ]);

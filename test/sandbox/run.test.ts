@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { listen } from "../../src/sandbox/listen.ts";
 import { RUNTIME } from "../../src/sandbox/wrangler-dev.ts";
+import { tickmark } from "../cli/launch.ts";
 import { launch } from "./launch.ts";
 
 function start(args, prepare) {
@@ -19,26 +20,31 @@ const answers = (url) =>
     () => false,
   );
 
-test("the demo refuses the wrong person, prints both decisions, and ignores the user's own variables", async () => {
+test("the demo refuses the wrong person, prints its decisions, voids a review, verifies a receipt, and ignores the user's own variables", async () => {
   const sandbox = start(["--demo"], (folder) => {
     for (const name of [".dev.vars", ".env"]) writeFileSync(join(folder, name), "API_TOKEN=mine\n");
   });
   const { code, stdout, stderr } = await sandbox.ended;
   expect(code, stderr).toBe(0);
   expect(stdout).toContain("Refused: unauthorized-actor");
-  expect(JSON.parse(stdout.slice(stdout.indexOf("\n{"))).decisions).toMatchObject({
+  expect(JSON.parse(/^{$.*^}$/ms.exec(stdout)[0]).decisions).toMatchObject({
     "spec-quiz": { attestedBy: "alice", via: "tick", passed: true },
     deploy: { attestedBy: "alice", via: "slack", outcome: "approved" },
   });
+  expect(stdout).toMatch(/via review\.\n.* shows success\.\n.*pushes.*\n.* shows pending\./);
+  expect(stdout).toMatch(/Refused for .*\n.*Verified for \w{7}: approved by alice .*\n$/);
   expect(sandbox.leftovers()).toEqual([]);
 });
 
-test("the page takes orders only from itself, and Ctrl-C leaves nothing behind", async () => {
+test("what it prints lets a caller and a job in, the page takes orders only from itself, and Ctrl-C leaves nothing behind", async () => {
   const sandbox = start();
-  const { page, worker, token } = await sandbox.ready();
+  const { page, worker, token, env } = await sandbox.ready();
   const headers = { authorization: `Bearer ${token}` };
   const gate = await fetch(`${worker}/v1/repos/acme/widgets/items/1/gates/spec-quiz`, { headers });
   expect((await gate.json()).state).toBe("open");
+  const asJob = { ...env, TICKMARK_TOKEN: undefined };
+  const asked = await tickmark(["ask", "acme/widgets#1", "ship", "--kind", "approval", "--json"], asJob);
+  expect(JSON.parse(asked.stdout).requestedBy).toMatchObject({ caller: "actions", actor: "walter" });
 
   const comment = async (origin, text) => {
     const body = new URLSearchParams({ as: "alice", text });

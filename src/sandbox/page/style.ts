@@ -70,7 +70,7 @@ button.primary { border-color: transparent; background: #1a7f40; color: #fff; }
 button.danger { color: var(--bad); }
 .buttons { display: flex; flex-wrap: wrap; gap: 6px; font-size: 13px; }
 
-.comment { margin-bottom: 12px; border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
+.comment { margin-bottom: 12px; scroll-margin: 10px; border: 1px solid var(--line); border-radius: 8px; overflow: hidden; }
 .comment:target { border-color: var(--link); }
 /* One line at any width, so that an edit moves no box from under the pointer. */
 .comment header { white-space: nowrap; padding: 6px 12px; border-bottom: 1px solid var(--line); background: var(--shade); font-size: 13px; }
