@@ -74,7 +74,7 @@ function receipt(fields = {}, key = KEY) {
     digest: "v2",
   };
   const act = { attestedBy: "alice", attestedAt: at, comment: "c", via: "tick", outcome: "approved", passed: true };
-  const decision = { ...about, ...act, openedAt: at, request: {}, credential: "app", answers: [], ...fields };
+  const decision = { seq: 1, ...about, ...act, openedAt: at, request: {}, credential: "app", answers: [], ...fields };
   return asWindowsSaves(JSON.stringify(signReceipt(decision, key), null, 4));
 }
 
