@@ -74,7 +74,18 @@ function receipt(fields = {}, key = KEY) {
     digest: "v2",
   };
   const act = { attestedBy: "alice", attestedAt: at, comment: "c", via: "tick", outcome: "approved", passed: true };
-  const decision = { seq: 1, ...about, ...act, openedAt: at, request: {}, credential: "app", answers: [], ...fields };
+  const requestedBy = { caller: "claude", actor: null, actorId: null, run: null };
+  const decision = {
+    seq: 1,
+    ...about,
+    ...act,
+    openedAt: at,
+    request: {},
+    requestedBy,
+    credential: "app",
+    answers: [],
+    ...fields,
+  };
   return asWindowsSaves(JSON.stringify(signReceipt(decision, key), null, 4));
 }
 
