@@ -85,10 +85,18 @@ export function isSecondThought(round: Round, next: Question, candidate: Candida
   if (!decision || !followsHead(round) || round.itemClosed || round.question.kind !== next.kind) return false;
   if (eligibility !== "eligible" || candidate.flaw || candidate.written === null) return false;
   if (!passes(next, candidate)) return decision.passed && candidate.names !== "nothing";
-  const isObjector = !decision.passed && round.answers.at(-1)?.actorId === candidate.person.id;
+  const objection = decision.passed ? undefined : round.answers.at(-1);
   return (
-    isObjector && wholeSecond(candidate.actedAt) > Date.parse(decision.attestedAt) && !(next.strict && candidate.loose)
+    objection?.actorId === candidate.person.id && follows(candidate, objection) && !(next.strict && candidate.loose)
   );
+}
+
+/** Within one second only two answers from one source have an order. */
+function follows({ via, actedAt, evidence }: Candidate, answer: CountedAnswer): boolean {
+  const [second, answeredAt] = [wholeSecond(actedAt), Date.parse(answer.at)];
+  if (via !== answer.via || second > answeredAt) return second > answeredAt;
+  if (answer.slack) return actedAt > Number(answer.slack.ts) * SECOND;
+  return second === answeredAt && (evidence?.id ?? 0) > (answer.evidence?.id ?? Infinity);
 }
 
 function reasonToRefuse(round: Round, candidate: Candidate, { eligibility, settleSeconds }: Facts): Reason | null {

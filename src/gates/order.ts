@@ -50,9 +50,10 @@ export interface Unseen {
   changes: Pick<Place, "commentId" | "at">[];
   /** Slack answers that are stored and whose records are not on the ledger yet. */
   records: { at: number; gates: string[] }[];
-  /** From these times on, comments and reviews are on later pages. */
+  /** From this time on, comments are on later pages. */
   commentsFrom: number;
-  reviewsFrom: number;
+  /** Reviews are listed as their drafts were started, so a later page can hold any of them. */
+  hasMoreReviews: boolean;
 }
 
 /** When an answer cannot be judged yet, the later answers to its gate wait too. */
@@ -90,10 +91,10 @@ export class Holds {
   }
 
   #mayFollowUnread({ via, commentId, at }: Place): boolean {
-    const { changes, commentsFrom, reviewsFrom } = this.#unseen;
+    const { changes, commentsFrom, hasMoreReviews } = this.#unseen;
     const isComment = via === "reply" || via === "slack";
     const mayFollowComment = via === "slack" ? wholeSecond(at) > commentsFrom : !isComment && at >= commentsFrom;
-    if (mayFollowComment || (via !== "review" && at > reviewsFrom)) return true;
+    if (mayFollowComment || hasMoreReviews) return true;
     return changes.some(
       (change) =>
         (commentId > 0 && change.commentId === commentId) ||

@@ -1,7 +1,7 @@
 // Which rounds a reply is for, and what it does to them. The order of reading is keyword, gate answer, plain reply.
 import type { Keywords } from "../text/keywords.ts";
+import type { Line } from "../text/line.ts";
 import { type ParsedReply, parseReply, type Vocabulary } from "../text/parse-reply.ts";
-import type { Line } from "../text/prose.ts";
 import { KINDS, kindOf } from "./kinds/index.ts";
 import { type Attempt, type KindRules, meantBy, refusing, roundsOf } from "./kinds/kind.ts";
 import { decisionOf, isOpen, type Round } from "./round.ts";

@@ -105,7 +105,7 @@ export function explanationComment(notes: Note[], rounds: Round[]): string {
     return `${linkTo(round)} has ended, and nothing above changed that: ${end}.`;
   };
   return blocks(
-    `⚠️ **${OWN_WORDS.explanation}.**`,
+    `**${OWN_WORDS.explanation}.**`,
     lines(...notes.map((note) => `- ${describeNote(note, mention)}`)),
     ...rounds.map(standing),
     SELF_MARKER,

@@ -184,8 +184,8 @@ export interface Thread extends ItemState {
   gates: GateComment[];
   older: Reply[];
   reviews: Review[];
-  /** Where the reviews go on, if this read did not bring them all. */
-  moreReviews: { cursor: string; from: number } | null;
+  /** The cursor at which the reviews go on, if this read did not bring them all. */
+  moreReviews: string | null;
   /** By node id. What was asked for and is not here has been deleted. */
   evidence: Map<string, EvidenceState>;
 }
@@ -217,10 +217,7 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     gates: gates.filter((gate) => gate !== null),
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
-    moreReviews:
-      pageInfo?.hasNextPage && pageInfo.endCursor
-        ? { cursor: pageInfo.endCursor, from: nodes.at(-1)?.submittedAt ?? 0 }
-        : null,
+    moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,
     evidence: new Map(
       Object.values(evidence)
         .flat()

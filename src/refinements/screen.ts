@@ -3,9 +3,10 @@ import MarkdownIt, { type Token } from "markdown-it";
 import type { DropReason } from "../api/refinements.ts";
 import { isKnown, type Person } from "../gates/eligibility.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
+import type { Line } from "../text/line.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
 import { isBarePhrase } from "../text/phrases.ts";
-import { type Line, readProse } from "../text/prose.ts";
+import { readProse } from "../text/prose.ts";
 import { visibleText } from "./hidden.ts";
 
 export interface ThreadComment {

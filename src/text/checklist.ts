@@ -1,5 +1,6 @@
+import type { Line } from "./line.ts";
 import { normalise } from "./normalise.ts";
-import { type Line, readProse } from "./prose.ts";
+import { readProse } from "./prose.ts";
 
 const TYPED_BOX = /^(?:[-*+•◦]\s*|\d{1,9}[.)]\s*)?\[\s?([xX]?)\s?\]\s*/;
 /** A box with some other mark in it, such as `[✓]` or `[-]`. */

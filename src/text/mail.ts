@@ -1,4 +1,5 @@
 // What mail programs add to a reply. Their words differ by language, so they are known by their shape.
+import { startsWithPhrase } from "./phrases.ts";
 
 const SIGNATURE =
   /^(?:--|_{20,}|-{2,} ?Original Message ?-{2,}|(?:Sent from my|Get Outlook for|Sendt fra min|Skickat från min|Envoyé de mon|Enviado desde mi|Enviado do meu|Inviato da|Verzonden vanaf mijn) .{1,60}|Von meinem .{1,40} gesendet|发自我的.{1,40}|\w{1,20}から送信)$/i;
@@ -13,16 +14,17 @@ export function startsTrailer(source: string[], at: number): boolean {
   const line = source[at]?.trimEnd() ?? "";
   if (SIGNATURE.test(line)) return at > 0;
   const [from = "", ...rest] = source.slice(SEPARATOR.test(line) ? at + 1 : at, at + 5);
-  if (!FIELD.test(from) || !FIELD.test(rest[0] ?? "")) return false;
+  if (!FIELD.test(from) || startsWithPhrase(from) || !FIELD.test(rest[0] ?? "")) return false;
   if (at > 0 && /^From: /.test(from) && /^(?:Sent|Date): /.test(rest[0] ?? "")) return true;
   return SENDER.test(from) || (/^[^:：]+[:：]\W*tickmark\W*$/i.test(from) && rest.some((field) => DATE.test(field)));
 }
 
 /** How many of the last lines are "On Monday, Alice wrote:", which may be wrapped over two. */
-export function attributionLength(lines: string[]): number {
+function attributionLength(lines: string[]): number {
   const [before = "", last = ""] = ["", "", ...lines].slice(-2);
   const isAttribution = (text: string) =>
     text.length < 400 &&
+    !startsWithPhrase(text) &&
     /:$/.test(text) &&
     (/^On .+\swrote:$/s.test(text) ||
       SENDER.test(text) ||
@@ -33,13 +35,15 @@ export function attributionLength(lines: string[]): number {
   return /^On /.test(before) && isAttribution(`${before} ${last}`) ? 2 : 0;
 }
 
-/** How many of the last lines are the header that a mail program puts above its unquoted copy. */
-export function headerLength(lines: string[], isOwnWords: (line: string) => boolean): number {
-  const start = lines.findLastIndex((line) => isOwnWords(line) || !(FIELD.test(line) || SEPARATOR.test(line))) + 1;
+/** How many of the last lines are the header that a mail program puts above its copy of the message answered. */
+export function headerLength(lines: string[]): number {
+  const start =
+    lines.findLastIndex((line) => startsWithPhrase(line) || !(FIELD.test(line) || SEPARATOR.test(line))) + 1;
   const block = lines.slice(start);
-  return block.length > 1 || block.some((line) => SEPARATOR.test(line) || SENDER.test(line))
-    ? block.length
-    : attributionLength(lines);
+  const isHeader = block.some(
+    (line) => SEPARATOR.test(line) || SENDER.test(line) || (block.length > 1 && DATE.test(line)),
+  );
+  return Math.max(isHeader ? block.length : 0, attributionLength(lines));
 }
 
 /**
@@ -48,14 +52,23 @@ export function headerLength(lines: string[], isOwnWords: (line: string) => bool
  */
 export function requoted(source: string[]): string[] {
   const lines = [...source];
-  let spill = -1;
-  for (const [at, line] of source.entries()) {
-    const quoted = line.startsWith(">");
-    if (spill >= 0 && (quoted || line.trimEnd().endsWith("-->"))) {
-      for (let each = spill; each < at + Number(!quoted); each++) lines[each] = `> ${source[each]}`;
-    }
-    if (quoted) spill = /[^>\s]/.test(line) ? at + 1 : -1;
-    else if (!line.trim() || line.trimEnd().endsWith("-->")) spill = -1;
+  let hasSpilt = false;
+  for (let start = 1; start < source.length; start++) {
+    const follows = (hasSpilt ? /^>/ : /^>.*[^>\s]/).test(source[start - 1] ?? "");
+    let end = start;
+    while (follows && /^(?!>).*\S/.test(source[end] ?? "")) end++;
+    if (end === start) continue;
+    // Lines under a quote may be the reply itself, unless the quote goes on below them or has spilt before.
+    hasSpilt ||=
+      source[end]?.startsWith(">") ||
+      source
+        .slice(start - 1, end)
+        .join("")
+        .trimEnd()
+        .endsWith("-->");
+    if (hasSpilt) for (let at = start; at < end; at++) lines[at] = `> ${source[at]}`;
+    hasSpilt &&= source[end]?.startsWith(">") ?? false;
+    start = end;
   }
   return lines;
 }

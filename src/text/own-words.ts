@@ -1,9 +1,9 @@
 // A mail program may append one of the service's comments to a reply without quoting it. Those comments say what to
 // type, so reading must stop where one begins.
+
+import type { Line } from "./line.ts";
 import { headerLength } from "./mail.ts";
 import { escapeRegExp } from "./normalise.ts";
-import { startsWithPhrase } from "./phrases.ts";
-import type { Line } from "./prose.ts";
 
 /** Every comment that the service writes starts with a gate's heading or with one of these. */
 export const OWN_WORDS = {
@@ -38,14 +38,7 @@ export function beforeOwnWords(lines: Line[], headings: Headings): Line[] | null
   const kept = lines.slice(0, whole.length);
   const cut = lines[whole.length];
   if (cut && /[\p{L}\p{N}]/u.test(part)) kept.push({ ...cut, text: part, literal: part, spans: [] });
-  return kept.slice(
-    0,
-    kept.length -
-      headerLength(
-        kept.map(({ literal }) => literal),
-        startsWithPhrase,
-      ),
-  );
+  return kept.slice(0, kept.length - headerLength(kept.map(({ literal }) => literal)));
 }
 
 /** "Approval: deploy", at the end of its line or run together with the "Asked by" that follows it. */

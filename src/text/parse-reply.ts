@@ -1,10 +1,10 @@
 // From a reply's body to the phrases and keywords in it. Which gate they answer is for gates/reply.ts.
 import { addressReader, withoutAddress } from "./address.ts";
 import { type KeywordUse, keywordFinder } from "./keywords.ts";
+import { type Line, MASK } from "./line.ts";
 import { normalise } from "./normalise.ts";
 import { beforeOwnWords, type Headings } from "./own-words.ts";
 import { hasWords, type Phrase, qualifies, readPhrase, splitName, startsWithPhrase } from "./phrases.ts";
-import { type Line, MASK } from "./prose.ts";
 
 /** What has a meaning on this work item. */
 export interface Vocabulary extends Headings {

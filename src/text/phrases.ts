@@ -1,5 +1,5 @@
 // What one line says to an approval. The rules for a whole reply are in gates/kinds/approval.ts.
-import { type Line, MASK } from "./prose.ts";
+import { type Line, MASK } from "./line.ts";
 
 export interface Phrase {
   verdict: "approve" | "reject" | "withdraw";
@@ -40,16 +40,21 @@ const CONDITION =
   /^[^\p{L}\p{N}]*(?:(?:but|though|and) )?(?:no|not|nope|never|false|if|unless|once|when|until|after|pending|provided|providing|assuming|or|only|except|subject to|conditional(?:ly)?|as (?:long|soon) as)(?![\p{L}\p{N}])/u;
 
 const SHORTCODE = /:[a-z0-9_+-]{1,40}:/g;
+/** In "approve:deploy: fine" the name only looks like a shortcode. No phrase is longer than this. */
+const NAME_WITHIN = 30;
 const FORBIDDING_CODE =
   /^:(?:-1|thumbsdown|x|no_entry(?:_sign)?|stop_sign|octagonal_sign|no_good\w*|negative_squared_cross_mark):$/;
 
 /** Lower case with single blanks, and `:shortcodes:` as the emoji that they are, not as words. */
-function spoken(text: string): string {
+function spoken(text: string, isGate: (name: string) => boolean = () => false): string {
   return text
     .toLowerCase()
     .replace(/\s+/g, " ")
-    .replace(SHORTCODE, (code) => (code.endsWith("question:") ? "?" : FORBIDDING_CODE.test(code) ? "👎" : "👍"));
+    .replace(SHORTCODE, (code, at: number) => (at < NAME_WITHIN && isGate(code.slice(1, -1)) ? code : emojiFor(code)));
 }
+
+const emojiFor = (code: string): string =>
+  code.endsWith("question:") ? "?" : FORBIDDING_CODE.test(code) ? "👎" : "👍";
 
 export const startsWithPhrase = (text: string): boolean => PHRASE.test(spoken(text.slice(0, 60)));
 
@@ -64,7 +69,7 @@ export function qualifies(text: string): boolean {
 /** Null if the line does not start with a phrase. */
 export function readPhrase({ text, spans, listed }: Line, isGate: (name: string) => boolean): Phrase | null {
   if (!startsWithPhrase(text)) return null;
-  const line = spoken(text);
+  const line = spoken(text, isGate);
   const match = PHRASE.exec(line);
   if (!match?.groups) return null;
   const { person, approve, casual, reject, please, withdraw } = match.groups;

@@ -1,20 +1,7 @@
 import MarkdownIt, { type Token } from "markdown-it";
-import { attributionLength, requoted, startsTrailer } from "./mail.ts";
+import { type Line, MASK } from "./line.ts";
+import { headerLength, requoted, startsTrailer } from "./mail.ts";
 import { normalise, withoutInvisible } from "./normalise.ts";
-
-/** Stands for a code span or struck-out text: it says nothing, but what surrounds it is not adjacent. */
-export const MASK = "\uFFFC";
-
-/** A line that the author wrote in their own voice, with emphasis removed. */
-export interface Line {
-  text: string;
-  /** The same with code spans and tags spelt out, for matching ids and statements. */
-  literal: string;
-  /** For each MASK in `text`, the code that it stands for; "" if it is not code. */
-  spans: string[];
-  /** One entry of a list or a table. */
-  listed: boolean;
-}
 
 export interface Prose {
   lines: Line[];
@@ -182,7 +169,7 @@ class Reader {
   }
 
   #dropAttribution(first: number): void {
-    const paragraph = this.lines.slice(Math.max(first, this.lines.length - 2)).map(({ literal }) => literal);
-    this.lines.length -= attributionLength(paragraph);
+    const paragraph = this.lines.slice(Math.max(first, this.lines.length - 8)).map(({ literal }) => literal);
+    this.lines.length -= headerLength(paragraph);
   }
 }

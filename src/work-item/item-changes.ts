@@ -3,7 +3,6 @@ import { coversRepository } from "../config/config.ts";
 import { endAtDeadline, isOutdated, isPastDeadline, remind, remindAt } from "../gates/lifecycle.ts";
 import { autoOpenGates } from "../gates/policy.ts";
 import { deadlineOf, followsHead, isOpen, type Round } from "../gates/round.ts";
-import type { Doorbell } from "../github/delivery.ts";
 import type { ItemState } from "../github/fields.ts";
 import type { Thread } from "../github/thread.ts";
 import { timeOf } from "../slack/inbound.ts";
@@ -13,6 +12,7 @@ import { leavingEntry } from "./effects/entries.ts";
 import type { Plan } from "./read-plan.ts";
 import { askAgain, cancelAll, commit, endRound } from "./rounds.ts";
 import { MISSING_FOR } from "./schedule.ts";
+import type { PendingDoorbell } from "./store/doorbells.ts";
 
 const NO_CALLER = { caller: null, actor: null, actorId: null, run: null };
 
@@ -26,7 +26,7 @@ export function followItem(context: Context, { live, doorbells }: Plan, item: It
   autoOpen(context, item, doorbells);
 }
 
-function followRound(context: Context, before: Round, item: ItemState, doorbells: Doorbell[]): void {
+function followRound(context: Context, before: Round, item: ItemState, doorbells: PendingDoorbell[]): void {
   const { store, config } = context;
   const { life, opening, question } = before;
   const closedAt = item.closedAt === opening.item.closedAt ? null : item.closedAt;
@@ -49,13 +49,17 @@ function followRound(context: Context, before: Round, item: ItemState, doorbells
 }
 
 /** A closing or a change of base can be undone before any read shows it. Asking again on a delivery's word passes nothing. */
-function wasRestarted({ opening }: Round, item: ItemState, doorbells: Doorbell[]): boolean {
+function wasRestarted({ opening }: Round, item: ItemState, doorbells: PendingDoorbell[]): boolean {
   const restarts = doorbells.filter(({ kind }) => kind === "reopened" || kind === "retargeted");
-  return restarts.some(({ at }) => at > opening.item.updatedAt && at <= item.updatedAt);
+  // Within one second, only a delivery that came after the request can be news. The round that it opens is no request's.
+  const isNews = ({ at, rungAt }: PendingDoorbell) =>
+    at > opening.item.updatedAt ||
+    (at === opening.item.updatedAt && opening.cause === "request" && rungAt >= opening.at);
+  return restarts.some((doorbell) => isNews(doorbell) && doorbell.at <= item.updatedAt);
 }
 
 /** Opens the gates that a policy puts on every pull request. It goes by state, so any read makes up for a lost delivery. */
-export function autoOpen(context: Context, item: ItemState, doorbells: Doorbell[]): void {
+export function autoOpen(context: Context, item: ItemState, doorbells: PendingDoorbell[]): void {
   const { store, config } = context;
   const { repository } = store.item.get();
   if (

@@ -112,7 +112,7 @@ export function holdsFor({ item, doorbells, startedAt }: Plan, thread: Thread, r
     commentId: "commentId" in doorbell ? doorbell.commentId : 0,
   }));
   const commentsFrom = (thread.hasMore && thread.page.at(-1)?.node.createdAt) || Infinity;
-  return new Holds(item.waiting, { changes, records, commentsFrom, reviewsFrom: thread.moreReviews?.from ?? Infinity });
+  return new Holds(item.waiting, { changes, records, commentsFrom, hasMoreReviews: thread.moreReviews !== null });
 }
 
 /** The doorbells whose change the read does not show: it lags, or they are on a later page. */

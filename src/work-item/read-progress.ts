@@ -20,7 +20,12 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
   // The cursor stops before a reply that must wait, so the next read brings it again.
   const stop = thread.page.findIndex(({ node }) => replyKey(node) in holds.waiting);
   const reached = thread.page[(stop < 0 ? thread.page.length : stop) - 1];
-  const reviewWaits = thread.reviews.some((review) => reviewKey(review) in holds.waiting);
+  // The reviews' cursor moves on regardless, so one that must wait is asked for by id.
+  const waitingReviews = thread.reviews.filter((review) => reviewKey(review) in holds.waiting);
+  for (const { id: reviewId, nodeId, submittedAt: at } of waitingReviews) {
+    const hasRung = plan.pending.some((doorbell) => "reviewId" in doorbell && doorbell.reviewId === reviewId);
+    if (!hasRung) store.doorbells.add({ kind: "reviewed", reviewId, nodeId, at });
+  }
 
   const unseen = unseenIn(thread, plan.doorbells);
   const lagging = new Set(unseen.filter(({ rungAt }) => thread.hasMore || plan.startedAt - rungAt < LAG_LIMIT));
@@ -35,8 +40,8 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
   for (const error of lookups.failures) streak = noteFailure(store, "lookup", error, streak);
   store.item.update({
     ...(reached && { cursor: reached.cursor, cursorId: reached.node.id }),
-    ...(!reviewWaits && { reviews: reviewsAfter(plan, thread) }),
-    hasMore: (thread.hasMore && stop < 0) || (thread.moreReviews !== null && !reviewWaits) || lookups.unfinished,
+    reviews: reviewsAfter(plan, thread, waitingReviews.length > 0),
+    hasMore: (thread.hasMore && stop < 0) || thread.moreReviews !== null || lookups.unfinished,
     waiting: holds.waiting,
     waitsOnlyForRecords: holds.onlyForRecords,
     remarksDueAt: remarksDueAt(store, plan, thread, lookups.failures.length > 0),
@@ -47,8 +52,12 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
 }
 
 /** The next read overlaps this one, since a review can take a while to show. */
-function reviewsAfter({ item: { reviews }, startedAt }: Plan, { moreReviews }: Thread): Item["reviews"] {
-  if (moreReviews) return { ...reviews, cursor: moreReviews.cursor };
+function reviewsAfter(
+  { item: { reviews }, startedAt }: Plan,
+  { moreReviews }: Thread,
+  someWait: boolean,
+): Item["reviews"] {
+  if (moreReviews || someWait) return { ...reviews, cursor: moreReviews };
   return { ...reviews, since: Math.max(reviews.since, startedAt - LAG_LIMIT), cursor: null };
 }
 

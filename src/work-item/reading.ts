@@ -3,7 +3,8 @@ import { AFTERMATH, type Written } from "../gates/timeline.ts";
 import { type SlackMessage, timeOf } from "../slack/inbound.ts";
 import { asMarkdown } from "../slack/text.ts";
 import { addressed } from "../text/address.ts";
-import { type Line, readProse } from "../text/prose.ts";
+import type { Line } from "../text/line.ts";
+import { readProse } from "../text/prose.ts";
 import type { Context } from "./context.ts";
 
 /** The item's gates as someone writing at this time could know them. */

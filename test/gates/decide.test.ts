@@ -10,7 +10,8 @@ function verdict({ state = "open", closedAt = null, question, ...changes }, give
     outcome: "approved",
     at: later.at,
     actedAt: later.at,
-    typed: later,
+    written: later,
+    names: "nothing",
     ...rest,
   };
   const result = decide(before, candidate, { eligibility: "eligible", settleSeconds, now: {} });
@@ -35,9 +36,10 @@ test("an answer must come before the expiry, and no later than the second of the
 });
 
 test("typed words must wait for a replaced round to settle, and a tick need not", () => {
-  const fresh = { opening: { replacedOpen: true }, shownAt: 30_001 };
+  const fresh = { opening: { settles: true }, shownAt: 30_001 };
   expect(verdict(fresh)).toEqual(STALE);
-  expect(verdict(fresh, { typed: null })).toEqual(APPROVED);
+  expect(verdict(fresh, { written: null, names: "round" })).toEqual(APPROVED);
+  expect([1, 2].map((round) => verdict({ ...fresh, round }, { names: "gate" }))).toEqual([APPROVED, STALE]);
   expect(verdict(fresh, {}, 0)).toEqual(APPROVED);
   expect(verdict({ ...fresh, shownAt: 30_000 })).toEqual(APPROVED);
 });

@@ -42,7 +42,7 @@ test("a gate's fields narrow and never widen", () => {
   expect(standing(bob, authorized, { approvers: ["bob"] })).toBe("unauthorized-actor");
   expect(standing(alice, authorized, { approvers: ["bob"] })).toBe("not-eligible");
   expect(standing(alice, authorized, { approvers: ["@ALICE"], exclude: ["Alice"] })).toBe("not-eligible");
-  expect(standing(alice, authorized, { excludedId: alice.id })).toBe("not-eligible");
+  expect(standing(alice, authorized, { excludedIds: [alice.id] })).toBe("not-eligible");
 });
 
 test("a change of login does not escape an exclusion that is pinned", () => {

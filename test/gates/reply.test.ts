@@ -1,12 +1,7 @@
 import { expect, test } from "vitest";
 import { roundsOf } from "../../src/gates/kinds/kind.ts";
-import { readReply } from "../../src/gates/reply.ts";
-import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
-import { readProse } from "../../src/text/prose.ts";
-import { approval, later, quiz, STATEMENT, selection } from "./rounds.ts";
+import { approval, ended, quiz, read, STATEMENT, selection } from "./rounds.ts";
 
-const read = (body, rounds, { written = later, keywords = DEFAULT_KEYWORDS } = {}) =>
-  readReply(readProse(body).lines, written, rounds, keywords);
 const attempts = (...args) =>
   read(...args).attempts.map(
     (attempt) =>
@@ -78,7 +73,7 @@ test("keywords are words, not patterns, and the longer one wins", () => {
 
 test("a keyword outranks an answer, and two keywords are refused", () => {
   const rounds = [approval()];
-  expect(read("approved\ntickmark start", rounds)).toEqual({ command: "start", attempts: [], outranked: rounds });
+  expect(read("approved\ntickmark start", rounds)).toMatchObject({ command: "start", attempts: [], outranked: rounds });
   expect(read("tickmark start, tickmark stop", rounds)).toMatchObject({
     command: null,
     attempts: [{ refused: "ambiguous" }],
@@ -95,7 +90,7 @@ test.each([
   ["- [ ] design\n- [X] `audit`", { design: false, audit: true }],
   ["- [x] `audit`: Security audit", { audit: true }],
   ["- [x] security audit", { audit: true }],
-  ["- [x] design review later\n- [x] other\n- audit", {}],
+  ["- [x] design review later\n- audit", { design: true }],
   ["> - [x] audit", {}],
 ])("the signing reply's checklist %j chooses %j", (checklist, choices) => {
   expect(read(`${checklist}\n\ntickmark execute`, [selection()]).attempts[0].choices).toEqual(choices);
@@ -126,8 +121,7 @@ test("a gate whose new round is not posted yet is still in view", () => {
   expect(attempts("approved", [replacing, approval("deploy")])).toEqual(["ambiguous design/2,deploy/1"]);
 });
 
-test("an answer to a round that expired is refused, and a word after a decision is only a word", () => {
-  const ended = (state) => ({ life: { state, at: 20_000, seq: 2 } });
-  expect(attempts("approved", [approval("design", ended("expired"))])).toEqual(["stale-round design/1"]);
-  expect(attempts("approved", [approval("design", ended("decided"))])).toEqual([]);
+test("an answer to a round that expired is for that round, to be refused there, and a word after a decision is only a word", () => {
+  expect(attempts("approved", [approval("design", ended("expired"))])).toEqual(["approved design/1"]);
+  expect(attempts("approved", [approval("design", ended("passed"))])).toEqual([]);
 });

@@ -1,25 +1,25 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { readReply } from "../../src/gates/reply.ts";
 import { gateComment, recordComment } from "../../src/github/comments.ts";
 import { asMarkdown } from "../../src/slack/text.ts";
-import { commandsIn, DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
-import { readProse } from "../../src/text/prose.ts";
-import { later, quiz } from "../gates/rounds.ts";
-import { openGate } from "../support/gate.ts";
+import { DEFAULT_KEYWORDS, keywordFinder } from "../../src/text/keywords.ts";
+import { quiz, read, round } from "../gates/rounds.ts";
 import { hostileText, seeded } from "../support/hostile-text.ts";
 
 const markdown = new MarkdownIt({ html: true });
-const extras = { refusals: [], ending: null, reposted: false, keywords: DEFAULT_KEYWORDS };
-const comment = (request) => gateComment(openGate(request), extras);
+const comment = (request) => gateComment(round("design", request), { waitingFor: ["alice"], mentions: [] });
 const record = (kind, text) =>
-  recordComment({ kind, gate: "open", user: "U0BOB", login: "bob", ts: "1.2" }, asMarkdown(text), DEFAULT_KEYWORDS);
+  recordComment({ kind, isAnswer: true, user: "U0BOB", login: "bob", ts: "1.2" }, asMarkdown(text), DEFAULT_KEYWORDS);
 
 /** What GitHub would act on in a body, and what a reader that only searches its source would find. */
 function liveParts(body) {
   const html = markdown.render(body);
-  const words = html.replace(/<!--.*?-->/g, "").replace(/<[^>]*>/g, " ");
+  // GitHub does not act on a mention in a code block.
+  const words = html
+    .replace(/<pre>.*?<\/pre>/gs, "")
+    .replace(/<!--.*?-->/g, "")
+    .replace(/<[^>]*>/g, " ");
   return {
     boxes: html.match(/<li>\s*(?:<p>)?\[[ xX]\]/g)?.length ?? 0,
     boxesInSource: body.match(/\[[ xX]\]\s/g)?.length ?? 0,
@@ -58,6 +58,11 @@ test("a prompt is still Markdown", () => {
   expect(html).toContain('<code class="language-js">list[0]');
 });
 
+test("a command in a code block is shown byte for byte", () => {
+  const command = "git push origin @{u} && curl https://example.test/@a <in.txt";
+  expect(comment({ kind: "approval", prompt: `Run:\n\n\`\`\`sh\n${command}\n\`\`\`` })).toContain(command);
+});
+
 test("a box's line refers to no issue, whose closing would tick it", () => {
   const body = comment({ kind: "quiz", statement: "I read #12, GH-12 and https://github.com/a/b/issues/12" });
   expect(body).not.toMatch(/(#|GH-|issues\/)12/);
@@ -67,14 +72,14 @@ test.each(["I ran `make *` on <prod> [twice]", "I told @acme/ops about #12", "I 
   "the box for %j can be copied into a reply",
   (statement) => {
     const line = /^- \[ \].*/m.exec(comment({ kind: "quiz", statement }))[0].replace("[ ]", "[x]");
-    expect(readReply(readProse(line).lines, later, [quiz("drill", statement)], {}).attempts).toMatchObject([
-      { outcome: "attested" },
-    ]);
+    expect(read(line, [quiz("drill", statement)]).attempts).toMatchObject([{ outcome: "attested" }]);
   },
 );
 
 test("a mirrored reply holds no keyword, even for a reader that looks inside quotes", () => {
-  expect(commandsIn([record("work-item.reply", "try `tickmark stop` next time")], DEFAULT_KEYWORDS)).toEqual([]);
+  expect(
+    keywordFinder(Object.entries(DEFAULT_KEYWORDS))(record("work-item.reply", "try `tickmark stop` next time")),
+  ).toEqual([]);
 });
 
 test("a record of the longest Slack message fits in a comment", () => {

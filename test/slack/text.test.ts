@@ -3,10 +3,17 @@ import { expect, test } from "vitest";
 import { announcementMessage, noticeMessage } from "../../src/slack/messages.ts";
 import { asMarkdown, escaped, typedText } from "../../src/slack/text.ts";
 import { readProse } from "../../src/text/prose.ts";
-import { openGate } from "../support/gate.ts";
+import { round } from "../gates/rounds.ts";
 import { hostileText, seeded } from "../support/hostile-text.ts";
 
-const setting = { key: "1#2", workItem: "acme/widgets#2", url: "https://github.test/2", mayAnswer: true, ending: null };
+const setting = {
+  key: "1#2",
+  workItem: "acme/widgets#2",
+  url: "https://github.test/2",
+  mayAnswer: true,
+  waitingFor: ["alice"],
+  mentions: [],
+};
 
 /** Every string that Slack would read markup in. */
 function markupIn(value) {
@@ -46,7 +53,12 @@ test.each([
 test("no prompt, statement, link or notice pings anyone", () => {
   fc.assert(
     fc.property(hostileText, (text) => {
-      const gate = openGate({ kind: "quiz", prompt: text, statement: text, link: `https://example.test/?${text}` });
+      const gate = round("design", {
+        kind: "quiz",
+        prompt: text,
+        statement: text,
+        link: `https://example.test/?${text}`,
+      });
       expect(markupIn([announcementMessage(gate, setting), noticeMessage(text)]).join("\n")).not.toMatch(/<[!@#]/);
     }),
     seeded,
@@ -54,7 +66,7 @@ test("no prompt, statement, link or notice pings anyone", () => {
 });
 
 test("the longest prompt and link fit in Slack's sections", () => {
-  const gate = openGate({
+  const gate = round("design", {
     kind: "approval",
     prompt: "😀".repeat(4000),
     link: `https://example.test/?${"&é".repeat(980)}`,

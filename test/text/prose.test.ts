@@ -1,15 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readReply } from "../../src/gates/reply.ts";
+import { NO_READING } from "../../src/gates/reply.ts";
 import { asMarkdown } from "../../src/slack/text.ts";
-import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
 import { SELF_MARKER } from "../../src/text/markers.ts";
 import { readProse } from "../../src/text/prose.ts";
-import { approval, later, quiz, selection } from "../gates/rounds.ts";
+import { approval, quiz, read as readOn, selection } from "../gates/rounds.ts";
 import { hostileText, seeded } from "../support/hostile-text.ts";
 
-const read = ({ lines }) => readReply(lines, later, [approval(), quiz(), selection()], DEFAULT_KEYWORDS);
-const NOTHING = { command: null, attempts: [], outranked: [] };
+const read = (prose) => readOn(prose, [approval(), quiz(), selection()]);
 const eachLine = (prefix) => (text) =>
   text
     .split(/\r\n|\r|\n/)
@@ -28,7 +26,7 @@ test.each(Object.entries(WRAPPERS))("no text in a %s answers, commands or marks"
   fc.assert(
     fc.property(hostileText, (text) => {
       const prose = readProse(wrap(text));
-      expect([read(prose), prose.carries(SELF_MARKER)]).toEqual([NOTHING, false]);
+      expect([read(prose), prose.carries(SELF_MARKER)]).toEqual([NO_READING, false]);
     }),
     seeded,
   );
@@ -51,7 +49,7 @@ test.each([
 ])("no text in a Slack %s answers or commands", (_, wrap) => {
   fc.assert(
     fc.property(hostileText, (text) => {
-      expect(read(readProse(asMarkdown(wrap(text)), "slack"))).toEqual(NOTHING);
+      expect(read(readProse(asMarkdown(wrap(text)), "slack"))).toEqual(NO_READING);
     }),
     seeded,
   );

@@ -14,7 +14,7 @@ import type { Tables } from "../store/store.ts";
 import type { Write } from "../store/writes.ts";
 import { audienceOf, MAX_REPOSTS } from "../views.ts";
 import type { Effect, Sending } from "./effect.ts";
-import { commentEntry, commentKey, duplicateEntry, indexEntry } from "./entries.ts";
+import { announcementEntry, commentEntry, commentKey, duplicateEntry, indexEntry } from "./entries.ts";
 import { post, rewrite } from "./posting.ts";
 
 /** How often a rewrite is tried on a comment that GitHub cannot find, since that may be lag. */
@@ -75,8 +75,15 @@ export function attachComment(
     comment: isFirst ? { state: "posted", ...posted } : round.comment,
     firstPost: round.firstPost && round.firstPost.id < posted.id ? round.firstPost : { id: posted.id, createdAt },
   });
-  if (isFirst) store.events.add({ type: "gate.posted", ...idOf(id) });
-  store.outbox.enqueue(isFirst ? indexEntry(id) : duplicateEntry(id, posted));
+  if (!isFirst) {
+    store.outbox.enqueue(duplicateEntry(id, posted));
+    return;
+  }
+  store.events.add({ type: "gate.posted", ...idOf(id) });
+  // These link to the comment, and may have gone out before it had an address.
+  const { slackChannel } = round.question;
+  store.outbox.enqueue(indexEntry(id));
+  if (slackChannel && round.announcement.state !== "unsent") store.outbox.enqueue(announcementEntry(id, slackChannel));
 }
 
 /** The open round's comment was deleted. */
