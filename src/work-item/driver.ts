@@ -20,6 +20,9 @@ interface Task {
 /** A caller that asks for a read sits out a rate limit this short, instead of failing. */
 const SHORT_PAUSE = 10 * SECOND;
 
+/** In milliseconds: about as long as a woken caller takes to come back. */
+const GIVE_WAY = 5;
+
 /** Each has its own lane, so that one that hangs holds up no other. */
 const SERVICES: Service[] = ["github", "slack", "callback", "directory"];
 
@@ -31,6 +34,8 @@ export class Driver {
   readonly #busy = new Map<Service, Promise<void>>();
   /** Reads and writes take turns, so that a sync never meets a post in flight. */
   #githubTurn: Promise<unknown> = Promise.resolve();
+  /** The next step starts after this. */
+  #pause = Promise.resolve();
 
   constructor(context: Context) {
     this.#context = context;
@@ -57,6 +62,7 @@ export class Driver {
         const timer = setTimeout(resolve, Math.min((next ?? Infinity) - Date.now(), HOUR));
         // A timer that is left behind would keep the object from hibernating.
         await Promise.race([woken, ...busy.values()]).finally(() => clearTimeout(timer));
+        await this.#pause;
       }
     } finally {
       await Promise.allSettled(busy.values());
@@ -71,6 +77,11 @@ export class Driver {
 
   noticeChange(): void {
     this.#wake();
+  }
+
+  /** Lets callers who have just been woken read first. An answer waits for every write that is made before it. */
+  giveWay(): void {
+    this.#pause = new Promise((resolve) => setTimeout(resolve, GIVE_WAY));
   }
 
   /** Reads to the end of the thread now, if `wanted` still holds when its turn comes. */

@@ -19,7 +19,10 @@ export function acceptWaiter(
   return new Response(null, { status: 101, webSocket: client });
 }
 
-export function wakeWaiters(sockets: Sockets, topics: Set<string>): void {
-  for (const topic of topics) for (const socket of sockets.getWebSockets(topic)) socket.close(1000);
+/** Returns whether there were any. */
+export function wakeWaiters(sockets: Sockets, topics: Set<string>): boolean {
+  const waiters = [...topics].flatMap((topic) => sockets.getWebSockets(topic));
+  for (const socket of waiters) socket.close(1000);
   topics.clear();
+  return waiters.length > 0;
 }

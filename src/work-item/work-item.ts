@@ -36,6 +36,7 @@ export class WorkItem extends DurableObject<Env> {
   readonly #store = new Store(this.ctx.storage, () => this.#afterChange());
   readonly #alarm = new Alarm(this.ctx.storage);
   #started: { context: Context; driver: Driver } | undefined;
+  #run = Promise.resolve();
 
   /** Not in the constructor: if that threw on a bad setting, the alarm would soon be dropped. */
   get #work(): { context: Context; driver: Driver } {
@@ -61,9 +62,16 @@ export class WorkItem extends DurableObject<Env> {
     else {
       store.doorbells.add(doorbell);
       if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
-      this.#alarm.ringBy(Math.max(pacedAt(item), item.rateLimitedUntil));
-      this.#work.driver.noticeDoorbell();
+      const readAt = Math.max(pacedAt(item), item.rateLimitedUntil);
+      this.#alarm.ringBy(readAt);
+      if (this.#alarm.running) this.#work.driver.noticeDoorbell();
+      else if (readAt <= Date.now()) this.hurry();
     }
+  }
+
+  /** Starts what is due without waiting for the alarm. That stays set, and takes over after a crash. */
+  protected hurry(): void {
+    void this.#drive();
   }
 
   hear(message: SlackMessage): void {
@@ -155,7 +163,17 @@ export class WorkItem extends DurableObject<Env> {
     socket.close(1000);
   }
 
-  override async alarm(): Promise<void> {
+  override alarm(): Promise<void> {
+    return this.#drive();
+  }
+
+  /** An alarm that rings during a run joins it, and so lasts as long. */
+  #drive(): Promise<void> {
+    if (!this.#alarm.running) this.#run = this.#runDriver();
+    return this.#run;
+  }
+
+  async #runDriver(): Promise<void> {
     this.#alarm.begin();
     try {
       await this.#work.driver.run();
@@ -181,8 +199,9 @@ export class WorkItem extends DurableObject<Env> {
 
   /** Follows every transaction with no await between, so that a change and the alarm for it are stored together. */
   #afterChange(): void {
-    wakeWaiters(this.ctx, this.#store.news);
+    const wokeWaiters = wakeWaiters(this.ctx, this.#store.news);
     try {
+      if (wokeWaiters) this.#work.driver.giveWay();
       if (this.#alarm.running) this.#work.driver.noticeChange();
       else this.#alarm.ringBy(this.#work.driver.nextDue());
     } catch {

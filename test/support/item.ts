@@ -65,6 +65,14 @@ export function itemOn(stage, issue) {
     refusals: async () => (await events("answer.refused")).map(({ actor, reason }) => ({ actor, reason })),
     /** When the item's alarm is set for, or null. */
     alarmAt: () => stage.worker.command("alarmAt", { name }),
+    /** The item's Durable Object itself. Only `builds` does not wake it. */
+    object: {
+      builds: () => stage.worker.command("builds", { name }),
+      sockets: () => stage.worker.command("sockets", { name }),
+      dropSockets: () => stage.worker.command("dropSockets", { name }),
+      reset: () => stage.worker.command("resetObject", { name }),
+      holdTimer: (ms) => stage.worker.command("holdTimer", { name, ms }),
+    },
     /** Every row that the item stores, by table. */
     async tables() {
       const names = await sql("SELECT name FROM sqlite_master WHERE type = 'table'");

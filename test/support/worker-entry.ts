@@ -7,6 +7,8 @@ let clock = null;
 /** Recorded instead of armed, by object id. */
 const alarms = new Map();
 const running = new Map();
+/** How often each object has been constructed in this process, by id. */
+const builds = new Map();
 const logs = [];
 
 const realNow = Date.now;
@@ -30,12 +32,30 @@ function controlled(Base, binding) {
     constructor(ctx, env) {
       if (clock !== null) recordAlarms(ctx, binding);
       super(ctx, env);
+      const id = ctx.id.toString();
+      builds.set(id, (builds.get(id) ?? 0) + 1);
+    }
+    /** On the controlled clock no read starts until the test runs the alarm. */
+    hurry() {
+      if (clock === null) super.hurry();
     }
     async harnessFire() {
       await this.alarm({ retryCount: 0, isRetry: false });
     }
     harnessAlarm() {
       return this.ctx.storage.getAlarm();
+    }
+    harnessSockets() {
+      return this.ctx.getWebSockets().length;
+    }
+    harnessDropSockets() {
+      for (const socket of this.ctx.getWebSockets()) socket.close(1011);
+    }
+    harnessReset() {
+      this.ctx.abort();
+    }
+    harnessHoldTimer(ms) {
+      setTimeout(() => {}, ms);
     }
     harnessSql(query, values) {
       return this.ctx.storage.sql.exec(query, ...values).toArray();
@@ -75,6 +95,15 @@ const commands = {
   owedAlarms: () => [...new Map([...running, ...alarms]).values()],
   takeLogs: () => logs.splice(0),
   alarmAt: (env, { name }) => env.WORK_ITEM.getByName(name).harnessAlarm(),
+  builds: (env, { name }) => builds.get(env.WORK_ITEM.idFromName(name).toString()) ?? 0,
+  sockets: (env, { name }) => env.WORK_ITEM.getByName(name).harnessSockets(),
+  dropSockets: (env, { name }) => env.WORK_ITEM.getByName(name).harnessDropSockets(),
+  /** The call that resets the object fails with it. */
+  resetObject: (env, { name }) =>
+    env.WORK_ITEM.getByName(name)
+      .harnessReset()
+      .catch(() => {}),
+  holdTimer: (env, { name, ms }) => env.WORK_ITEM.getByName(name).harnessHoldTimer(ms),
   sql: (env, { name, query, values }) => env.WORK_ITEM.getByName(name).harnessSql(query, values),
 };
 

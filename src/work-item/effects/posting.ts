@@ -62,15 +62,15 @@ export function rewrite(
  * for resending before the call, which covers a crash too, and the mark is dropped once the outcome is known.
  */
 export function overwriting<T>({ store, entry }: Sending, write: () => Promise<T>): Promise<T> {
-  store.outbox.update(entry.key, { resendAt: RESEND_AFTER.map((delay) => Date.now() + CALL_TIMEOUT + delay) });
+  const times = RESEND_AFTER.map((delay) => Date.now() + CALL_TIMEOUT + delay);
+  store.outbox.setResendAt(entry.key, times);
   return write().then(
     (result) => {
-      store.outbox.update(entry.key, { resendAt: entry.resendAt });
+      store.outbox.setResendAt(entry.key, entry.resendAt);
       return result;
     },
     (error: unknown) => {
-      if (error instanceof UpstreamError && !error.mayHaveLanded)
-        store.outbox.update(entry.key, { resendAt: entry.resendAt });
+      if (error instanceof UpstreamError && !error.mayHaveLanded) store.outbox.setResendAt(entry.key, entry.resendAt);
       throw error;
     },
   );

@@ -22,10 +22,11 @@ export class Doorbells {
     );
   }
 
-  /** Those not yet tried come first. */
+  /** Those not yet tried come first. They are sorted here, since SQLite would bill each row twice for it. */
   all(): PendingDoorbell[] {
     return this.#db
-      .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells ORDER BY tried, id")
+      .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells ORDER BY id")
+      .sort((a, b) => a.tried - b.tried)
       .map(({ id, tried, data }) => ({ ...JSON.parse(data), id, tried: tried === 1 }));
   }
 

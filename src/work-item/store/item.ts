@@ -59,6 +59,8 @@ export interface Item
 
 export class ItemRow {
   readonly #db: Database;
+  /** Nearly every step asks for the row, so its JSON is kept. As text, so that no reader can change another's. */
+  #kept: string | undefined;
 
   constructor(db: Database) {
     this.#db = db;
@@ -66,7 +68,8 @@ export class ItemRow {
 
   /** Undefined while the item is not tracked. */
   find(): Item | undefined {
-    return this.#db.documents<Item>("SELECT data FROM item")[0];
+    this.#kept ??= this.#db.first<{ data: string }>("SELECT data FROM item")?.data;
+    return this.#kept === undefined ? undefined : JSON.parse(this.#kept);
   }
 
   get(): Item {
@@ -76,9 +79,14 @@ export class ItemRow {
   }
 
   put(item: Item): void {
-    // The condition spares a billed write when nothing changed.
-    const query = "INSERT INTO item VALUES (1, ?1) ON CONFLICT DO UPDATE SET data = ?1 WHERE data != ?1";
-    this.#db.run(query, JSON.stringify(item));
+    const data = JSON.stringify(item);
+    if (data !== this.#kept) this.#db.run("INSERT OR REPLACE INTO item VALUES (1, ?)", data);
+    this.#kept = data;
+  }
+
+  /** Call it when a transaction is rolled back. */
+  forget(): void {
+    this.#kept = undefined;
   }
 
   update(changes: Partial<Item>): void {

@@ -96,6 +96,12 @@ export class Outbox {
     if (entry) this.#put({ ...entry, ...changes });
   }
 
+  /** Apart from `update`, since it touches no index, and so writes one row. */
+  setResendAt(key: string, times: number[]): void {
+    const query = "UPDATE outbox SET data = json_set(data, '$.resendAt', json(?)) WHERE key = ?";
+    this.#db.run(query, JSON.stringify(times), key);
+  }
+
   /** The job was done as it stood at `version`. */
   complete(key: string, version: number): void {
     const entry = this.find(key);

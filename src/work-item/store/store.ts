@@ -54,7 +54,13 @@ export class Store {
   }
 
   transaction<T>(work: () => T): T {
-    const result = this.#db.transaction(work);
+    let result: T;
+    try {
+      result = this.#db.transaction(work);
+    } catch (error) {
+      this.item.forget();
+      throw error;
+    }
     this.#onCommit();
     return result;
   }
