@@ -1,20 +1,36 @@
 import { Command, Option } from "commander";
 import { ackRate } from "./measures/ack-rate.ts";
-import { growth } from "./measures/growth.ts";
+import { idleRead, refusedStatuses } from "./measures/busy-items.ts";
+import { frontCpu } from "./measures/front-cpu.ts";
+import { growth, tickRows } from "./measures/growth.ts";
+import { largeSettings } from "./measures/large-settings.ts";
 import { latency } from "./measures/latency.ts";
 import { limits } from "./measures/limits.ts";
 import { markdown } from "./measures/markdown.ts";
+import { ownerList } from "./measures/owner-list.ts";
 import { startUp } from "./measures/start-up.ts";
 import { usage } from "./measures/usage.ts";
+import { waiters } from "./measures/waiters.ts";
 import { hardware, targetsTable } from "./report.ts";
 import { buildScripts } from "./rig/bundles.ts";
 
-const HEADLINE = { "ack-rate": ackRate, latency, usage };
-const ALL = { ...HEADLINE, growth, limits, markdown, "start-up": startUp };
+const HEADLINE = { "ack-rate": ackRate, latency, usage, "tick-rows": tickRows, "start-up": startUp };
+const ALL = {
+  ...HEADLINE,
+  waiters,
+  growth,
+  "refused-statuses": refusedStatuses,
+  "idle-read": idleRead,
+  "owner-list": ownerList,
+  "large-settings": largeSettings,
+  limits,
+  markdown,
+  "front-cpu": frontCpu,
+};
 
 const { quick, json, only } = new Command("bench")
   .description("Measure tickmark beside a floor Worker and a Probot app, on loopback.")
-  .option("--quick", "only the five headline figures, from fewer rounds")
+  .option("--quick", "only the headline figures, from fewer rounds")
   .option("--json", "print the headline figures as JSON, and nothing else")
   .addOption(new Option("--only <measures...>", "run only these").choices(Object.keys(ALL)))
   .parse()

@@ -11,31 +11,26 @@ const RATES = {
   gigabyteSeconds: { included: 400_000, dollars: 12.5 },
 };
 
-const OBJECT_GIGABYTES = 0.128;
+export const OBJECT_GIGABYTES = 0.128;
 const SECONDS_A_CALL = 0.5;
 /** The PUT, the reading of the decision, and three deliveries: the post, the tick and the rewrite. */
 const WORKER_REQUESTS = 5;
-const HELD = { requests: 60, seconds: 3600 };
 
-/** `used` is what a gate that is ticked after an hour was measured to use. */
-export function priceTable(used) {
+/** `used` is what a gate that is ticked after an hour was measured to use, and `waiting` what a held request adds. */
+export function priceTable(used, waiting) {
   const unheld = {
     workerRequests: WORKER_REQUESTS,
     objectRequests: used.objectRequests,
     rowsWritten: used.rowsWritten + used.alarmsSet,
     gigabyteSeconds: (used.calls + used.authentication) * SECONDS_A_CALL * OBJECT_GIGABYTES,
   };
-  const held = {
-    ...unheld,
-    workerRequests: unheld.workerRequests + HELD.requests,
-    // Each asks the directory, then the item.
-    objectRequests: unheld.objectRequests + 2 * HELD.requests,
-    gigabyteSeconds: HELD.seconds * OBJECT_GIGABYTES,
-  };
+  const held = Object.fromEntries(
+    Object.entries(unheld).map(([unit, amount]) => [unit, amount + (waiting[unit] ?? 0)]),
+  );
   const rows = Object.entries({ "Reads the decision once": unheld, "Holds a request all hour": held }).map(
     ([name, gate]) => [
       name,
-      ...Object.keys(RATES).map((unit) => figure(gate[unit])),
+      ...Object.keys(RATES).map((unit) => figure(gate[unit], unit === "gigabyteSeconds" ? 1 : 0)),
       ...[1000, MILLION].map((gates) => `$${figure(monthlyDollars(gate, gates))}`),
     ],
   );

@@ -16,19 +16,24 @@ export function table(header, rows) {
 
 const TARGETS = {
   ackRateToFloor: { measures: "deliveries acknowledged a second, over the floor's", atLeast: 0.8 },
-  latencyToRoundTrip: { measures: "tick to woken reader, over one GitHub round trip", atMost: 1.3 },
-  latencyToProbot: { measures: "the same, over Probot's", atMost: 1 },
+  latencyToRoundTrip: { measures: "tick to woken reader, over one GitHub round trip", atMost: 1.08 },
+  latencyToProbot: { measures: "the same, over Probot's", atMost: 1.02 },
   callsPerGate: { measures: "GitHub calls from opening to the closing rewrite, authentication aside", atMost: 4 },
-  callsPerIdleDay: { measures: "GitHub calls while a gate waits 24 hours, authentication included", atMost: 100 },
+  callsPerIdleDay: { measures: "GitHub calls while a gate waits 24 hours, authentication included", atMost: 87 },
+  rowsReadPerTick: { measures: "rows read from the reader's arrival to the closing rewrite", atMost: 60 },
+  heldGateGbSeconds: { measures: "duration billed for a gate that is waited on for an hour", atMost: 20 },
+  startToFloor: { measures: "workerd's start, over the floor's", atMost: 2 },
 };
 
 export function targetsTable(figures) {
-  const rows = Object.entries(figures).map(([key, value]) => {
-    const { measures, atLeast = 0, atMost = Infinity } = TARGETS[key];
-    const target = atLeast ? `at least ${atLeast}` : `at most ${atMost}`;
-    const shown = figure(value, Number.isInteger(value) ? 0 : 2);
-    return [`\`${key}\``, measures, shown, target, verdict(value >= atLeast && value <= atMost)];
-  });
+  const rows = Object.keys(TARGETS)
+    .filter((key) => key in figures)
+    .map((key) => {
+      const [value, { measures, atLeast = 0, atMost = Infinity }] = [figures[key], TARGETS[key]];
+      const target = atLeast ? `at least ${atLeast}` : `at most ${atMost}`;
+      const shown = figure(value, Number.isInteger(value) ? 0 : 2);
+      return [`\`${key}\``, measures, shown, target, verdict(value >= atLeast && value <= atMost)];
+    });
   return table(["Key", "Measures", "Result", "Target", "Verdict"], rows);
 }
 

@@ -1,10 +1,10 @@
 import { hashOfToken } from "../../../src/config/config.ts";
 import { defaultConfig } from "../../support/cast.ts";
 import { figure, table } from "../report.ts";
+import { bundleVariant } from "../rig/bundles.ts";
 import { succeed } from "../rig/http.ts";
 import { interleave, median, timed } from "../rig/sampling.ts";
 import { GATE, NO_RECONCILING, Tickmark } from "../rig/tickmark.ts";
-import { bundleVariant } from "../rig/variant.ts";
 
 const ROUNDS = 200;
 const many = (length, make) => Array.from({ length }, (_, at) => make(at));

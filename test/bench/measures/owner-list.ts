@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { hashOfToken } from "../../../src/config/config.ts";
 import { iso, MINUTE } from "../../../src/time.ts";
 import { figure, table } from "../report.ts";
+import { bundleVariant } from "../rig/bundles.ts";
 import { succeed } from "../rig/http.ts";
 import { Tickmark } from "../rig/tickmark.ts";
-import { bundleVariant } from "../rig/variant.ts";
 
 const SIZES = [1000, 10_000];
 const REPOSITORIES = 20;

@@ -25,6 +25,7 @@ export async function startUp({ scripts }) {
     return [name, ...sizes, figure(startMs), figure(firstMs)];
   });
   return {
+    figures: { startToFloor: medians(samples.product).startMs / medians(samples.floor).startMs },
     tables: [table(["Worker", "Bundle, KB", "Gzipped, KB", "Starting workerd, ms", "First request, ms"], rows)],
   };
 }

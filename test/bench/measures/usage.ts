@@ -1,18 +1,21 @@
 import assert from "node:assert/strict";
-import { DAY, HOUR, SECOND } from "../../../src/time.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DAY, HOUR, MINUTE, SECOND } from "../../../src/time.ts";
 import { alice, sam } from "../../support/cast.ts";
-import { priceTable } from "../price.ts";
+import { OBJECT_GIGABYTES, priceTable } from "../price.ts";
 import { figure, table } from "../report.ts";
-import { succeed } from "../rig/http.ts";
+import { until } from "../rig/sampling.ts";
+import { GITHUB_DELAY_MS } from "../rig/stand-in.ts";
 import { GATE, Tickmark } from "../rig/tickmark.ts";
 
-const MOST_ALARMS = 10_000;
+/** A wait stands for a minute. What a longer one would add is measured apart, as the share of a hold spent awake. */
+const SHORT_WAIT = "wait=0.02";
+const SAMPLED_HOLD_MS = 1000;
 
 /** What a gate uses, counted on the controlled clock with the default settings. */
 export async function usage({ scripts }) {
   const tickmark = await Tickmark.start(scripts.metered);
-  tickmark.standIn.clock = Math.ceil(Date.now() / SECOND) * SECOND;
-  await command(tickmark, "reset", { now: tickmark.standIn.clock, alarms: [] });
+  await tickmark.stopClock();
 
   // The first gate also creates the repository's directories, which happens once.
   const { issue } = await liveGate(tickmark, 0);
@@ -24,6 +27,7 @@ export async function usage({ scripts }) {
   ];
   await checkDoorbellsAreStored(tickmark);
   await tickmark.stop();
+  const held = await heldGate(scripts);
 
   const lives = {
     "A further gate on an item, ticked at once": again,
@@ -34,8 +38,12 @@ export async function usage({ scripts }) {
   const rows = Object.entries(lives).map(([name, { whole }]) => row(name, whole));
   const header = ["Case", "GitHub calls", "Authentication", "Rows written", "Alarms set", "Object requests"];
   return {
-    figures: { callsPerIdleDay: day.idle.calls + day.idle.authentication },
-    tables: [table(header, [...rows, row("That day's waiting alone", day.idle)]), priceTable(hour.whole)],
+    figures: { callsPerIdleDay: day.idle.calls + day.idle.authentication, heldGateGbSeconds: held.gigabyteSeconds },
+    tables: [
+      table(header, [...rows, row("That day's waiting alone", day.idle)]),
+      held.table,
+      priceTable(hour.whole, held.waiting),
+    ],
   };
 }
 
@@ -48,13 +56,13 @@ const row = (name, { calls, authentication, rowsWritten, alarmsSet, objectReques
 async function liveGate(tickmark, waitMs, issue = tickmark.standIn.addIssue()) {
   const opening = await used(tickmark, async () => {
     await tickmark.api("PUT", issue, `gates/${GATE}`, { digest: `after-${issue.comments.length}` });
-    await advance(tickmark, 0);
+    await tickmark.advance(0);
   });
-  const idle = await used(tickmark, () => advance(tickmark, waitMs));
+  const idle = await used(tickmark, () => tickmark.advance(waitMs));
   const closing = await used(tickmark, async () => {
     const comment = issue.comments.at(-1);
     comment.tick(alice);
-    assert.equal(await advance(tickmark, SECOND), null, "An alarm is still set after the decision.");
+    assert.equal(await tickmark.advance(SECOND), null, "An alarm is still set after the decision.");
     assert.equal((await tickmark.api("GET", issue, `gates/${GATE}`)).decision?.attestedBy, alice.login);
     assert.deepEqual(comment.boxes, []);
   });
@@ -62,11 +70,59 @@ async function liveGate(tickmark, waitMs, issue = tickmark.standIn.addIssue()) {
   return { issue, idle, whole };
 }
 
+/** A gate that is waited on for an hour and then ticked, and how long its objects cannot hibernate meanwhile. */
+async function heldGate(scripts) {
+  const tickmark = await Tickmark.start(scripts.awake);
+  const { standIn } = tickmark;
+  await tickmark.stopClock();
+  await liveGate(tickmark, 0);
+  standIn.delayMs = GITHUB_DELAY_MS;
+  const issue = standIn.addIssue();
+  const wait = (query) => tickmark.api("GET", issue, `gates/${GATE}?${query}`);
+  const parts = { opening: [], renewing: [], reconciling: [], holding: [], closing: [] };
+  const meter = async (part, work) => parts[part].push(await used(tickmark, work));
+
+  await meter("opening", () => tickmark.api("PUT", issue, `gates/${GATE}`, {}).then(() => tickmark.advance(0)));
+  for (let minute = 0; minute < HOUR / MINUTE; minute++) {
+    await meter("renewing", () => wait(SHORT_WAIT));
+    await meter("reconciling", () => tickmark.advance(MINUTE));
+  }
+  const reader = wait("wait=60");
+  await until("the reader to be held", () => tickmark.socketsOf(issue));
+  const { awakeMs } = await used(tickmark, () => sleep(SAMPLED_HOLD_MS));
+  parts.holding.push({ awakeMs: (awakeMs / SAMPLED_HOLD_MS) * HOUR, objectRequests: 0 });
+  await meter("closing", async () => {
+    issue.comments[0].tick(alice);
+    await tickmark.advance(SECOND);
+    assert.equal((await reader).decision?.attestedBy, alice.login);
+  });
+  await tickmark.stop();
+
+  const sum = (readings, key) => readings.reduce((total, reading) => total + reading[key], 0);
+  const gigabyteSecondsOf = (readings) => (sum(readings, "awakeMs") / SECOND) * OBJECT_GIGABYTES;
+  const rows = Object.entries({
+    "Opening and posting": parts.opening,
+    "Renewing the wait, 60 times": parts.renewing,
+    "Holding it": parts.holding,
+    "Re-reading the thread": parts.reconciling,
+    "The tick and the closing rewrite": parts.closing,
+  }).map(([name, readings]) => [name, figure(sum(readings, "awakeMs")), figure(gigabyteSecondsOf(readings), 2)]);
+  return {
+    gigabyteSeconds: gigabyteSecondsOf(Object.values(parts).flat()),
+    waiting: {
+      workerRequests: parts.renewing.length,
+      objectRequests: sum(parts.renewing, "objectRequests"),
+      gigabyteSeconds: gigabyteSecondsOf([...parts.renewing, ...parts.holding]),
+    },
+    table: table(["An hour's wait", "Unable to hibernate, ms", "GB-s"], rows),
+  };
+}
+
 /** The floods' kind of delivery must be stored before it is acknowledged. Only here can no alarm blur the count. */
 async function checkDoorbellsAreStored(tickmark) {
   const issue = tickmark.standIn.addIssue();
   await tickmark.api("PUT", issue, `gates/${GATE}`, {});
-  await advance(tickmark, 0);
+  await tickmark.advance(0);
   for (const author of [alice, alice, sam, sam]) {
     const { rowsWritten } = await used(tickmark, () => {
       issue.reply(author, "A note.");
@@ -81,25 +137,4 @@ async function used(tickmark, work) {
   const calls = tickmark.standIn.countCalls();
   await work();
   return { ...(await tickmark.readMeter()), calls: calls(), authentication: calls("auth") };
-}
-
-/** Lets time pass, from alarm to alarm. Returns the time of the next one, or null. */
-async function advance(tickmark, ms) {
-  const { standIn } = tickmark;
-  const end = standIn.clock + ms;
-  for (let alarms = 0; alarms < MOST_ALARMS; alarms++) {
-    await standIn.acknowledged;
-    const { fired, nextAt } = await command(tickmark, "step", { now: standIn.clock });
-    if (fired) continue;
-    if (standIn.clock === end) return nextAt;
-    standIn.clock = Math.min(Math.ceil(nextAt ?? end), end);
-  }
-  assert.fail("The alarms do not end.");
-}
-
-async function command({ worker }, name, input) {
-  const body = JSON.stringify(input);
-  const { result, error } = await succeed(`${worker.url}/__harness/${name}`, { method: "POST", body });
-  assert.ifError(error);
-  return result;
 }

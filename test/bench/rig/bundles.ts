@@ -31,25 +31,31 @@ async function bundleProduct() {
   return join(folder, "index.js");
 }
 
-async function bundle(entry) {
-  const outfile = join(scratch, `${basename(entry, ".ts")}.js`);
+/** Bundles a Worker's entry that is given as text, with imports relative to this folder. */
+export async function bundleVariant(name, contents) {
+  const outfile = join(scratch, `${name}.js`);
   await build({
-    entryPoints: [join(import.meta.dirname, entry)],
+    stdin: { contents, resolveDir: import.meta.dirname },
     outfile,
     bundle: true,
     format: "esm",
     target: "es2024",
     conditions: ["workerd", "worker", "browser"],
     external: ["cloudflare:*", "node:*"],
+    logLevel: "error",
   });
   return outfile;
 }
 
+const bundle = (entry) =>
+  bundleVariant(basename(entry, ".ts"), `export * from "${entry}"; export { default } from "${entry}";`);
+
 export async function buildScripts() {
-  const [product, metered, floor] = await Promise.all([
+  const [product, metered, awake, floor] = await Promise.all([
     bundleProduct(),
-    bundle("metered-worker.ts"),
+    bundle("./metered-worker.ts"),
+    bundle("./awake-worker.ts"),
     bundle("../peers/floor-worker.ts"),
   ]);
-  return { product, metered, floor };
+  return { product, metered, awake, floor };
 }

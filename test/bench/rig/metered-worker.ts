@@ -29,6 +29,10 @@ function metered(Base) {
       super(ctx, env);
       observe(ctx.storage, "setAlarm", () => alarmsSet++);
     }
+    webSocketClose(...parameters) {
+      objectRequests++;
+      return super.webSocketClose(...parameters);
+    }
     alarm(info) {
       objectRequests++;
       return super.alarm(info);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "../../../src/time.ts";
 import { alice, defaultConfig } from "../../support/cast.ts";
 import { send, succeed } from "./http.ts";
 import { timed, until } from "./sampling.ts";
@@ -10,7 +11,8 @@ export const GATE = "spec-quiz";
 export const SLACK_SIGNING_SECRET = "bench-signing-secret";
 /** Keeps the gates that earlier rounds left open from adding reads to later ones. */
 export const NO_RECONCILING = { reconcileSeconds: 3600 };
-const API_TOKEN = "bench-api-token";
+const MOST_ALARMS = 10_000;
+export const API_TOKEN = "bench-api-token";
 /** Time for a reader's request to arrive and be held. */
 const HOLDING_MS = 20;
 
@@ -19,10 +21,10 @@ export class Tickmark {
   standIn;
   worker;
 
-  static async start(script, config = {}) {
+  static async start(script, config = {}, vars = {}) {
     const side = new Tickmark();
     side.standIn = await StandIn.start();
-    side.worker = await startTickmarkWorker(script, side.standIn, config);
+    side.worker = await startTickmarkWorker(script, side.standIn, config, vars);
     side.standIn.receiver = side.worker.url;
     return side;
   }
@@ -62,7 +64,32 @@ export class Tickmark {
     await this.api("POST", issue, "sync");
   }
 
-  /** Only the metered script answers this. */
+  /** Takes the clock and the alarms in hand. This and the next three need a script that is built on the tests' Worker. */
+  stopClock() {
+    this.standIn.clock = Math.ceil(Date.now() / SECOND) * SECOND;
+    return this.#command("reset", { now: this.standIn.clock, alarms: [] });
+  }
+
+  /** Lets time pass, from alarm to alarm. Returns the time of the next one, or null. */
+  async advance(ms) {
+    const { standIn } = this;
+    const end = standIn.clock + ms;
+    for (let alarms = 0; alarms < MOST_ALARMS; alarms++) {
+      await standIn.acknowledged;
+      const { fired, nextAt } = await this.#command("step", { now: standIn.clock });
+      if (fired) continue;
+      if (standIn.clock === end) return nextAt;
+      standIn.clock = Math.min(Math.ceil(nextAt ?? end), end);
+    }
+    assert.fail("The alarms do not end.");
+  }
+
+  /** How many callers wait on the item. */
+  socketsOf({ repository, number }) {
+    return this.#command("sockets", { name: `${repository.id}#${number}` });
+  }
+
+  /** What was used since the last reading. */
   readMeter() {
     return succeed(`${this.worker.url}/__meter`);
   }
@@ -70,6 +97,13 @@ export class Tickmark {
   async stop() {
     await this.worker.stop();
     await this.standIn.stop();
+  }
+
+  async #command(name, input) {
+    const body = JSON.stringify(input);
+    const { result, error } = await succeed(`${this.worker.url}/__harness/${name}`, { method: "POST", body });
+    assert.ifError(error);
+    return result;
   }
 
   #request(method, { repository, number }, path, body) {
@@ -84,7 +118,7 @@ export class Tickmark {
   }
 }
 
-export function startTickmarkWorker(script, standIn, config = {}) {
+export function startTickmarkWorker(script, standIn, config = {}, vars = {}) {
   return startWorkerd(
     script,
     { WORK_ITEM: "WorkItem", DIRECTORY: "Directory" },
@@ -94,12 +128,14 @@ export function startTickmarkWorker(script, standIn, config = {}) {
       GITHUB_APP_ID: String(standIn.github.app.id),
       GITHUB_APP_PRIVATE_KEY: app.privateKey,
       GITHUB_WEBHOOK_SECRET: app.webhookSecret,
-      // Nothing here calls Slack. Left out, the address would default to the real one.
+      // Nothing here serves these. Left out, they would default to the real services.
+      ACTIONS_ISSUER_URL: `${standIn.url}/actions`,
       SLACK_API_URL: `${standIn.url}/slack/`,
       SLACK_BOT_TOKEN: "xoxb-bench",
       SLACK_SIGNING_SECRET,
       // Null is for a script that calls configure().
       ...(config && { CONFIG: { ...defaultConfig, ...config } }),
+      ...vars,
     },
   );
 }
