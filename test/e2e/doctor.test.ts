@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { generatePrivateKey } from "../../src/sandbox/github/credentials.ts";
 import { VERSION } from "../../src/version.ts";
-import { envFor, tickmark } from "../cli/launch.ts";
+import { envFor, scripted, tickmark } from "../cli/launch.ts";
 import { alice, channels, defaultConfig, faults, scene, secrets, TEAM } from "../support/index.ts";
 
 async function deployed(settings) {
@@ -112,6 +112,51 @@ test("an installation that has not accepted what the App now asks for is warned 
     0,
     line(/^warning installation acme\/\*: It lacks merge_queues: read.*must accept/),
   ]);
+});
+
+test("given an item, it runs the thread's query, writes nothing, and names each field that is withheld", async () => {
+  const t = await deployed({ pullRequest: true });
+  t.repo.private = true;
+  const { reference, url } = t.issue;
+  const comment = t.issue.seed(alice, "- [ ] Done");
+  expect(await doctor(t, reference)).toEqual([
+    0,
+    line(/^warning item .*private pull request, but it has no edit history/),
+  ]);
+  comment.tick(alice);
+  expect(await doctor(t, url)).toEqual([0]);
+
+  for (const field of ["userContentEdits", "editor"]) t.github.withheld.add(field);
+  const withheld = (field, why) => line(`^failed +item ${reference}: GitHub withholds ${field}: ${why}`);
+  expect(await doctor(t, reference)).toEqual(
+    expect.arrayContaining([
+      3,
+      withheld("gates.userContentEdits", "Resource not accessible"),
+      withheld("item.comments.*edits", "Resource not accessible"),
+      line(/Contents: read/),
+    ]),
+  );
+  t.github.withheld.clear();
+  const recover = t.github.traffic.intercept(async ({ variables }, proceed) => {
+    if (!variables?.gates) return proceed();
+    const answer = await (await proceed()).json();
+    answer.data.gates[0].userContentEdits.nodes = [];
+    return Response.json(answer);
+  });
+  expect(await doctor(t, reference)).toEqual([3, withheld("gates.userContentEdits", "it is empty"), line(/Contents/)]);
+  recover();
+  expect([await t.tables(), t.github.traffic.count("post") + t.github.traffic.count("rewrite")]).toEqual([{}, 0]);
+});
+
+test("an item that cannot be read is never reported as sound", async () => {
+  const t = await deployed();
+  expect(await doctor(t, `${t.repo.fullName}#99`)).toEqual([3, line(/^failed +item .*does not show it/)]);
+  expect(await doctor(t, "other/repo#1")).toEqual([3, line(/^failed +item .*not in CONFIG.repositories/)]);
+  expect(await doctor(t, "twelve")).toEqual([2]);
+  t.github.traffic.fail(({ variables }) => !!variables?.gates, faults.graphqlRateLimit(60));
+  expect(await doctor(t, t.issue.reference)).toEqual([3, line(/^unknown item .*rate limit/)]);
+  const released = await scripted({ ok: true, checks: [] });
+  expect(await tickmark(["doctor", "a/b#1"], released.env)).toMatchObject({ code: 3, stderr: line(/too old/) });
 });
 
 test("an outage is neither a pass nor a fault", async () => {
