@@ -3,8 +3,6 @@ import type { Declarations, Refinement, Refinements } from "../api/refinements.t
 import { INCOMPLETE, paragraphs, quote } from "./digest-format.ts";
 import { visibleText } from "./hidden.ts";
 
-export { failedDigest } from "./digest-format.ts";
-
 const RULES = `## How to read this
 
 1. The body is the base specification.

@@ -4,6 +4,7 @@ import type { DropReason } from "../api/refinements.ts";
 import { isKnown, type Person } from "../gates/eligibility.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import type { Line } from "../text/line.ts";
+import { headerLength } from "../text/mail.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
 import { isBarePhrase } from "../text/phrases.ts";
 import { readProse } from "../text/prose.ts";
@@ -51,13 +52,24 @@ function reasonToDrop({ author, body, minimized }: ThreadComment, vocabulary: Vo
   if (minimized) return "minimized";
   const { text } = visibleText(body);
   const { lines } = text === body ? prose : readProse(text);
-  if (!lines.every((line) => isCommand(line, vocabulary.keywords)) || hasExhibit(text)) return null;
+  const firstProse = lines.findIndex((line) => !isCommand(line, vocabulary.keywords));
+  if (firstProse >= 0) return firstProse > 0 && startsMailedCopy(lines.slice(firstProse)) ? "command-only" : null;
+  if (hasExhibit(text)) return null;
   return lines.length === 0 ? "empty" : "command-only";
 }
 
 function isCommand(line: Line, keywords: Keywords): boolean {
   const { literal, listed } = line;
   return !listed && (isSlashCommand(literal) || isBareKeyword(literal, keywords) || isBarePhrase(line));
+}
+
+/** Some mail programs copy the message answered without quoting it, below a line that names its sender. */
+function startsMailedCopy(lines: Line[]): boolean {
+  return [1, 2].some((length) => {
+    const header = lines.slice(0, length).map(({ literal }) => literal);
+    // A date and a colon alone could be the author's: "Decided on 2026-11-03 at 10:00:".
+    return headerLength(header) === length && /[\w*<]@|\[bot\]|\bwrote:$/.test(header.join(" "));
+  });
 }
 
 /** Code and pictures answer no gate, so they are not among a comment's lines. They can still correct a plan. */

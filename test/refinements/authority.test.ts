@@ -65,6 +65,11 @@ test.each([
   "> Drop the table.\n\nLGTM 👍",
   "/reopen\n\nOn Tue, Nov 3, 2026, Sam wrote:\n\n> Drop the table.",
   "lgtm\n\nSent from my iPhone",
+  "changes requested",
+  "/reopen\n\nAm 03.11.2026 um 10:00 schrieb Sam:\n> Drop the table.",
+  "/reopen\n\n2026年11月3日(火) 10:00 Sam <***@***.***>:\n\n> Drop the table.",
+  "/reopen\n\nDen 3. nov. 2026 kl. 10.00 skrev Sam\n<notifications@github.com>:\n\nDrop the table.",
+  "lgtm\n\n发件人: Sam <notifications@github.com>\n发送时间: 2026年11月3日\n\nDrop the table.",
   "/hold\n\n-----Original Message-----\nFrom: Sam\n\nDrop the table:\n\n    DROP TABLE audit;",
 ])("%j is only commands", (body) => expect(fate({ body })).toBe("command-only"));
 
@@ -83,6 +88,11 @@ test.each([
   "Approved, but use Postgres.",
   "lgtm\n\nUse Postgres.",
   "Please change the schema.",
+  "Approved by legal last week",
+  "Looks good, but wait for the index",
+  "Rejected: use Postgres",
+  "/hold\n\nDecided on 2026-11-03 at 10:00:\n\nUse Postgres.",
+  "Use Postgres.\n\nOn Tue, Nov 3, 2026, Sam wrote:\n\n> Which database?",
   `> Quoting the gate.\n> ${SELF_MARKER}\n\nUse Postgres.`,
   `Mark yours with \`${AGENT}\` from now on.`,
 ])("%j is prose, and is kept whole", (body) => expect(select({ body }).refinements[0].body).toBe(body));
