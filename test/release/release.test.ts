@@ -1,6 +1,8 @@
 // One upgrade, told in order: each test goes on from where the last one stopped.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { alice, bob, buttonsOf, carol, DAY, MINUTE, SECOND, walter } from "../support/index.ts";
+import { verifyReceipt } from "../../src/receipts/verify.ts";
+import { envFor, tickmark } from "../cli/launch.ts";
+import { alice, bob, buttonsOf, carol, DAY, MINUTE, receiptKeys, SECOND, walter } from "../support/index.ts";
 import { itemOn } from "../support/item.ts";
 import { Stage } from "../support/stage.ts";
 import { readFixture, UpgradedWorker, wranglerToml } from "./deployment.ts";
@@ -10,13 +12,22 @@ const { requests, reads } = JSON.parse(readFixture("api.json"));
 const world = JSON.parse(readFixture("world.json"));
 const recorded = (pattern) => Object.entries(reads).filter(([path]) => pattern.test(path));
 
+const rounds = recorded(/\/gates\//).map(([path, gate]) => ({
+  ...gate,
+  path,
+  workItem: `acme/widgets#${/items\/(\d+)/.exec(path)[1]}`,
+}));
+const decided = rounds.filter(({ decision }) => decision);
+const idsOf = (list) => list.map(({ workItem, name, gate, round }) => `${workItem} ${name ?? gate} ${round}`).sort();
+const receiptOf = async ({ path }) => (await api("GET", path.replace("?", "/receipt?"))).body;
+
 const stage = new Stage();
 let items, states, quorums, followed, threaded, closed, rung, unsent, doubled, lost;
 let repository, slack, callbacks, api;
 
 beforeAll(async () => {
   stage.worker = new UpgradedWorker();
-  await stage.prepare({ config: wranglerToml.vars.CONFIG, callback: true });
+  await stage.prepare({ config: wranglerToml.vars.CONFIG, callback: true, receiptKey: true });
   await stage.jump(JSON.parse(readFixture("objects.json")).now + SECOND - stage.now());
   await stage.worker.command("reset", { now: stage.now(), alarms: stage.worker.alarms });
   repository = restoreWorld(stage.services, structuredClone(world));
@@ -35,6 +46,35 @@ describe("storage that release 0.1.0 wrote", () => {
   test("gives the same gates, decisions, events, messages and list, without asking GitHub", async () => {
     for (const [path, body] of recorded(/./)) expect((await api("GET", path)).body, path).toMatchObject(body);
     expect(stage.services.github.traffic.calls).toEqual([]);
+  });
+
+  test("gives a receipt for each decision", async () => {
+    expect(decided).toHaveLength(7);
+    for (const round of decided) {
+      const { decision } = round;
+      const expected = { gate: round.name };
+      expect(verifyReceipt(JSON.stringify(await receiptOf(round)), receiptKeys.publicKey, expected)).toMatchObject({
+        workItem: decision.workItem,
+        round: decision.round,
+        passed: decision.passed,
+        attestedBy: decision.attestedBy,
+        attestedAt: decision.attestedAt,
+      });
+    }
+  });
+
+  test("is exported, by repository and by owner, before any item has been used", async () => {
+    const exported = async (...args) => {
+      const { code, stdout, stderr } = await tickmark(["export", ...args], envFor(stage.worker.url));
+      expect(code, stderr).toBe(0);
+      return stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+    };
+    const history = recorded(/decisions$/).flatMap(([, body]) => body.history);
+    expect(await exported("acme/widgets")).toMatchObject(history);
+    expect(idsOf(await exported("acme", "--all"))).toEqual(idsOf(rounds.filter(({ state }) => state !== "open")));
   });
 
   test("takes a repeated request for the same question", async () => {
@@ -79,6 +119,13 @@ describe("storage that release 0.1.0 wrote", () => {
     ]);
     const listed = (await api("GET", "/v1/repos/acme/widgets/items")).body.items;
     expect(listed.find(({ number }) => number === 7).waiting.sort()).toEqual(["phases", "unposted"]);
+  });
+
+  test("appears in the owner's list, now that each item has been used", async () => {
+    const { gates } = (await api("GET", "/v1/owners/acme/gates?limit=1000")).body;
+    expect(idsOf(gates)).toEqual(idsOf(rounds));
+    const waiting = (await api("GET", "/v1/owners/acme/gates?for=alice")).body.gates;
+    expect(waiting.filter(({ workItem }) => workItem.endsWith("#2"))).toMatchObject([{ name: "by-reply" }]);
   });
 
   test("judges nothing a second time", async () => {
@@ -129,6 +176,19 @@ describe("storage that release 0.1.0 wrote", () => {
     }
     expect(statusOf(followed)).toBe("success");
     expect((await api("GET", "/v1/repos/acme/widgets/items?waiting=true")).body.items).toEqual([]);
+  });
+
+  test("loses a person's words when they are erased, and keeps who decided and the receipt", async () => {
+    const round = decided.find(({ name }) => name === "approval-decided");
+    const [before, stored] = [await receiptOf(round), async () => JSON.stringify(await states.tables())];
+    const words = /café flag|tickmark pause/g;
+    expect(new Set((await stored()).match(words)).size).toBe(2);
+
+    expect((await states.api("DELETE", "text?actor=bob")).status).toBe(200);
+    expect(await stored()).not.toMatch(words);
+    expect(await decisionOf(states, round.name)).toMatchObject({ attestedBy: "bob", answers: [{ text: null }] });
+    expect(await receiptOf(round)).toEqual(before);
+    expect((await decisionOf(states, "rejected")).answers[0].text).toContain("never rebuilt");
   });
 
   test("follows the next push, and then has nothing left to do", async () => {
