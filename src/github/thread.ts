@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { History } from "../gates/history.ts";
+import { type History, hashOf } from "../gates/history.ts";
 import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";
@@ -22,7 +22,7 @@ const REVIEWS = `reviews: timelineItems(itemTypes: [PULL_REQUEST_REVIEW], since:
 const EVIDENCE_LISTS = Array.from({ length: 10 }, (_, at) => `evidence${at}`);
 
 const threadQuery = (lists: string[]): string => `query ReadThread(
-  $repository: ID!, $item: ID!, $first: Int!, $after: String, $gates: [ID!]!, $older: [ID!]!,
+  $repository: ID!, $item: ID!, $first: Int!, $after: String, $gates: [ID!]!, $glances: [ID!]!, $older: [ID!]!,
   $reviewsSince: DateTime, $reviewsAfter: String, $namedReviews: [ID!]!${lists.map((list) => `, $${list}: [ID!]!`).join("")}
 ) {
   viewer { databaseId login }
@@ -36,6 +36,7 @@ const threadQuery = (lists: string[]): string => `query ReadThread(
       userContentEdits(first: 100) { nodes { id editedAt deletedAt diff editor { ...Actor } } }
     }
   }
+  glances: nodes(ids: $glances) { ... on IssueComment { id body userContentEdits(first: 1) { nodes { id } } } }
   older: nodes(ids: $older) { ...Reply }
   namedReviews: nodes(ids: $namedReviews) { ...Review }
   ${lists.map((list) => `${list}: nodes(ids: $${list}) { id ... on IssueComment { lastEditedAt isMinimized } ... on PullRequestReview { lastEditedAt isMinimized state } }`).join("\n")}
@@ -45,13 +46,13 @@ fragment Reply on IssueComment { ${WRITING} }
 fragment Review on PullRequestReview { ${WRITING} state submittedAt commit { oid } }`;
 
 /** The query and its variables. */
-export function threadRequest({ evidence, ...variables }: ThreadQuery): {
+export function threadRequest({ evidence, glances = {}, ...variables }: ThreadQuery): {
   query: string;
   variables: Record<string, unknown>;
 } {
   const lists = EVIDENCE_LISTS.slice(0, Math.ceil(evidence.length / 100));
   const ids = Object.fromEntries(lists.map((list, at) => [list, evidence.slice(at * 100, (at + 1) * 100)]));
-  return { query: threadQuery(lists), variables: { ...variables, ...ids } };
+  return { query: threadQuery(lists), variables: { ...variables, ...ids, glances: Object.keys(glances) } };
 }
 
 const commentShape = {
@@ -109,7 +110,19 @@ const EvidenceState = z.object({
 });
 export type EvidenceState = z.infer<typeof EvidenceState>;
 
-export type GateComment = History & { id: number; url: string; createdAt: number; updatedAt: number; edited: boolean };
+export type GateComment = History & {
+  id: number;
+  url: string;
+  createdAt: number;
+  updatedAt: number;
+  edited: boolean;
+  stamp: string;
+};
+
+/** Changes with every edit. It takes in both the body and the history, since either can lag behind the other. */
+const stampOf = (body: string, [newest]: { id: string }[]): string => `${newest?.id} ${hashOf(body)}`;
+
+const Glance = z.object({ id: z.string(), body: z.string(), userContentEdits: nodesOf(z.object({ id: z.string() })) });
 
 const Edit = z.object({
   id: z.string(),
@@ -123,6 +136,7 @@ const GateComment = z.object({ ...commentShape, userContentEdits: nodesOf(Edit) 
     ...comment,
     id: fullDatabaseId,
     edited: lastEditedAt !== null,
+    stamp: stampOf(comment.body, userContentEdits),
     revisions: userContentEdits
       .map(({ id, editor, editedAt, deletedAt, diff }) => ({ id, editor, at: editedAt, body: deletedAt ? null : diff }))
       .reverse(),
@@ -150,6 +164,7 @@ const ReadThread = z
       })
       .nullable(),
     gates: z.array(GateComment.nullable()),
+    glances: z.array(Glance.nullable()),
     older: z.array(Reply.nullable()),
     namedReviews: z.array(Review.nullable()),
   })
@@ -162,6 +177,8 @@ export interface ThreadQuery {
   after: string | null;
   /** Node ids of our own comments, to be read with their whole history. */
   gates: string[];
+  /** Our comments that are only checked to be unchanged: their stamps, by node id. */
+  glances?: Record<string, string>;
   /** Node ids of comments behind the cursor, which would miss their edits. */
   older: string[];
   /** A review gets its id when its draft is started, so reviews are found by time. */
@@ -182,6 +199,8 @@ export interface Thread extends ItemState {
   page: { cursor: string; node: Reply }[];
   hasMore: boolean;
   gates: GateComment[];
+  /** A comment that was only glanced at has changed, or is gone. */
+  missesEdits: boolean;
   older: Reply[];
   reviews: Review[];
   /** The cursor at which the reviews go on, if this read did not bring them all. */
@@ -193,7 +212,7 @@ export interface Thread extends ItemState {
 /** Everything that one sync needs, in one query. Null if the repository has no such item. */
 export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | null> {
   const request = threadRequest(query);
-  const { viewer, repository, item, gates, older, namedReviews, ...evidence } = await github.graphql(
+  const { viewer, repository, item, gates, glances, older, namedReviews, ...evidence } = await github.graphql(
     ReadThread,
     request.query,
     request.variables,
@@ -215,6 +234,9 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     page: item.comments.edges,
     hasMore: item.comments.pageInfo.hasNextPage,
     gates: gates.filter((gate) => gate !== null),
+    missesEdits: glances.some(
+      (glance) => !glance || stampOf(glance.body, glance.userContentEdits) !== query.glances?.[glance.id],
+    ),
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
     moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,

@@ -6,6 +6,7 @@ import type { Doorbell } from "../github/delivery.ts";
 import type { ItemState } from "../github/fields.ts";
 import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../github/thread.ts";
 import { iso, SECOND } from "../time.ts";
+import { glancesFor } from "./glances.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
 import type { Item } from "./store/item.ts";
 import type { Remark } from "./store/remarks.ts";
@@ -25,7 +26,7 @@ export interface Plan {
   startedAt: number;
   item: Item;
   live: Round[];
-  /** The rounds whose comments it reads. */
+  /** The rounds whose comments it reads whole. */
   rounds: Round[];
   remarks: Remark[];
   pending: PendingDoorbell[];
@@ -71,7 +72,11 @@ export function isWorthReading(
 export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks">): Plan {
   const [item, live, pending] = [store.item.get(), store.rounds.live(), store.doorbells.all()];
   const rounds = new Map<number, Round>();
-  for (const round of live.filter(isOpen)) if (round.comment.state !== "unsent") rounds.set(round.comment.id, round);
+  const glances = glancesFor(item, live, pending);
+  for (const round of live.filter(isOpen)) {
+    const { comment } = round;
+    if (comment.state !== "unsent" && !(comment.nodeId in glances)) rounds.set(comment.id, round);
+  }
   const isWaiting = Object.keys(item.waiting).length > 0;
   const room = rounds.size + MAX_ENDED;
   const older = new Map<number, string>();
@@ -95,6 +100,7 @@ export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes
     first: item.hasMore || pending.length > PAGE.usual || isWaiting ? PAGE.full : PAGE.usual,
     after: item.cursor,
     gates: [...rounds.values()].flatMap((round) => commentOf(round)?.nodeId ?? []),
+    glances,
     older: [...new Set([...older.values(), ...remarks.map(({ nodeId }) => nodeId)])],
     reviewsSince: iso(item.reviews.since),
     reviewsAfter: item.reviews.cursor,

@@ -4,6 +4,7 @@ import type { Thread } from "../github/thread.ts";
 import { DAY, SECOND } from "../time.ts";
 import type { UpstreamError } from "../upstream.ts";
 import { noteFailure } from "./failures.ts";
+import { stampsAfter } from "./glances.ts";
 import { ItemMissing } from "./item-changes.ts";
 import type { Lookups } from "./lookups.ts";
 import { type Plan, unseenIn } from "./read-plan.ts";
@@ -48,6 +49,9 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
     lookupFailure: lookups.failures.length ? streak : null,
     lookupProgress: lookups.progress,
     missingSince: null,
+    stamps: stampsAfter(plan, thread, holds.comments),
+    // Stored with the rest, so that an idle look writes the row once.
+    triedAt: plan.startedAt,
   });
 }
 

@@ -30,6 +30,10 @@ export async function sync(context: Context, budget: Budget): Promise<UpstreamEr
   try {
     await findEvidenceIds(store, plan, github, budget);
     const thread = await readThread(github, plan.query);
+    if (thread?.missesEdits) {
+      store.item.update({ stamps: {} });
+      return sync(context, budget);
+    }
     const isCurrent = thread !== null && store.transaction(() => catchUp(context, plan, thread, github));
     const read = isCurrent && {
       ...context,

@@ -3,6 +3,7 @@ import { withNonce } from "../../github/comments.ts";
 import { type Posted, postComment, rewriteComment } from "../../github/writes.ts";
 import { MINUTE, SECOND } from "../../time.ts";
 import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";
+import { dropStamp } from "../glances.ts";
 import type { Tables } from "../store/store.ts";
 import type { Purpose, Write } from "../store/writes.ts";
 import type { Sending } from "./effect.ts";
@@ -54,6 +55,7 @@ export function rewrite(
 ): Promise<boolean> {
   const body = withNonce(text);
   sending.store.writes.add(body, { ...about, commentId: comment.id });
+  dropStamp(sending.store, comment.nodeId);
   return overwriting(sending, () => rewriteComment(sending.github, comment.nodeId, body));
 }
 

@@ -17,6 +17,9 @@ export interface Failure {
 /** What GitHub has said about people and teams, by question. */
 export type LookupProgress = Record<string, { yes: boolean; at: number }>;
 
+/** By a comment's node id, what it looked like when all of its history had been judged. */
+export type Stamps = Record<string, string>;
+
 export interface Item
   extends Pick<
     FoundItem,
@@ -33,6 +36,8 @@ export interface Item
   cursorId: number;
   /** Reviews are read from `since` on, and those from before `trackedAt` never. */
   reviews: { trackedAt: number; since: number; cursor: string | null };
+  /** See glances.ts. Missing until the first read. */
+  stamps?: Stamps;
   /** When the last read began. */
   triedAt: number;
   /** It left pages unread, or lookups unfinished. */

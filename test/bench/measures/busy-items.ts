@@ -19,8 +19,9 @@ export async function refusedStatuses({ scripts }) {
   const pull = standIn.repository.addIssue({ author: walter, pullRequest: true });
   const rows = [];
   let pushes = 0;
+  // Asking opens the round for each new head. A delivery of a push in the same second as the next would look like lag.
+  standIn.receiver = undefined;
   for (const size of PUSHES) {
-    // Asking opens the round for the new head at once, so no time passes and nothing is retried on the way.
     for (; pushes < size; pushes++) {
       pull.push(walter);
       await tickmark.api("PUT", pull, "gates/review", { kind: "approval", followHead: true });
