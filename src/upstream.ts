@@ -51,7 +51,7 @@ export class UpstreamError extends Problem {
 /** GitHub can refuse a new token for some seconds, so a refusal is taken to last only after this long. */
 const LASTING = 5 * MINUTE;
 
-export const isLasting = (refusedSince: number | null): boolean =>
+const isLasting = (refusedSince: number | null): boolean =>
   refusedSince !== null && Date.now() - refusedSince >= LASTING;
 
 /** When to try again after the nth failure in a row. */

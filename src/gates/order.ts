@@ -33,7 +33,7 @@ export function inOrder<T extends Place>(all: T[]): T[] {
       (a, b) =>
         wholeSecond(a.head.at) - wholeSecond(b.head.at) ||
         Number(b.objects) - Number(a.objects) ||
-        rank(a.head) - rank(b.head),
+        RANK[a.head.via] - RANK[b.head.via],
     );
     if (!next) return ordered;
     ordered.push(next.head);
@@ -41,8 +41,8 @@ export function inOrder<T extends Place>(all: T[]): T[] {
   }
 }
 
-/** A tick has no place among the comments, and goes after them. */
-const rank = ({ via, commentId }: Place): number => (via === "tick" ? Number.MAX_SAFE_INTEGER : commentId);
+/** For what is left of a tie. Words go before a tick, so that they are not refused as late. */
+const RANK: Record<Via, number> = { reply: 0, review: 1, tick: 2, slack: 3 };
 
 /** Answers that exist, or may, and that this read does not show. */
 export interface Unseen {

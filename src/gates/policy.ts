@@ -189,7 +189,7 @@ function checkReach(question: Question, { item, requestedBy }: Asking, { authori
   if (reach >= quorum) return;
   const detail =
     approvers && !reach
-      ? "approvers: none of them is authorized and not ruled out."
+      ? "approvers: no quorum can be reached, as each of them is unauthorized or ruled out."
       : `quorum: ${quorum} must answer, but only ${reach} may.`;
   throw new Problem("quorum-unreachable", detail);
 }

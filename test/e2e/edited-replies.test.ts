@@ -12,14 +12,14 @@ test.each([
   ["out of an answer before it is read", "approve", "Hmm", false],
   ["from one answer to another", "reject", "approve", false],
 ])("a reply edited %s is refused, and reaches the inbox once", async (_, from, to, isRead) => {
-  const { t, comment } = await withApproval();
+  const { t } = await withApproval();
   const reply = t.issue.reply(alice, from);
   if (isRead) await t.advance(5 * SECOND);
   reply.edit(alice, to);
   await t.advance(5 * MINUTE);
   expect((await t.gate("deploy")).state).toBe("open");
   expect(await t.refusals()).toEqual([{ actor: "alice", reason: "edited" }]);
-  expect(comment.body).toContain("edited");
+  expect(t.told(alice)).toContain("edited");
   expect(await t.messages()).toMatchObject([{ text: isRead ? from : to }]);
 });
 
@@ -69,7 +69,7 @@ test("a stranger's reply that an approver edits is still the stranger's", async 
   expect([(await t.gate("deploy")).state, await t.messages()]).toEqual(["open", []]);
 });
 
-test("an answer that has counted toward a quorum stays as it was when it is edited or deleted", async () => {
+test("an answer that has counted toward a quorum is withdrawn once when it is edited and then deleted", async () => {
   const { t } = await withApproval({ quorum: 2 });
   const reply = t.issue.reply(alice, "approve");
   await t.settle();
@@ -77,7 +77,9 @@ test("an answer that has counted toward a quorum stays as it was when it is edit
   await t.settle();
   reply.delete(alice);
   await t.settle();
-  expect([(await t.gate("deploy")).answers, await t.refusals()]).toMatchObject([[{ text: "approve" }], []]);
+  expect([(await t.gate("deploy")).answers, await t.refusals()]).toEqual([[], []]);
+  expect(await t.events("answer.withdrawn")).toMatchObject([{ actor: "alice", cause: "edited" }]);
+  expect(t.told(alice)).toContain("no longer counts");
 });
 
 test("a reply that is deleted before it is read answers nothing, and holds up no other", async () => {

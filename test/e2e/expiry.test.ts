@@ -44,13 +44,13 @@ test.each([
 test.each([
   ["tick", (_, comment) => comment.tick(alice)],
   ["reply", (t) => t.issue.reply(alice, "approve")],
-])("a %s after the time is refused, although the alarm is late and the box still there", async (_, answer) => {
+])("a %s after the time is refused, although the alarm is late and the box still there", async (via, answer) => {
   const { t, comment, state } = await expiringIn(30 * SECOND);
   await t.jump(31 * SECOND);
   answer(t, comment);
   await t.settle();
   expect([await state(), await t.refusals()]).toEqual(["expired", [{ actor: "alice", reason: "stale-round" }]]);
-  expect(comment.body).toContain("did not count");
+  expect(via === "tick" ? comment.body : t.told(alice)).toContain("did not count");
 });
 
 test("while GitHub is down the round waits ten minutes for its last read, and then expires", async () => {
@@ -77,14 +77,14 @@ test.each([
 });
 
 test("an answer that could not be read within the ten minutes is refused afterwards, not lost", async () => {
-  const { t, comment, state } = await expiringIn(MINUTE);
+  const { t, state } = await expiringIn(MINUTE);
   const recover = t.github.traffic.fail("*", faults.outage);
   t.issue.seed(bob, "approve");
   await t.advance(15 * MINUTE);
   recover();
   await t.advance(10 * MINUTE);
   expect([await state(), await t.refusals()]).toEqual(["expired", [{ actor: "bob", reason: "stale-round" }]]);
-  expect(comment.body).toContain("did not count");
+  expect(t.told(bob)).toContain("did not count");
 });
 
 test("a round whose comment could never be posted expires all the same", async () => {

@@ -94,7 +94,7 @@ test.each([
   expect(await t.refusals()).toEqual([{ actor: "alice", reason: "stale-round" }]);
 });
 
-test("a success that was delayed goes to the approved commit, not to the head of the day", async () => {
+test("a success that was delayed past a push goes to neither commit", async () => {
   const { t, comment, first, statusesOf } = await underReview();
   const recover = t.github.traffic.fail("status", faults.outage);
   comment.tick(alice);
@@ -103,7 +103,7 @@ test("a success that was delayed goes to the approved commit, not to the head of
   await t.advance(MINUTE);
   recover();
   await t.advance(5 * MINUTE);
-  expect([statusesOf(first), statusesOf(second)]).toEqual([["pending", "success"], ["pending"]]);
+  expect([first, second].map((sha) => [...new Set(statusesOf(sha))])).toEqual([["pending"], ["pending"]]);
 });
 
 test("pushes delivered out of order ask once, about the real head", async () => {

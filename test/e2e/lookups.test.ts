@@ -77,10 +77,10 @@ describe("what was looked up", () => {
     expect(await t.refusals()).toEqual([{ actor: "bob", reason: "not-eligible" }]);
   });
 
-  test("spares a stranger's many comments all lookups but the first, and they cause no write", async () => {
+  test("spares a stranger's many remarks all lookups but the first, and they cause no write", async () => {
     const { t } = await withApproval(byTeam);
     for (let at = 0; at < 12; at++) {
-      t.issue.reply(sam, "approve");
+      t.issue.reply(sam, "Any news?");
       await t.advance(20 * SECOND);
     }
     expect(t.github.traffic.count(({ path }) => path.endsWith("/sam"))).toBe(1);
@@ -126,7 +126,7 @@ describe("a failed lookup", () => {
     recover();
     await t.advance(5 * MINUTE);
     expect([await state(), await t.refusals()]).toEqual(["open", [{ actor: "dave", reason: "lookup-failed" }]]);
-    expect(comment.body).toContain("did not count");
+    expect(via === "tick" ? comment.body : t.told(dave)).toContain("did not count");
     expect(await verdictOn(t, comment, dave)).toBe("counted");
   });
 

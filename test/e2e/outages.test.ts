@@ -94,7 +94,7 @@ describe("a lasting refusal", () => {
     const comment = await t.open("spec-quiz");
     t.repo.installed = false;
     comment.tick(alice);
-    await t.advance(5 * MINUTE);
+    await t.advance(6 * MINUTE);
     expect(await t.gate("spec-quiz")).toMatchObject({ state: "open", blocked: expect.stringContaining("GitHub") });
     t.github.traffic.reset();
     await t.advance(4 * HOUR);
@@ -108,7 +108,7 @@ describe("a lasting refusal", () => {
     const t = await scene();
     t.issue.lock(alice);
     await t.api("PUT", "gates/spec-quiz", {});
-    await t.advance(MINUTE);
+    await t.advance(6 * MINUTE);
     return t;
   }
 
@@ -146,7 +146,10 @@ test("a decision does not wait for its closing rewrite, which follows when GitHu
   expect((await t.gate("spec-quiz")).state).toBe("decided");
   recover();
   await t.advance(MINUTE);
-  expect([comment.boxes, await t.alarmAt()]).toEqual([[], null]);
+  expect(comment.boxes).toEqual([]);
+  // The rewrite that failed might still have landed, so it is sent again for ten minutes.
+  await t.advance(10 * MINUTE);
+  expect(await t.alarmAt()).toBeNull();
 });
 
 test("an installation token is kept between calls, and replaced without a failure when it is revoked", async () => {

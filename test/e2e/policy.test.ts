@@ -27,7 +27,7 @@ describe("someone authorized but ruled out is not eligible", () => {
     ways[way]({ ...t, ...item }, bob);
     await t.settle();
     expect(await item.refusals()).toEqual([{ actor: "bob", reason: "not-eligible" }]);
-    expect(comment.body).toContain("did not count");
+    expect({ tick: comment.body, press: t.slackPosts().at(-1).text }[way] ?? item.told(bob)).toContain("did not count");
     comment.tick(alice);
     await t.settle();
     expect((await item.gate("deploy")).decision.approvedBy).toEqual(["alice"]);
@@ -100,7 +100,7 @@ describe("CONFIG.policies", () => {
     { quorum: 1 },
     { approvers: ["alice", "bob", "carol"] },
     { excludeAuthor: false },
-    { expiresInSeconds: 60 },
+    { expiresInSeconds: 3601 },
   ])("refuses %j with a 422 that names the field", async (change) => {
     const t = await scene({ config });
     const { status, body } = await t.api("PUT", "gates/release", { kind: "approval", ...change });

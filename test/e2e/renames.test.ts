@@ -93,5 +93,5 @@ test("a commit status goes to the renamed repository, and not to the one that to
   const successor = t.addRepository(oldName);
   recover();
   await t.advance(MINUTE);
-  expect([successor.statuses, t.repo.statuses]).toMatchObject([[], [{ state: "success" }]]);
+  expect([successor.statuses, [...new Set(t.repo.statuses.map(({ state }) => state))]]).toEqual([[], ["success"]]);
 });

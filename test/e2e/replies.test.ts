@@ -51,32 +51,32 @@ describe("an approval", () => {
     expect([comment.boxes, comment.body]).toEqual([[], expect.stringContaining("by `bob`")]);
   });
 
-  test.each(["approved?", "approved by legal last week", "looks good, but wait"])(
-    "refuses %j as not decisive, and its comment says why",
+  test.each(["approved?", "approved by legal last week", "looks good, but wait", "Thanks.\n\napproved", "I approve"])(
+    "refuses %j as not decisive, and its writer is told why",
     async (text) => {
-      const { t, comment } = await withGate("deploy");
+      const { t } = await withGate("deploy");
       t.issue.reply(alice, text);
       await t.settle();
       expect((await t.gate("deploy")).state).toBe("open");
       expect(await t.refusals()).toEqual([{ actor: "alice", reason: "not-decisive" }]);
-      expect(comment.body).toMatch(/reply by `alice` did not count/);
+      expect(t.told(alice)).toContain("reply by @alice did not count");
     },
   );
 
-  test.each(["not approved", "> approved", "Thanks.\n\napproved"])("takes %j for a plain reply", async (text) => {
+  test.each(["not approved", "> approved"])("takes %j for a plain reply", async (text) => {
     const { t } = await withGate("deploy");
     t.issue.reply(alice, text);
     await t.settle();
     expect([(await t.gate("deploy")).state, await t.refusals()]).toEqual(["open", []]);
   });
 
-  test("must be named when several are open, and both comments say so", async () => {
+  test("must be named when several are open, and the explanation links to both", async () => {
     const { t, comment } = await withGate("deploy");
     const other = await t.open("deploy-docs", { kind: "approval" });
     t.issue.reply(alice, "approve");
     await t.settle();
     expect(await t.refusals()).toEqual([{ actor: "alice", reason: "ambiguous" }]);
-    for (const { body } of [comment, other]) expect(body).toContain("did not count");
+    for (const { url } of [comment, other]) expect(t.told(alice)).toContain(url);
     t.issue.reply(alice, "approve deploy-docs");
     await t.settle();
     expect(Object.keys((await t.decisions()).decisions)).toEqual(["deploy-docs"]);
@@ -141,13 +141,13 @@ describe("a keyword", () => {
     ["deploy", "approve\n\nbot stop"],
     ["deploy", "approve\n\ntickmark execute"],
     ["spec-quiz", `- [x] ${STATEMENT}\n\ntickmark start`],
-  ])("outranks an answer to %s in %j, and the gate's comment says so", async (name, text) => {
-    const { t, comment } = await withGate(name);
+  ])("outranks an answer to %s in %j, and its writer is told", async (name, text) => {
+    const { t } = await withGate(name);
     t.issue.reply(alice, text);
     await t.settle();
     expect([(await t.gate(name)).state, await t.messages()]).toMatchObject(["open", [{ kind: "command" }]]);
     expect(await t.events("reply.ignored")).toMatchObject([{ name, actor: "alice", reason: "command" }]);
-    expect(comment.body).toContain("keyword");
+    expect(t.told(alice)).toContain("keyword");
   });
 
   test.each([

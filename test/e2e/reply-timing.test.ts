@@ -23,18 +23,18 @@ describe("a reply answers only a round that was open and posted when it was writ
     recover();
     await t.advance(2 * MINUTE);
     expect([(await t.gate("deploy")).state, await t.refusals()]).toEqual(["open", stale]);
-    expect((await t.commentOf("deploy")).body).toContain("did not count");
+    expect(t.told(alice)).toContain("did not count");
   });
 
   test("not one that has been cancelled, and its writer is told", async () => {
     const t = await scene();
-    const comment = await t.open("deploy", approval);
+    await t.open("deploy", approval);
     await t.api("DELETE", "gates/deploy");
     await t.advance(MINUTE);
     t.issue.reply(alice, "approve");
     await t.settle();
     expect([(await t.decisions()).history, await t.refusals()]).toEqual([[], stale]);
-    expect(comment.body).toContain("did not count");
+    expect(t.told(alice)).toContain("did not count");
   });
 
   test("not the next round, when it was a second answer to the one before", async () => {
@@ -148,10 +148,10 @@ describe("after a round replaces an open one", () => {
     return [(await t.gate("deploy")).state, await t.refusals()];
   }
 
-  test("a round that replaces a decided one takes a typed answer at once", async () => {
+  test("a round that follows one decided settleSeconds ago takes a typed answer at once", async () => {
     const t = await scene();
     (await t.open("deploy", approval)).tick(bob);
-    await t.settle();
+    await t.advance(30 * SECOND);
     expect(await replyAfter(t, 0)).toEqual(["decided", []]);
   });
 
@@ -164,6 +164,6 @@ describe("after a round replaces an open one", () => {
     const t = await scene(settleSeconds === "unset" ? {} : { config: { settleSeconds } });
     await t.open("deploy", approval);
     expect(await replyAfter(t, seconds * SECOND)).toEqual([state, state === "open" ? stale : []]);
-    expect((await t.commentOf("deploy")).body.includes("did not count")).toBe(state === "open");
+    expect(t.told(alice).includes("did not count")).toBe(state === "open");
   });
 });

@@ -41,7 +41,7 @@ test("any writer may tick, ticks alone decide nothing, and the signature freezes
 
 test.each([
   ["- [x] build\n- [ ] `design`", ["build"]],
-  ["- [x] docs\n- [x] deploy", ["design", "docs"]],
+  ["- [x] docs, if there is time", ["design", "docs"]],
   ["- [ ] design", []],
   ["> - [x] build", ["design"]],
 ])("the reply's own checklist %j wins for the options that it names", async (list, expected) => {

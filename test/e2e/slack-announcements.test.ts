@@ -53,7 +53,7 @@ describe("an announcement", () => {
     const link = `https://ci.example/?${"é&".repeat(980)}`;
     const { text, blocks } = await announce(t, "g".repeat(63), { ...approval, prompt, link, digest: "d".repeat(128) });
     const readAsMarkup = [text, ...blocks.filter((block) => block.text?.type === "mrkdwn").map((b) => b.text.text)];
-    expect(readAsMarkup.join()).not.toMatch(/<[!@]/);
+    expect(new Set(readAsMarkup.join().match(/<[!@][^>]*/g))).toEqual(new Set([`<@${alice.slack}`, `<@${bob.slack}`]));
   });
 });
 
@@ -138,7 +138,8 @@ test.each([
   await end(t);
   await t.settle();
   const [root, ...notices] = t.slackPosts();
-  expect(notices).toMatchObject([{ thread_ts: root.ts, text: expect.stringContaining(saying) }]);
+  const sayings = saying === "Replaced" ? [saying, "opened round 2"] : [saying];
+  expect(notices).toMatchObject(sayings.map((words) => ({ thread_ts: root.ts, text: expect.stringContaining(words) })));
   expect(labelsOf(root)).toEqual([]);
 });
 

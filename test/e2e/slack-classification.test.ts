@@ -40,7 +40,8 @@ async function damageRounds(t) {
 test.each([
   ["tickmark stop", "open", review, "control.command", "a command"],
   ["tickmark stop", "none", review, "control.command", "a command"],
-  ["Why now?", "open", review, "gate.feedback", "answer to the open gate"],
+  ["approve", "open", review, "gate.feedback", "answer to the open gate"],
+  ["Why now?", "open", review, "gate.feedback", "recorded for the work item"],
   ["Why now?", "unknown", review, "gate.feedback", "recorded for the work item"],
 ])("%j with the gate %s in %s is %s, and reaches the inbox by the ledger", async (text, gate, channel, kind, line) => {
   const { t, say, records } = await inThread(channel, gate);

@@ -14,13 +14,13 @@ async function announced(name = "deploy", request = approval) {
 test("an answer is posted on the item, and judged from there without waiting for its webhook", async () => {
   const { t, say } = await announced();
   t.github.deliveries.mode = "lose";
-  const { ts } = say("Approved, if a < b && c");
+  const { ts } = say("Approved, as a < b && c");
   await t.settle();
   const { decision } = await t.gate("deploy");
   const { url } = t.issue.comments[1];
   expect(decision).toMatchObject({ attestedBy: "bob", via: "slack", outcome: "approved-with-comments", comment: url });
   expect(decision.answers).toMatchObject([
-    { actorId: bob.id, text: "Approved, if a < b && c", slack: { user: bob.slack, channel: channels.review, ts } },
+    { actorId: bob.id, text: "Approved, as a < b && c", slack: { user: bob.slack, channel: channels.review, ts } },
   ]);
 });
 
@@ -61,12 +61,12 @@ test.each(["> approve", "```approve```", "~approve~"])("%j answers nothing", asy
 test.each([
   ["approved?", "not-decisive"],
   ["tickmark stop or tickmark start", "ambiguous"],
-])("%j is refused as %s, on the gate's comment and in the thread", async (text, reason) => {
-  const { t, comment, say, lastNotice } = await announced();
+])("%j is refused as %s, and explained in the thread", async (text, reason) => {
+  const { t, say, lastNotice } = await announced();
   say(text);
   await t.settle();
   expect([await t.refusals(), await t.messages()]).toMatchObject([[{ actor: "bob", reason }], [{ kind: "reply" }]]);
-  for (const told of [comment.body, lastNotice()]) expect(told).toContain("did not count");
+  expect([lastNotice(), t.told(bob)]).toEqual([expect.stringContaining("did not count"), ""]);
 });
 
 test("a record holds no marker, envelope, box or ping of the member's making", async () => {
@@ -113,12 +113,12 @@ test.each([
 });
 
 test("a member's pinned account is not confused with whoever holds the login now", async () => {
-  const { t, say, lastNotice } = await announced();
+  const { t, say } = await announced();
   t.github.accounts.rename(bob, "robert");
   t.github.accounts.add("bob");
   say("approve");
   await t.settle();
-  expect([(await t.gate("deploy")).answers, lastNotice()]).toEqual([[], expect.stringContaining("did not count")]);
+  expect((await t.gate("deploy")).answers).toMatchObject([{ actor: "robert", actorId: bob.id }]);
 });
 
 describe("a message written before a round opened never answers it", () => {
@@ -129,7 +129,7 @@ describe("a message written before a round opened never answers it", () => {
 
   test.each([
     ["Slack delivers it late", holdDeliveries],
-    ["its record is posted late", (t) => t.github.traffic.fail(({ variables }) => /in Slack/.test(variables?.body))],
+    ["its record is posted late", (t) => t.github.traffic.fail(({ variables }) => /from Slack/.test(variables?.body))],
   ])("when %s", async (_, delay) => {
     const { t, say, lastNotice } = await announced();
     const recover = delay(t);

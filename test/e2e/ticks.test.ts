@@ -15,6 +15,7 @@ test("a tick becomes a decision that says who, when by GitHub's clock, and what 
   const answer = { actor: "alice", actorId: alice.id, at, via: "tick", comment: comment.url, text: null, slack: null };
   const { decisions, history } = await t.decisions();
   expect(decisions["spec-quiz"]).toEqual({
+    seq: 1,
     workItem: t.issue.reference,
     gate: "spec-quiz",
     kind: "quiz",
@@ -36,6 +37,7 @@ test("a tick becomes a decision that says who, when by GitHub's clock, and what 
       excludeAuthor: false,
       followHead: false,
     },
+    requestedBy: { caller: "api-token", actor: null, actorId: null, run: null },
     credential: "app",
     answers: [expect.objectContaining(answer)],
   });

@@ -59,6 +59,12 @@ export function itemOn(stage, issue) {
       await stage.settle();
       return commentOf(gateName);
     },
+    /** The service's comments that tell this person why something did not count, as one text. */
+    told: ({ login }) =>
+      issue.comments
+        .map(({ body }) => body)
+        .filter((body) => body.startsWith("**Something here did not count") && body.includes(`@${login} `))
+        .join("\n"),
     track: () => succeed("PUT", ""),
     decisions: () => succeed("GET", "decisions"),
     messages: async () => (await succeed("GET", "messages?limit=1000")).messages,

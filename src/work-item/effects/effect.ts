@@ -15,7 +15,7 @@ export interface Effect<J extends Job> {
   send(sending: Sending, job: J): Promise<void>;
   /** How long it is retried. By default for a week, or for as long as its round is open. */
   lifetime?: number;
-  /** The service has refused it for good, as far as anyone can tell. It is still probed. */
+  /** It has been refused for longer than a blip. It is still retried. */
   onBlocked?(context: Context, job: J): void;
   onAbandoned?(context: Context, job: J): void;
 }

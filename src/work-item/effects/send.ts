@@ -1,8 +1,8 @@
 import { isOpen } from "../../gates/round.ts";
 import { GitHub } from "../../github/client.ts";
 import { log } from "../../log.ts";
-import { DAY } from "../../time.ts";
-import { type Budget, isLasting } from "../../upstream.ts";
+import { DAY, SECOND } from "../../time.ts";
+import type { Budget } from "../../upstream.ts";
 import { type Context, githubOf } from "../context.ts";
 import { asUpstream, noteFailure, noteMove } from "../failures.ts";
 import type { Job, JobOf, OutboxEntry } from "../store/outbox.ts";
@@ -34,6 +34,9 @@ const EFFECTS: { [Type in Job["type"]]: Effect<JobOf<Type>> } = {
   reindex,
 };
 
+/** Longer than GitHub refuses a new token. */
+const BLOCKED_AFTER = 10 * SECOND;
+
 /** Makes one attempt at an outbox entry, and notes how it went. */
 export async function send(context: Context, entry: OutboxEntry, budget: Budget): Promise<void> {
   const { store } = context;
@@ -61,7 +64,7 @@ export async function send(context: Context, entry: OutboxEntry, budget: Budget)
         });
         store.events.add({ type: "upstream.abandoned", service, operation: job.type });
         effect.onAbandoned?.(context, job);
-      } else if (isLasting(failure.refusedSince)) effect.onBlocked?.(context, job);
+      } else if (Date.now() - (failure.refusedSince ?? Infinity) >= BLOCKED_AFTER) effect.onBlocked?.(context, job);
     });
   }
 }
