@@ -2,6 +2,7 @@
 import type { Keywords } from "../text/keywords.ts";
 import type { Line } from "../text/line.ts";
 import { type ParsedReply, parseReply, type Vocabulary } from "../text/parse-reply.ts";
+import { SECOND } from "../time.ts";
 import { KINDS, kindOf } from "./kinds/index.ts";
 import { type Attempt, type KindRules, meantBy, refusing, roundsOf } from "./kinds/kind.ts";
 import { decisionOf, isOpen, type Round } from "./round.ts";
@@ -40,38 +41,46 @@ export const NO_READING: Reading = {
 };
 
 /** The rounds that a reply can be for. */
-interface Targets {
-  inView: Round[];
-  /** Not open to its writer, latest first. An answer to one of these is too early or too late, and is told so. */
-  others: Round[];
-  at: number;
+class Targets {
+  readonly inView: Round[];
+  readonly #surroundings: Surroundings;
+  readonly written: Written;
+  readonly #named = new Map<string, Round | undefined>();
+
+  constructor(surroundings: Surroundings, written: Written) {
+    this.inView = roundsInView(surroundings.rounds, written);
+    this.#surroundings = surroundings;
+    this.written = written;
+  }
+
+  /** A gate that the reply turns out to name is a target, however long ago it ended. */
+  isGate(name: string): boolean {
+    if (!this.#named.has(name)) this.#named.set(name, this.#surroundings.currentRound(name));
+    return this.#named.get(name) !== undefined;
+  }
+
+  /** Those that are not open to its writer, latest first. An answer to one of these is too early or too late. */
+  others(): Round[] {
+    const all = [...roundsMissed(this.#surroundings.rounds, this.written), ...this.#named.values()].filter(
+      (round) => round !== undefined,
+    );
+    return all.filter(
+      ({ name, opening }) => opening.at < this.written.at + SECOND && !this.inView.some((round) => round.name === name),
+    );
+  }
 }
 
 export function readReply(lines: Line[], written: Written, surroundings: Surroundings): Reading {
-  const inView = roundsInView(surroundings.rounds, written);
-  const named = new Map<string, Round | undefined>();
-  const isGate = (name: string) => {
-    if (!named.has(name)) named.set(name, surroundings.currentRound(name));
-    return named.get(name) !== undefined;
-  };
-  const titles = Object.values(KINDS).map(({ title }) => title);
+  const targets = new Targets(surroundings, written);
+  const { inView } = targets;
   const reply = parseReply(lines, {
     keywords: keywordsOf(surroundings),
     appLogin: surroundings.appLogin,
-    titles,
-    isGate,
+    titles: Object.values(KINDS).map(({ title }) => title),
+    isGate: (name) => targets.isGate(name),
   });
-  const targets = (): Targets => {
-    const all = [...roundsMissed(surroundings.rounds, written), ...named.values()].filter(
-      (round) => round !== undefined,
-    );
-    const others = all.filter(
-      (round) => round.opening.at <= written.at + 999 && !inView.some(({ name }) => name === round.name),
-    );
-    return { inView, others, at: written.at };
-  };
 
-  const withdrawals = withdrawalsIn(reply, targets());
+  const withdrawals = withdrawalsIn(reply, targets);
   const reading = { ...NO_READING, withdrawals, hasCopy: reply.hasCopy };
   const [command, another] = reply.commands;
   if (another)
@@ -84,13 +93,16 @@ export function readReply(lines: Line[], written: Written, surroundings: Surroun
     const outranked = attemptsOn(inView, reply, "phrases").flatMap((attempt) =>
       "round" in attempt ? [attempt.round] : [],
     );
-    return { ...reading, command, hasKeyword: true, attempts: answersIn(reply, targets(), "keyword"), outranked };
+    const attempts = withMisdirected(
+      answersIn(reply, targets, "keyword"),
+      reply,
+      inView.filter((round) => !outranked.includes(round)),
+    );
+    return { ...reading, command, hasKeyword: true, attempts, outranked };
   }
-  const attempts = [...answersIn(reply, targets(), "phrases"), ...misdirected(reply, inView)];
-  if (attempts.length || withdrawals.length || reply.phrases[0]?.gate) return { ...reading, attempts };
-  // Reading words can look up one more gate's name, so they are read before the targets are gathered.
-  const words = attemptsOn(surroundings.rounds, reply, "any-words");
-  return { ...reading, attempts: words.length || named.size ? answersIn(reply, targets(), "any-words") : [] };
+  const attempts = withMisdirected(answersIn(reply, targets, "phrases"), reply, inView);
+  const isSpokenFor = attempts.length > 0 || withdrawals.length > 0 || reply.phrases[0]?.gate;
+  return { ...reading, attempts: isSpokenFor ? attempts : answersIn(reply, targets, "any-words") };
 }
 
 /** A round keeps accepting the keyword that its comment shows, whatever the settings say by now. */
@@ -116,11 +128,16 @@ function attemptsOn(rounds: Round[], reply: ParsedReply, replies: KindRules["rep
 }
 
 /** Its answers to the rounds in view; or else to the latest other round for which it is more than a remark. */
-function answersIn(reply: ParsedReply, { inView, others, at }: Targets, replies: KindRules["replies"]): Attempt[] {
+function answersIn(reply: ParsedReply, targets: Targets, replies: KindRules["replies"]): Attempt[] {
+  const {
+    inView,
+    written: { at },
+  } = targets;
   const attempts = attemptsOn(inView, reply, replies);
   // A bare "approved" is an answer to an open question, and not to an approval that ended before it was asked.
   const askedAt = Math.max(0, ...inView.filter(takesAnyWords).map(({ opening }) => opening.seq));
-  const late = others
+  const late = targets
+    .others()
     .flatMap((round) => attemptsOn([round], reply, replies))
     .filter((attempt) =>
       roundsOf(attempt).every(
@@ -160,25 +177,31 @@ export function isWorthJudgingLate(round: Round, passing: boolean, named: boolea
   return passing ? named && replies !== "phrases" : named || isJustOver(round, at);
 }
 
-/** An approval's phrase that names an open gate of another kind. */
-function misdirected({ phrases }: ParsedReply, inView: Round[]): Attempt[] {
-  const aimed = phrases.filter(
-    (phrase, at) => phrase?.verdict === "reject" || (at === 0 && phrase?.verdict === "approve"),
-  );
-  const rounds = inView.filter(
-    ({ name, question }) => question.kind !== "approval" && aimed.some((phrase) => phrase?.gate === name),
-  );
-  return refusing(rounds, true, "not-decisive");
+/** Refuses a phrase that names an open gate which takes none, such as "reject spec-quiz", and any pass that it objects to. */
+function withMisdirected(attempts: Attempt[], { phrases }: ParsedReply, inView: Round[]): Attempt[] {
+  const isPass = (attempt: Attempt) =>
+    "round" in attempt && kindOf(attempt.round.question).passing.includes(attempt.outcome);
+  const unheard = inView.filter((round) => {
+    const own = attempts.filter((attempt) => roundsOf(attempt).includes(round));
+    if (phrases.some((phrase) => phrase?.gate === round.name && phrase.verdict === "reject")) return own.every(isPass);
+    return phrases[0]?.gate === round.name && phrases[0].verdict === "approve" && own.length === 0;
+  });
+  const heard = attempts.filter((attempt) => !("round" in attempt && unheard.includes(attempt.round)));
+  return [...heard, ...refusing(unheard, true, "not-decisive")];
 }
 
 /** A withdrawal can only stop a pass, so on the first line even a clouded one is taken, where there may be a count. */
-function withdrawalsIn({ phrases }: ParsedReply, { inView, others, at }: Targets): Round[] {
+function withdrawalsIn({ phrases }: ParsedReply, targets: Targets): Round[] {
+  const {
+    inView,
+    written: { at },
+  } = targets;
   const rounds = phrases.flatMap((phrase, line) => {
     if (phrase?.verdict !== "withdraw" || (line > 0 && phrase.saysMore && !phrase.decisive)) return [];
     const open = inView.filter((round) => !takesAnyWords(round) && (phrase.decisive || round.question.quorum > 1));
-    const passed = others.filter(
-      (round) => decisionOf(round)?.passed && (phrase.gate || (phrase.decisive && isJustOver(round, at))),
-    );
+    const passed = targets
+      .others()
+      .filter((round) => decisionOf(round)?.passed && (phrase.gate || (phrase.decisive && isJustOver(round, at))));
     return meantBy(phrase.gate, [...open, ...passed]);
   });
   return [...new Map(rounds.map((round) => [round.name, round])).values()];

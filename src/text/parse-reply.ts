@@ -49,7 +49,7 @@ export function parseReply(prose: Line[], vocabulary: Vocabulary): ParsedReply {
   const lines = spelt.map((line) => ({ ...line, text: withoutAddress(line.text) })).filter(({ text }) => text);
   return {
     lines,
-    phrases: lines.map((line) => readPhrase(line, isGate)),
+    phrases: lines.map((line) => readPhrase(withoutTickedBox(line), isGate)),
     commands: [...new Set(uses.map(({ command }) => command))],
     signature: signatureIn(
       spelt,
@@ -59,6 +59,12 @@ export function parseReply(prose: Line[], vocabulary: Vocabulary): ParsedReply {
     hasCopy: beforeCopy !== null,
     isGate,
   };
+}
+
+/** A quiz can be answered by typing its ticked line, so people try that with an approval's. It is a near miss. */
+function withoutTickedBox(line: Line): Line {
+  const text = line.text.replace(/^\[x\]\s*(?=approve)/i, "");
+  return text === line.text ? line : { ...line, text, listed: true };
 }
 
 function signatureIn(

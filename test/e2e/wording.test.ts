@@ -32,7 +32,7 @@ test("the App's login and a Slack mention of the bot stand for the word tickmark
   await t.open("phases", { ...selection, slackChannel: channels.review });
   await t.open("design", approval);
   await t.advance(SECOND);
-  t.slack.reply(bob.slack, t.slackPosts()[0], `<@${t.slack.bot.user_id}> execute`);
+  t.slack.reply(bob.slack, t.slackPosts()[0], `<@${t.slack.bot.user}> execute`);
   await t.settle();
   await say(t, [alice, `@${t.github.app.bot.login}[bot], approve design`], [alice, `@${t.github.app.bot.login} stop`]);
   expect(Object.keys((await t.decisions()).decisions)).toEqual(["phases", "design"]);

@@ -61,7 +61,7 @@ describe("with one approval open", () => wordings([approval()], {
     "approved 👎", "approved :-1:", "approved ⛔", "approved :no_entry_sign:", "lgtm 🛑", "approved\n🚫",
     "Approved: no", "Approved: **No**", "approved, if QA signs off", "approve design - only for staging", "approved (pending review)",
     "approved, but only if it is green", "Approved\nunless Bob objects", "approve: design once it is green", "approved, or not",
-    "- approved", "1. Approved: the API\n2. Rejected: the rest",
+    "- approved", "- [x] Approve `design`", "1. Approved: the API\n2. Rejected: the rest",
     "I approve", "I reject this.", "Hm.\napproved", "Hi team,\n\nreject design: there is no rollback.", "Thanks!\n\n@tickmark approve",
     "approved\n\nreject design: I misread it", "lgtm\nplease change the timeout", "approve\n\nI reject it after all",
   ],
@@ -79,7 +79,7 @@ describe("with similar names", () => wordings([approval("deploy"), approval("dep
   "ambiguous deploy,deploy-docs": ["approve", "approved, thanks", "reject: no"],
   "not-decisive deploy,deploy-docs": ["approve deploy-doc", "approve deploy_docs", "approve deployé"],
   "approved-with-comments deploy; not-decisive deploy-docs": ["approve deploy\napprove deploy-docs", "approve deploy\n\nreject deploy-docs: typos"],
-  "not-decisive spec-quiz": ["reject spec-quiz: the quiz is wrong", "Hello,\nplease change spec-quiz", "approve spec-quiz"],
+  "not-decisive spec-quiz": ["reject spec-quiz: the quiz is wrong", "Hello,\nplease change spec-quiz", "approve spec-quiz", "- [x] I have read the spec.\n\nreject spec-quiz"],
   // These rounds have ended, so `decide` refuses them as stale.
   "changes-requested staging": ["reject staging: wrong build", "reject: staging"],
   "approved old": ["approve old", "lgtm: old"],
@@ -125,7 +125,7 @@ describe("with one selection open and another signed", () => wordings([selection
   "not-decisive targets": [
     "Please don't tickmark execute yet", "tickmark execute?", "tickmark execute later", "should I tickmark execute", "- tickmark execute",
     "tickmark execute 👎", "Please do not\ntickmark execute", "tickmark execute\nif Bob agrees",
-    "- [ ] migrate\n\ntickmark execute", "- [ ] design-doc\n\ntickmark execute", "- [x] audit\n- [ ] audit\n\ntickmark execute", "- [✗] audit\n\ntickmark execute",
+    "reject targets: wrong list\ntickmark execute", "- [ ] migrate\n\ntickmark execute", "- [ ] design-doc\n\ntickmark execute", "- [x] audit\n- [ ] audit\n\ntickmark execute", "- [✗] audit\n\ntickmark execute",
   ],
   nothing: ["Say `tickmark execute` when ready", "> tickmark execute"],
 }));
