@@ -1,7 +1,9 @@
 import type { Database } from "../database.ts";
 
 export type CommitState = "pending" | "success" | "failure";
-export type ReportedStatus = { number: number; state: CommitState };
+/** `queueCommit` is the commit that stands for it in the merge queue. */
+export type Report = { state: CommitState; queueCommit: string | null };
+export type ReportedStatus = Report & { number: number };
 
 /** What each pull request with one head commit says of it. They share that commit's status. */
 export class CommitStatuses {
@@ -12,9 +14,19 @@ export class CommitStatuses {
   }
 
   /** Null withdraws the pull request. Returns what all of them now say for this gate. */
-  report(gate: string, number: number, state: CommitState | null): ReportedStatus[] {
-    if (state) this.#db.run("INSERT OR REPLACE INTO commit_statuses VALUES (?, ?, ?)", gate, number, state);
+  report(gate: string, number: number, says: Report | null): ReportedStatus[] {
+    if (says)
+      this.#db.run(
+        "INSERT OR REPLACE INTO commit_statuses VALUES (?, ?, ?, ?)",
+        gate,
+        number,
+        says.state,
+        says.queueCommit,
+      );
     else this.#db.run("DELETE FROM commit_statuses WHERE gate = ? AND number = ?", gate, number);
-    return this.#db.all("SELECT number, state FROM commit_statuses WHERE gate = ? ORDER BY number", gate);
+    return this.#db.all(
+      "SELECT number, state, queue_commit AS queueCommit FROM commit_statuses WHERE gate = ? ORDER BY number",
+      gate,
+    );
   }
 }

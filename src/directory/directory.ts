@@ -10,7 +10,7 @@ import type { FoundItem } from "../github/find.ts";
 import { type Result, resultOf } from "../problem.ts";
 import { digestOf } from "../refinements/digest.ts";
 import { readRefinements } from "../refinements/read.ts";
-import { type CommitState, CommitStatuses, type ReportedStatus } from "./commits.ts";
+import { CommitStatuses, type Report, type ReportedStatus } from "./commits.ts";
 import { findRepositories, type RepositoryPage } from "./installation.ts";
 import { type ItemFilter, TrackedItems } from "./items.ts";
 import { MIGRATIONS } from "./migrations.ts";
@@ -104,8 +104,8 @@ export class Directory extends DurableObject<Env> {
 
   // A commit
 
-  reportStatus(gate: string, number: number, state: CommitState | null): ReportedStatus[] {
-    return this.#statuses.report(gate, number, state);
+  reportStatus(gate: string, number: number, says: Report | null): ReportedStatus[] {
+    return this.#statuses.report(gate, number, says);
   }
 
   // Work that is here only for the CPU time, and stores nothing

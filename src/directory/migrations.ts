@@ -16,6 +16,6 @@ export const MIGRATIONS = [
    CREATE INDEX listed_by_state ON listed_rounds (state, opened_at);
    CREATE INDEX listed_by_repository ON listed_rounds (repository_id, state, opened_at);
    CREATE TABLE commit_statuses (
-     gate TEXT NOT NULL, number INTEGER NOT NULL, state TEXT NOT NULL, PRIMARY KEY (gate, number)
+     gate TEXT NOT NULL, number INTEGER NOT NULL, state TEXT NOT NULL, queue_commit TEXT, PRIMARY KEY (gate, number)
    ) WITHOUT ROWID;`,
 ];

@@ -106,6 +106,8 @@ export function questionOf(asking: Asking, settings: Settings): Question {
       `${loosened}: CONFIG.policies fixes it for ${name}. Leave it out, or ask for something tighter.`,
     );
   const question = fillIn(asking, policy);
+  // The caller cannot leave out a channel that the policy names, so that must not stop the gate while Slack is off.
+  if (policy?.slackChannel && !settings.slackApp) delete question.slackChannel;
   if (question.followHead && request.digest && item.head && request.digest !== item.head) {
     throw invalid(`digest: with followHead it is the head commit, now ${item.head}.`);
   }
@@ -116,8 +118,15 @@ export function questionOf(asking: Asking, settings: Settings): Question {
   return question;
 }
 
-/** For a round that no caller is waiting on, as after a push. Where today's policy is tighter than the request, it wins. */
-export function questionNow(asking: Asking, settings: Settings): { question: Question; answerable: boolean } {
+/**
+ * For a round that no caller is waiting on, as after a push. Where today's policy is tighter than the request, it wins.
+ * `last` is the gate's last question, whose kind and statement may have come from a policy that is gone.
+ */
+export function questionNow(
+  asking: Asking,
+  last: Question | undefined,
+  settings: Settings,
+): { question: Question; answerable: boolean } {
   const policy = policyFor(settings.policies, asking.item.repository, asking.name);
   const request = { ...asking.request, followHead: true };
   for (const field of policy ? loosenedBy(request, policy) : []) Object.assign(request, { [field]: policy?.[field] });
@@ -129,7 +138,7 @@ export function questionNow(asking: Asking, settings: Settings): { question: Que
   if (policy?.kind)
     for (const field of OWN_FIELDS) if (!KINDS[policy.kind].ownFields.includes(field)) delete request[field];
 
-  const question = fillIn({ ...asking, request }, policy);
+  const question = fillIn({ ...asking, request }, policy, last);
   if (!settings.slackApp) delete question.slackChannel;
   try {
     checkAnswerable(question, asking, settings);
@@ -140,14 +149,20 @@ export function questionNow(asking: Asking, settings: Settings): { question: Que
   }
 }
 
-function fillIn({ name, request, item }: Asking, { autoOpen, ...policy }: ConfiguredPolicy = {}): Question {
+function fillIn(
+  { name, request, item }: Asking,
+  { autoOpen, ...policy }: ConfiguredPolicy = {},
+  last?: Question,
+): Question {
   const given = {
     ...policy,
     ...Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined)),
   } as Request;
-  const kind = given.kind ?? (autoOpen ? "approval" : STATEMENTS.has(name) ? "quiz" : undefined);
+  const kind = given.kind ?? (autoOpen ? "approval" : STATEMENTS.has(name) ? "quiz" : last?.kind);
   if (!kind) throw invalid(`kind: say one of ${Kind.options.join(", ")}. Only spec-quiz and code-quiz have a default.`);
-  const statement = given.statement ?? (KINDS[kind].ownFields.includes("statement") ? STATEMENTS.get(name) : undefined);
+  const statement =
+    given.statement ??
+    (KINDS[kind].ownFields.includes("statement") ? (STATEMENTS.get(name) ?? last?.statement) : undefined);
   const question = { quorum: 1, excludeAuthor: false, followHead: false, ...given, kind, statement };
   return question.followHead && item.head ? { ...question, digest: item.head } : question;
 }

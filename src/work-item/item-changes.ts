@@ -7,8 +7,8 @@ import type { ItemState } from "../github/fields.ts";
 import type { Thread } from "../github/thread.ts";
 import { timeOf } from "../slack/inbound.ts";
 import { UpstreamError } from "../upstream.ts";
+import { answerQueue, moveUnfollowed, tellTwins } from "./commits.ts";
 import type { Context } from "./context.ts";
-import { leavingEntry } from "./effects/entries.ts";
 import type { Plan } from "./read-plan.ts";
 import { askAgain, cancelAll, commit, endRound } from "./rounds.ts";
 import { MISSING_FOR } from "./schedule.ts";
@@ -16,7 +16,7 @@ import type { PendingDoorbell } from "./store/doorbells.ts";
 
 const NO_CALLER = { caller: null, actor: null, actorId: null, run: null };
 
-/** Applies a closing, a push, a new base or a reopening. The plan is from before the read, which knows no later round. */
+/** Applies a closing, a push, a new base, a reopening or a place in the merge queue. The plan is from before the read, which knows no later round. */
 export function followItem(context: Context, { live, doorbells }: Plan, item: ItemState): void {
   for (const { name, round } of live) {
     const before = context.store.rounds.get({ name, round });
@@ -24,6 +24,8 @@ export function followItem(context: Context, { live, doorbells }: Plan, item: It
       followRound(context, before, item, doorbells);
   }
   autoOpen(context, item, doorbells);
+  moveUnfollowed(context.store, item);
+  if (doorbells.some(({ kind }) => kind === "queued")) answerQueue(context.store);
 }
 
 function followRound(context: Context, before: Round, item: ItemState, doorbells: PendingDoorbell[]): void {
@@ -39,8 +41,7 @@ function followRound(context: Context, before: Round, item: ItemState, doorbells
     store.rounds.update(before, { opening: { ...opening, item: { ...opening.item, base: item.base } } });
   if (item.closedAt !== null && !before.itemClosed) {
     store.rounds.update(before, { itemClosed: { updatedAt: item.updatedAt } });
-    const leaving = leavingEntry(before, question.digest);
-    if (!isOpen(before) && !store.outbox.find(leaving.key)) store.outbox.enqueue(leaving);
+    if (!isOpen(before)) tellTwins(store, before, question.digest);
   }
   if (!isOutdated(before, item) && !wasRestarted(before, item, doorbells)) return;
   if (closedAt !== null) endRound(context, before, { state: "cancelled", cause: "closed" });

@@ -36,10 +36,11 @@ export interface Plan {
 
 /** The echo of our own write is not worth a read, nor is a change that no gate depends on. */
 export function isWorthReading(
-  { writes, doorbells, rounds }: Tables<"writes" | "doorbells" | "rounds">,
+  { item, writes, doorbells, rounds }: Tables<"item" | "writes" | "doorbells" | "rounds">,
   doorbell: Doorbell,
   mayOpenGate: boolean,
 ): boolean {
+  const hasStatus = () => rounds.live().some(followsHead) || Object.keys(item.get().unfollowed).length > 0;
   switch (doorbell.kind) {
     case "written":
       return writes.find(doorbell.hash)?.commentId !== doorbell.commentId;
@@ -53,11 +54,11 @@ export function isWorthReading(
     case "pushed":
     case "reopened":
     case "retargeted":
-      return mayOpenGate || rounds.live().some(followsHead);
+      return mayOpenGate || hasStatus();
     case "queued":
-      return rounds.live().some(followsHead);
+      return hasStatus();
     case "closed":
-      return rounds.live().length > 0;
+      return rounds.live().length > 0 || hasStatus();
     case "gone":
       return rounds.open().length > 0;
     case "reviewed":

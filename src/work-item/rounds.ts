@@ -7,6 +7,7 @@ import { type Effect, end, type NextRound, open, reusesRound, type Transition } 
 import { questionNow, questionOf } from "../gates/policy.ts";
 import { decisionOf, type End, endingOf, type ItemView, isOpen, type Round, type RoundId } from "../gates/round.ts";
 import { Problem } from "../problem.ts";
+import { noteFollowing, tellTwins } from "./commits.ts";
 import type { Context } from "./context.ts";
 import * as entries from "./effects/entries.ts";
 import type { NewEntry } from "./store/outbox.ts";
@@ -56,6 +57,7 @@ export function followingRound(
   const { repository, author } = store.item.get();
   const { question, answerable } = questionNow(
     { name, request, requestedBy, item: { repository, author, head: item.head } },
+    store.rounds.current(name)?.question,
     config,
   );
   return {
@@ -89,24 +91,29 @@ export function openRound(context: Context, next: NextRound): Round {
     keyword: config.keywords.execute ?? null,
   });
   const round = commit(context, transition);
-  if (previous) for (const entry of statusesLeftBehind(context, previous, round)) store.outbox.enqueue(entry);
+  if (previous) {
+    noteFollowing(store, previous, round);
+    leaveCommit(context, previous, round);
+  }
   return round;
 }
 
 /** The commit that the last round was about loses its pass, and no longer holds back a pull request that shares it. */
-function statusesLeftBehind({ store }: Context, previous: Round, round: Round): NewEntry[] {
+function leaveCommit({ store }: Context, previous: Round, round: Round): void {
   const { followHead, digest } = previous.question;
-  if (!followHead || !digest || (round.question.followHead && round.question.digest === digest)) return [];
-  const { queue } = store.item.get();
-  if (!round.question.followHead) return entries.statuses(round, digest, queue);
-  const showsTheSame = !decisionOf(previous)?.passed && !store.outbox.find(entries.statusKey(round.name, digest));
-  return showsTheSame ? [entries.leavingEntry(previous, digest)] : entries.statuses(previous, digest, queue);
+  if (!followHead || !digest || (round.question.followHead && round.question.digest === digest)) return;
+  const speaker = round.question.followHead ? previous : round;
+  if (speaker === previous && !decisionOf(previous)?.passed) tellTwins(store, previous, digest);
+  else for (const entry of entries.statuses(speaker, digest, store.item.get().queue)) store.outbox.enqueue(entry);
 }
 
 /** Does nothing to a round that has ended already. */
 export function endRound(context: Context, id: RoundId, how: End, by?: Requester): Round {
   const round = context.store.rounds.get(id);
-  return isOpen(round) ? commit(context, end(round, how, context.store.events.now(), by)) : round;
+  if (!isOpen(round)) return round;
+  const ended = commit(context, end(round, how, context.store.events.now(), by));
+  noteFollowing(context.store, round, ended);
+  return ended;
 }
 
 export function cancelAll(context: Context, cause: "disabled" | "gone"): void {

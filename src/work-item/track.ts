@@ -38,6 +38,7 @@ export function track(store: Tables<"item" | "outbox">, found: FoundItem): void 
     paceAt: 0,
     rateLimitedUntil: 0,
     queue: null,
+    unfollowed: {},
     threads: {},
   });
   store.outbox.enqueue(listingEntry());

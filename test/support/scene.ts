@@ -36,6 +36,7 @@ export async function scene({ pullRequest = false, body = "", releaseApp = false
     addRepository: (fullName) => addRepository(github, fullName),
     /** What the service has posted to Slack, oldest first. */
     slackPosts: () => [...slack.messages.values()].filter((message) => message.bot_id === slack.bot.bot_id),
+    directorySql: (name, query) => stage.worker.command("sql", { binding: "DIRECTORY", name, query }),
     now: stage.now,
     deliver: () => stage.deliver(),
     settle: async () => void (await stage.settle()),

@@ -104,7 +104,8 @@ const commands = {
       .harnessReset()
       .catch(() => {}),
   holdTimer: (env, { name, ms }) => env.WORK_ITEM.getByName(name).harnessHoldTimer(ms),
-  sql: (env, { name, query, values }) => env.WORK_ITEM.getByName(name).harnessSql(query, values),
+  sql: (env, { binding = "WORK_ITEM", name, query, values = [] }) =>
+    env[binding].getByName(name).harnessSql(query, values),
 };
 
 /** workerd drops a connection whose request was not read to its end, so the rest is read here, as `wrangler dev` does. */

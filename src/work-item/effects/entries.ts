@@ -44,14 +44,14 @@ export function statuses(id: RoundId, sha: string, queue: QueueEntry | null): Ne
   return queue?.head === sha ? [own, queueStatusEntry(id, queue)] : [own];
 }
 
-export const queueStatusEntry = (id: RoundId, { commit, head }: QueueEntry): NewEntry => ({
+export const queueStatusEntry = (id: RoundId, { commit, head }: Pick<QueueEntry, "commit" | "head">): NewEntry => ({
   service: "github",
   key: statusKey(id.name, commit),
   job: { type: "status", ...idOf(id), sha: head, queueCommit: commit },
 });
 
-/** The pull request has left the commit. That changes its status only if another pull request shares it. */
-export const leavingEntry = (id: RoundId, sha: string): NewEntry => ({
+/** A status that is written only if another pull request has the commit. */
+export const ifSharedEntry = (id: RoundId, sha: string): NewEntry => ({
   service: "github",
   key: statusKey(id.name, sha),
   job: { type: "status", ...idOf(id), sha, onlyIfShared: true },

@@ -1,11 +1,12 @@
 // The commit status of a gate that follows the head, and its copy on the merge queue's commit.
 import { coversRepository } from "../../config/config.ts";
-import { commentOf, followsHead, type Round } from "../../gates/round.ts";
+import { commentOf, type Round } from "../../gates/round.ts";
 import { type CommitState, type CommitStatus, sharedStatus, statusOf } from "../../gates/status.ts";
 import { findQueueEntry } from "../../github/find.ts";
 import { postStatus } from "../../github/writes.ts";
 import { commitDirectory } from "../../objects.ts";
 import { UpstreamError } from "../../upstream.ts";
+import { commitOf } from "../commits.ts";
 import type { Context } from "../context.ts";
 import { LAG_LIMIT } from "../schedule.ts";
 import type { JobOf } from "../store/outbox.ts";
@@ -19,11 +20,15 @@ export const status: Effect<JobOf<"status">> = {
     const { repositoryId, number, url } = store.item.get();
     const round = roundFor(sending, job);
     const own = ownStatus(sending, round, job);
-    const report = () => reportToTwins(sending, job, round.current && !round.itemClosed ? own.state : null);
+    const report = () => reportToTwins(sending, job, commitOf(round, store.item.get()) === job.sha ? own.state : null);
 
     const all = await report();
+    const twins = all.filter((each) => each.number !== number);
     // If the round changed during that call, the entry is sent again, and this older state must not be shown.
-    if (store.outbox.find(entry.key)?.version !== entry.version || (job.onlyIfShared && !all.length)) return;
+    if (store.outbox.find(entry.key)?.version !== entry.version || (job.onlyIfShared && !twins.length)) return;
+    // A twin that is in the merge queue does not hear of this, and its commit there must keep up with the head.
+    for (const { queueCommit: commit } of job.queueCommit ? [] : twins)
+      if (commit) store.outbox.enqueue(queueStatusEntry(job, { commit, head: job.sha }));
     const shown = sharedStatus(own, number, all);
     const fields = {
       sha: job.queueCommit ?? job.sha,
@@ -49,14 +54,16 @@ function ownStatus({ store, config }: Context, round: Round, { sha, queueCommit 
   if (own.state !== "success") return own;
   if (!coversRepository(config, repository))
     return { state: "pending", description: "The repository is no longer configured" };
-  const base = round.opening.item.base ?? queue?.base;
-  return queueCommit && base !== queue?.base ? { state: "pending", description: "The base branch has changed" } : own;
+  const isForOtherBase =
+    queue && queue.commit === queueCommit && queue.base !== (round.opening.item.base ?? queue.base);
+  return isForOtherBase ? { state: "pending", description: "The base branch has changed" } : own;
 }
 
 /** Says what this pull request makes of the commit, or with null that it has left it. Returns what all of them say. */
 function reportToTwins({ store, env }: Context, { name, sha }: JobOf<"status">, state: CommitState | null) {
-  const { repositoryId, number } = store.item.get();
-  return commitDirectory(env, repositoryId, sha)((directory) => directory.reportStatus(name, number, state));
+  const { repositoryId, number, queue } = store.item.get();
+  const says = state && { state, queueCommit: queue?.head === sha ? queue.commit : null };
+  return commitDirectory(env, repositoryId, sha)((directory) => directory.reportStatus(name, number, says));
 }
 
 /** A `merge_group` delivery is no evidence, so the queue's commit gets a status only once GitHub shows the entry. */
@@ -70,11 +77,8 @@ export const queue: Effect<JobOf<"queue">> = {
     }
     store.transaction(() => {
       store.item.update({ queue: found });
-      for (const round of store.rounds.live().filter(followsHead)) {
-        store.outbox.enqueue(queueStatusEntry(round, found));
-        const missedChange = round.question.digest !== found.head || round.opening.item.base !== found.base;
-        if (missedChange) store.doorbells.add({ kind: "pushed", head: found.head, base: found.base, at: 0 });
-      }
+      // The status follows a read, which finds a push or an objection whose delivery was lost.
+      store.doorbells.add({ kind: "queued", commit, at: 0 });
     });
   },
 };

@@ -83,6 +83,7 @@ function migrateItem(sql: SqlStorage): void {
       remarksDueAt: null,
       rateLimitedUntil: quietUntil,
       queue: null,
+      unfollowed: {},
     };
     sql.exec("UPDATE item SET data = ?", JSON.stringify(item));
   }

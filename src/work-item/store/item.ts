@@ -58,6 +58,8 @@ export interface Item
   rateLimitedUntil: number;
   /** Its latest confirmed place in the merge queue. */
   queue: QueueEntry | null;
+  /** The gates that once followed the head and no longer do, with that head today, or null while the item is closed. */
+  unfollowed: Record<string, string | null>;
   /** The Slack thread in each channel. */
   threads: Record<string, string>;
 }
