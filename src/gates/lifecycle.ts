@@ -139,7 +139,11 @@ function endEvent(round: Round, how: End, by: Requester | undefined): NewEvent {
   return { type: "gate.decided", ...id, actor, outcome, passed };
 }
 
-export const remindAt = ({ reminder }: Round): number | null => (reminder === "sent" ? null : reminder);
+/** Nobody is reminded of a round that it is too late to answer. */
+export function remindAt(round: Round): number | null {
+  const { reminder } = round;
+  return typeof reminder === "number" && reminder < deadlineOf(round) ? reminder : null;
+}
 
 export function remind(round: Round): Transition {
   return {

@@ -143,8 +143,8 @@ export function recordComment(
   const from = `${OWN_WORDS.record} **${plain(login)}**`;
   if (kind === "work-item.reply")
     return blocks(`${from}:`, quoted(replaceKeywords(words, keywords, broken)), SELF_MARKER);
-  const purpose =
-    kind === "control.command" ? "a command" : isAnswer ? "answer to the open gate" : "recorded for the work item";
+  const command = kind === "control.command" ? "a command, " : "";
+  const purpose = command + (isAnswer ? "answer to the open gate" : "recorded for the work item");
   const envelope = { type: kind, source: "slack", actor: { slack: user, github: login }, ts };
   return blocks(`${from}, ${purpose}:`, quoted(words), `${ENVELOPE_START}${JSON.stringify(envelope)} -->`);
 }
