@@ -90,11 +90,12 @@ export class Driver {
     const budget = new Budget();
     return this.#inTurn(async () => {
       for (let more = wanted(); more; more = store.item.get().hasMore) {
+        const pause = this.#pausedUntil(store.item.get()) - Date.now();
+        if (pause > 0 && pause <= SHORT_PAUSE) await new Promise((resolve) => setTimeout(resolve, pause));
+        // Asked again, since another item may have met a further limit meanwhile.
         const pausedUntil = this.#pausedUntil(store.item.get());
-        const pause = pausedUntil - Date.now();
-        if (pause > SHORT_PAUSE)
+        if (pausedUntil > Date.now())
           throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(pausedUntil)}.`);
-        if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
         if (budget.spent) throw new Problem("unavailable", "The thread is long, and is still being read. Ask again.");
         const failure = await sync(this.#context, budget);
         if (failure) throw failure;

@@ -23,11 +23,13 @@ export const receiptKeys = generateKeyPairSync("ed25519", {
   publicKeyEncoding: { type: "spki", format: "pem" },
 });
 
+const schema = loadGitHubSchema();
+
 /** Everything outside the Worker, on loopback: GitHub, Slack, Actions and a receiver of callbacks. */
 export async function startServices(surroundings) {
   const github = new GitHub({
     ...surroundings,
-    schema: loadGitHubSchema(),
+    schema,
     app: { name: "tickmark", privateKey: inject("harness").privateKey, webhookSecret: secrets.GITHUB_WEBHOOK_SECRET },
   });
   const slack = new Slack({

@@ -19,7 +19,7 @@ export class Stage {
 
   now = () => (this.#settings?.realTime ? Date.now() : this.#clock);
 
-  /** Readies the stage for the next test. Restarts the Worker only if the settings differ from the last test's. */
+  /** Readies the stage for the next test. */
   async prepare(settings) {
     this.services ??= await startServices({ now: this.now, send: (delivery) => this.#send(delivery) });
     this.#inFlight = [];
@@ -34,7 +34,7 @@ export class Stage {
     // Far enough on that every token and cached answer of the last test has lapsed.
     this.#clock = Math.ceil(Math.max(Date.now(), this.#clock + 2 * HOUR) / SECOND) * SECOND;
     const bindings = this.services.bindings(settings);
-    if (!isDeepStrictEqual(bindings, this.worker.bindings)) await this.worker.start(bindings);
+    if (!isDeepStrictEqual(bindings, this.worker.bindings)) await this.worker.bind(bindings);
     await this.#resume([]);
     await this.logs();
     this.#logs = [];
@@ -79,7 +79,6 @@ export class Stage {
     let nextAt = await this.settle();
     while (this.#clock < until) {
       this.#clock = Math.min(Math.ceil(nextAt ?? until), until);
-      await this.worker.command("setClock", { now: this.#clock });
       nextAt = await this.settle();
     }
   }

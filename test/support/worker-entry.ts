@@ -10,6 +10,8 @@ const running = new Map();
 /** How often each object has been constructed in this process, by id. */
 const builds = new Map();
 const logs = [];
+/** Takes the place of the process's own `env`, so that a test with other settings needs no new process. */
+let laterEnv;
 
 const realNow = Date.now;
 Date.now = () => clock ?? realNow();
@@ -32,6 +34,7 @@ function controlled(Base, binding) {
     constructor(ctx, env) {
       if (clock !== null) recordAlarms(ctx, binding);
       super(ctx, env);
+      Object.defineProperty(this, "env", { get: () => laterEnv ?? env });
       const id = ctx.id.toString();
       builds.set(id, (builds.get(id) ?? 0) + 1);
     }
@@ -67,6 +70,9 @@ export class WorkItem extends controlled(product.WorkItem, "WORK_ITEM") {}
 export class Directory extends controlled(product.Directory, "DIRECTORY") {}
 
 const commands = {
+  bind({ WORK_ITEM, DIRECTORY }, bindings) {
+    laterEnv = { WORK_ITEM, DIRECTORY, ...bindings };
+  },
   reset(_env, state) {
     clock = state.now;
     alarms.clear();
@@ -110,7 +116,7 @@ const commands = {
 
 /** workerd drops a connection whose request was not read to its end, so the rest is read here, as `wrangler dev` does. */
 async function serve(request, env, ctx) {
-  const response = await product.default.fetch(request, env, ctx);
+  const response = await product.default.fetch(request, laterEnv ?? env, ctx);
   if (request.body && !request.body.locked) for await (const _ of request.body);
   return response;
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Miniflare } from "miniflare";
 import { inject } from "vitest";
@@ -13,12 +13,13 @@ export class Worker {
   /** What workerd itself printed, such as uncaught exceptions. */
   output = "";
   #miniflare;
-  #storage = mkdtempSync(join(inject("harness").folder, "storage-"));
+  #storage;
 
   /** Kills the process if there is one, as a deploy or a crash would, and starts another. */
   async start(bindings) {
     const { folder, script, buildError } = inject("harness");
     if (buildError) throw new Error(`The Worker does not build. ${buildError}`);
+    this.#storage ??= mkdtempSync(join(folder, "storage-"));
     const options = {
       ...runtime,
       modulesRoot: folder,
@@ -29,6 +30,8 @@ export class Worker {
       },
       durableObjectsPersist: this.#storage,
       bindings,
+      // Miniflare's router would be one more Worker for each request to pass through.
+      unsafeDirectSockets: [{ host: runtime.host }],
       handleRuntimeStdio: (...streams) => {
         for (const stream of streams) {
           stream.on("data", (chunk) => {
@@ -41,7 +44,14 @@ export class Worker {
     this.bindings = undefined;
     if (this.#miniflare) await this.#miniflare.setOptions(options);
     else this.#miniflare = new Miniflare(options);
-    this.url = (await this.#miniflare.ready).origin;
+    this.url = (await this.#miniflare.unsafeGetDirectURL()).origin;
+    this.bindings = bindings;
+  }
+
+  /** Changes the settings for objects that are yet to be used. Unlike a deploy, it leaves the process running. */
+  async bind(bindings) {
+    if (!this.#miniflare) return this.start(bindings);
+    await this.command("bind", bindings);
     this.bindings = bindings;
   }
 
@@ -55,5 +65,6 @@ export class Worker {
 
   async stop() {
     await this.#miniflare?.dispose();
+    if (this.#storage) rmSync(this.#storage, { recursive: true, force: true, maxRetries: 3 });
   }
 }
