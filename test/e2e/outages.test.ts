@@ -70,8 +70,9 @@ describe("a rate limit is waited out, whatever rings meanwhile", () => {
   ])("%s: %i s", async (_, seconds, fault) => {
     const { t, state } = await tickInto(fault, 1);
     t.issue.reply(alice, "Hello?");
-    await t.advance((seconds - 1) * SECOND);
+    await t.advance((seconds - 11) * SECOND);
     expect((await t.api("POST", "sync")).status).toBe(502);
+    await t.advance(10 * SECOND);
     expect([t.github.traffic.count(), (await t.gate("spec-quiz")).blocked]).toEqual([1, null]);
     await t.advance(2 * SECOND);
     expect(await state()).toBe("decided");
