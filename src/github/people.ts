@@ -58,3 +58,26 @@ export async function isTeamVisible(github: GitHub, team: string): Promise<boole
   const [org, slug] = team.split("/");
   return (await unlessMissing(github.rest(z.object({}), "GET /orgs/{org}/teams/{slug}", { org, slug }))) !== null;
 }
+
+const Members = z.object({
+  pageInfo: z.object({ hasNextPage: z.boolean() }),
+  nodes: z.array(z.object({ databaseId: z.number() })),
+});
+const Rosters = z.record(z.string(), z.object({ team: z.object({ members: Members }).nullable() }).nullable());
+
+/** The account ids in each team, in one call. A team that GitHub does not show, or that has over 100, is left out. */
+export async function listTeamMembers(github: GitHub, teams: string[]): Promise<Map<string, Set<number>>> {
+  const fields = teams.map((team, at) => {
+    const [org, slug] = team.split("/").map((name) => JSON.stringify(name));
+    return `team${at}: organization(login: ${org}) { team(slug: ${slug}) { members(first: 100) { pageInfo { hasNextPage } nodes { databaseId } } } }`;
+  });
+  const rosters = await github.graphql(Rosters, `query TeamMembers { ${fields.join("\n")} }`, {});
+  return new Map(
+    teams.flatMap((team, at) => {
+      const members = rosters[`team${at}`]?.team?.members;
+      return members && !members.pageInfo.hasNextPage
+        ? [[team, new Set(members.nodes.map(({ databaseId }) => databaseId))]]
+        : [];
+    }),
+  );
+}

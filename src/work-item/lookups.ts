@@ -8,7 +8,14 @@ import {
 } from "../gates/eligibility.ts";
 import type { Round } from "../gates/round.ts";
 import type { GitHub } from "../github/client.ts";
-import { findUser, findUserById, hasPermission, isTeamMember, isTeamVisible } from "../github/people.ts";
+import {
+  findUser,
+  findUserById,
+  hasPermission,
+  isTeamMember,
+  isTeamVisible,
+  listTeamMembers,
+} from "../github/people.ts";
 import { MINUTE } from "../time.ts";
 import { type Budget, UpstreamError } from "../upstream.ts";
 import type { Context } from "./context.ts";
@@ -43,6 +50,7 @@ export class Lookups {
   readonly #known: LookupProgress;
   readonly #failed = new Set<string>();
   readonly #users = new Map<string, Person | null | "failed">();
+  #rosters: Map<string, Set<number>> | undefined;
   #remarkQuestions = 0;
 
   constructor(context: Context, github: GitHub, budget: Budget) {
@@ -71,13 +79,18 @@ export class Lookups {
   /** For words that answer nothing. A recent "no" will do, and the lookup may be left for later. */
   async authorizationForRemark(person: Person): Promise<Eligibility | "later"> {
     const { store, config } = this.#context;
+    const isKnownOutsider = (group: Group) =>
+      ("team" in group && this.#rosters?.get(group.team)?.has(person.id) === false) ||
+      store.lookupCache.has(questionAbout(person, group));
     const membership = (group: Group) =>
-      this.#membership(person, group) ?? (store.lookupCache.has(questionAbout(person, group)) ? false : undefined);
+      this.#membership(person, group) ?? (isKnownOutsider(group) ? false : undefined);
     for (;;) {
       const eligibility = eligibilityOf(person, config.authorizedUsers, {}, membership);
       if (typeof eligibility === "string") return eligibility;
       if (this.#budget.spent || this.#remarkQuestions++ >= REMARK_QUESTIONS) return "later";
-      await this.#learn(person, eligibility.ask, "remark");
+      const isCrowd = store.item.get().remarksDueAt !== null;
+      if (isCrowd && "team" in eligibility.ask && !this.#rosters) await this.#listTeams();
+      else await this.#learn(person, eligibility.ask, "remark");
     }
   }
 
@@ -86,6 +99,13 @@ export class Lookups {
     const find = () => (githubId ? findUserById(this.#github, githubId) : findUser(this.#github, login));
     if (!this.#users.has(login)) this.#users.set(login, await this.#ask(find));
     return this.#users.get(login) ?? null;
+  }
+
+  /** For a crowd, one call for all the teams is cheaper than one for each person and team. */
+  async #listTeams(): Promise<void> {
+    const teams = this.#context.config.authorizedUsers.flatMap((grantee) => ("team" in grantee ? [grantee.team] : []));
+    const rosters = await this.#ask(() => listTeamMembers(this.#github, teams));
+    this.#rosters = rosters === "failed" ? new Map() : rosters;
   }
 
   async #resolve(person: Person | null, narrowing: Narrowing): Promise<Eligibility> {

@@ -100,6 +100,23 @@ test("a crowd of strangers is looked up 40 calls at a time, and the member behin
   expect(t.github.traffic.count("team")).toBeLessThan(100);
 });
 
+test("with ten teams, an approval behind 99 strangers' remarks counts at once, and the crowd costs few calls", async () => {
+  const teams = Array.from({ length: 10 }, (_, at) => `acme/squad-${at}`);
+  const { t, state } = await withApproval({ authorizedUsers: ["alice", ...teams.map((team) => ({ team }))] });
+  for (const team of teams) t.github.accounts.setTeam(team, team === teams.at(-1) ? [dave] : []);
+  for (let at = 0; at < 99; at++) {
+    t.issue.seed(t.github.accounts.add(`visitor-${at}`), "Any news?");
+    if (at === 50) t.issue.seed(dave, "Nearly there.");
+  }
+  t.issue.reply(alice, "approve");
+  await t.settle();
+  expect([await state(), (await t.messages()).map(({ actor }) => actor).sort()]).toEqual([
+    "decided",
+    ["alice", "dave"],
+  ]);
+  expect(t.github.traffic.count()).toBeLessThan(50);
+});
+
 describe("a failed lookup", () => {
   const answers = { tick: (t) => t.issue.comments[0].tick(dave), reply: (t) => t.issue.reply(dave, "approve") };
 

@@ -22,7 +22,11 @@ const REST_KINDS: [RegExp, CallKind][] = [
   [/^\/orgs\/[^/]+\/teams\//, "team"],
   [/\/statuses\/[^/]+$/, "status"],
 ];
-const MUTATION_KINDS: Record<string, CallKind> = { addComment: "post", updateIssueComment: "rewrite" };
+const FIELD_KINDS: Record<string, CallKind> = {
+  addComment: "post",
+  updateIssueComment: "rewrite",
+  organization: "team",
+};
 
 interface Description {
   kind: CallKind;
@@ -42,7 +46,7 @@ export function describeGraphql(github: GitHub, { operation, query, variables }:
   const description: Description = { kind: "read", repository: github.repositories.get(Number(id)) };
   for (const field of operation?.selectionSet.selections ?? []) {
     if (field.kind !== Kind.FIELD) continue;
-    description.kind = MUTATION_KINDS[field.name.value] ?? description.kind;
+    description.kind = FIELD_KINDS[field.name.value] ?? description.kind;
     if (field.name.value !== "repository") continue;
     const { owner, name } = Object.fromEntries(
       (field.arguments ?? []).map((argument) => [argument.name.value, valueFromASTUntyped(argument.value, variables)]),

@@ -1,7 +1,8 @@
 import type { GraphQLError } from "graphql";
 import { canSee, isGranted, NOT_ACCESSIBLE } from "./access.ts";
-import { restLogin } from "./accounts.ts";
+import { type Account, restLogin } from "./accounts.ts";
 import { Comment } from "./comment.ts";
+import { connection, type PageArguments } from "./connection.ts";
 import type { Viewer } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
 import { failure } from "./graphql.ts";
@@ -48,6 +49,23 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
       if (account?.type === "User") return actorView(account);
       throw failure("NOT_FOUND", `Could not resolve to a User with the login of '${login}'.`);
     },
+    organization: ({ login }: { login: string }) => ({
+      team({ slug }: { slug: string }) {
+        if (!isGranted(viewer, "members", "read")) throw failure("FORBIDDEN", NOT_ACCESSIBLE);
+        const team = github.accounts.team(`${login}/${slug}`);
+        const items = [...(team ?? [])].flatMap(
+          ([id, state]) => (state === "active" && github.accounts.findById(id)) || [],
+        );
+        const listing = {
+          name: "members",
+          items,
+          count: items.length,
+          key: (_: unknown, at: number) => at,
+          view: actorView,
+        };
+        return team && { members: (page: PageArguments) => connection(listing, page) };
+      },
+    }),
     repository({ owner, name }: { owner: string; name: string }) {
       const repository = github.repository(`${owner}/${name}`);
       if (repository && canSee(viewer, repository)) return repositoryView(repository, viewer);
