@@ -61,7 +61,7 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
           items,
           count: items.length,
           key: (_: unknown, at: number) => at,
-          view: actorView,
+          view: (account: Account) => ({ ...actorView(account) }),
         };
         return team && { members: (page: PageArguments) => connection(listing, page) };
       },
