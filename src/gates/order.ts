@@ -48,8 +48,8 @@ const RANK: Record<Via, number> = { reply: 0, review: 1, tick: 2, slack: 3 };
 export interface Unseen {
   /** Changes that a delivery announced a moment ago. */
   changes: Pick<Place, "commentId" | "at">[];
-  /** Slack answers that are stored and whose records are not on the ledger yet. */
-  records: { at: number; gates: string[] }[];
+  /** Slack answers that are stored and whose records are not on the ledger yet. One can arrive during a lookup. */
+  records(): { at: number; gates: string[] }[];
   /** From this time on, comments are on later pages. */
   commentsFrom: number;
   /** Reviews are listed as their drafts were started, so a later page can hold any of them. */
@@ -87,7 +87,7 @@ export class Holds {
 
   #followsRecord({ via, at }: Place, gate: string): boolean {
     const isEarlier = (time: number) => (via === "slack" ? time < at : wholeSecond(time) <= at);
-    return this.#unseen.records.some((record) => record.gates.includes(gate) && isEarlier(record.at));
+    return this.#unseen.records().some((record) => record.gates.includes(gate) && isEarlier(record.at));
   }
 
   #mayFollowUnread({ via, commentId, at }: Place): boolean {

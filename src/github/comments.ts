@@ -28,6 +28,9 @@ const toType = (words: string): string => (/[`<]/.test(words) ? `**${plain(words
 /** Makes a body unique, so that the service knows each of its own writes again. */
 export const withNonce = (body: string): string => `${body}\n<!-- tickmark:nonce ${crypto.randomUUID()} -->`;
 
+export const nonceIn = (body: string): string | null =>
+  [...body.matchAll(/<!-- tickmark:nonce ([\w-]{36}) -->/g)].at(-1)?.[1] ?? null;
+
 /** What is asked, by whom and how to answer come first, since a phone or a notification shows little more. */
 export function gateComment(round: Round, people: People): string {
   const { name, question, log } = round;

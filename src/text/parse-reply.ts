@@ -22,7 +22,7 @@ export interface ParsedReply {
   commands: string[];
   /** What it does with the `execute` keyword: gives it on a line of its own, for some gates, or only talks about it. */
   signature: { gates: (string | null)[] } | "in-a-sentence" | null;
-  /** It goes on to repeat one of the service's comments. */
+  /** After words of its own, it goes on to repeat one of the service's comments. */
   hasCopy: boolean;
   isGate(name: string): boolean;
 }
@@ -56,7 +56,7 @@ export function parseReply(prose: Line[], vocabulary: Vocabulary): ParsedReply {
       uses.filter(({ command }) => command === "execute"),
       isGate,
     ),
-    hasCopy: beforeCopy !== null,
+    hasCopy: beforeCopy !== null && beforeCopy.length > 0,
     isGate,
   };
 }

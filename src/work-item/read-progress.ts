@@ -1,7 +1,7 @@
 // What a read leaves for the next one: the cursors, the doorbells still to look for, and its failures.
 import type { Holds } from "../gates/order.ts";
 import type { Thread } from "../github/thread.ts";
-import { DAY, SECOND } from "../time.ts";
+import { DAY, MINUTE, SECOND } from "../time.ts";
 import type { UpstreamError } from "../upstream.ts";
 import { noteFailure } from "./failures.ts";
 import { stampsAfter } from "./glances.ts";
@@ -14,6 +14,9 @@ import { reviewKey } from "./sources/reviews.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
 import type { Item } from "./store/item.ts";
 import type { Tables } from "./store/store.ts";
+
+/** Reviews are found by time, so each read overlaps the last. It must outlast any lag, or a review is lost for good. */
+const REVIEW_OVERLAP = 10 * MINUTE;
 
 type Store = Tables<"item" | "doorbells" | "remarks" | "events" | "outbox" | "workItem">;
 
@@ -55,14 +58,13 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
   });
 }
 
-/** The next read overlaps this one, since a review can take a while to show. */
 function reviewsAfter(
   { item: { reviews }, startedAt }: Plan,
   { moreReviews }: Thread,
   someWait: boolean,
 ): Item["reviews"] {
   if (moreReviews || someWait) return { ...reviews, cursor: moreReviews };
-  return { ...reviews, since: Math.max(reviews.since, startedAt - LAG_LIMIT), cursor: null };
+  return { ...reviews, since: Math.max(reviews.since, startedAt - REVIEW_OVERLAP), cursor: null };
 }
 
 /** At once if only their number kept them waiting. A failed lookup, or a comment that the read did not show, needs time. */

@@ -90,7 +90,7 @@ async function judgeThread(read: Read, plan: Plan): Promise<boolean> {
   const activities: Activity[] = [];
   for (const source of SOURCES) activities.push(...(await source(read)));
 
-  const holds = holdsFor(plan, thread, unrecordedAnswers(read, activities));
+  const holds = holdsFor(plan, thread, () => unrecordedAnswers(read, activities));
   let counted = false;
   for (const activity of inOrder(activities)) {
     const authorized = await authorize(read, activity);

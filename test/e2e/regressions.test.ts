@@ -1,8 +1,6 @@
 // Faults that the simulation found, each as its shrunk history.
 import { expect, test } from "vitest";
-import { alice, bob, faults, MINUTE, SECOND, scene } from "../support/index.ts";
-
-const warnings = (t) => t.issue.comments.flatMap(({ body }) => body.match(/^⚠️.*/gm) ?? []);
+import { alice, bob, channels, faults, MINUTE, SECOND, scene, TEAM } from "../support/index.ts";
 
 test("a refusal is shown although the round that took over was cancelled before it was posted", async () => {
   const t = await scene();
@@ -13,7 +11,7 @@ test("a refusal is shown although the round that took over was cancelled before 
   await t.api("DELETE", "gates/deploy");
   await t.advance(MINUTE);
   expect(await t.refusals()).toEqual([{ actor: "alice", reason: "stale-round" }]);
-  expect(warnings(t)).toEqual([expect.stringContaining("alice")]);
+  expect(t.told(alice)).toContain("the round had ended");
 });
 
 test("reads that lag half a minute do not double a comment, nor lose the tick on it", async () => {
@@ -38,5 +36,58 @@ test("a refusal is shown although the same read brings the deciding answer", asy
   recover();
   await t.advance(MINUTE);
   expect((await t.gate("deploy")).state).toBe("decided");
-  expect(warnings(t)).toEqual([expect.stringContaining("bob")]);
+  expect(t.told(bob)).toContain("not clearly an answer");
+});
+
+test("a slow post that lands during an outage is found, although it is reworded and its first revision deleted", async () => {
+  const t = await scene();
+  await t.track();
+  t.github.traffic.fail("post", faults.lostReply, 1);
+  await t.api("PUT", "gates/deploy", { kind: "approval" });
+  const recover = t.github.traffic.fail("read", faults.forbidden);
+  await t.advance(MINUTE);
+  const [comment] = t.issue.comments;
+  comment.edit(alice, comment.body.replace("Approve `deploy`", "Approve `deploy` or not"));
+  comment.deleteRevision(0);
+  await t.advance(MINUTE);
+  recover();
+  await t.advance(5 * MINUTE);
+  expect(t.issue.comments).toEqual([comment]);
+  expect((await t.gate("deploy")).comment).toBe(comment.url);
+});
+
+test("a reply that is only a copy of the gate's comment is nobody's words", async () => {
+  const t = await scene();
+  const comment = await t.open("deploy", { kind: "approval" });
+  t.issue.reply(alice, comment.body);
+  await t.settle();
+  expect(await t.messages()).toEqual([]);
+});
+
+test("reconciling finds a review that reads showed only after the retries had ended", async () => {
+  const t = await scene({ pullRequest: true });
+  await t.open("deploy", { kind: "approval", reviews: true });
+  await t.advance(5 * SECOND);
+  t.repo.lagMs = 4 * MINUTE;
+  t.issue.review(alice, "CHANGES_REQUESTED");
+  await t.advance(6 * MINUTE);
+  expect((await t.gate("deploy")).decision).toMatchObject({ passed: false, via: "review" });
+});
+
+test("an earlier rejection that Slack delivers while an approver is being looked up goes first", async () => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval", exclude: [TEAM], slackChannel: channels.review });
+  t.slack.deliveries.mode = "hold";
+  t.slack.press(bob.slack, t.slackPosts()[0], 1);
+  await t.advance(5 * SECOND);
+  t.issue.reply(alice, "approve");
+  const lookup = t.github.traffic.hold("team");
+  const settling = t.settle();
+  await lookup.arrived;
+  t.slack.deliveries.release();
+  await t.deliver();
+  lookup.release();
+  await settling;
+  await t.advance(MINUTE);
+  expect((await t.gate("deploy")).decision).toMatchObject({ passed: false, attestedBy: "bob" });
 });

@@ -2,10 +2,12 @@
 import { wordingOf } from "../../gates/history.ts";
 import { hasChecklist } from "../../gates/kinds/index.ts";
 import { isOpen, type RoundId } from "../../gates/round.ts";
+import { nonceIn } from "../../github/comments.ts";
 import type { Doorbell } from "../../github/delivery.ts";
 import type { Reply, Thread } from "../../github/thread.ts";
 import { overdueAt } from "../schedule.ts";
 import type { Tables } from "../store/store.ts";
+import type { Write } from "../store/writes.ts";
 import { attachComment, replaceComment } from "./comment.ts";
 import { commentEntry } from "./entries.ts";
 import { confirm } from "./posting.ts";
@@ -17,15 +19,15 @@ export function findLostPosts(
   comments: Reply[],
   selfId: number,
 ): boolean {
-  const unplaced = new Map(store.writes.unplaced().map((write) => [write.wording, write]));
+  const unplaced = new Set(store.writes.unplaced());
   let found = false;
   for (const { id, nodeId, url, createdAt, body, firstBody, author } of comments) {
-    const write = author?.id === selfId && (unplaced.get(wordingOf(firstBody)) ?? unplaced.get(wordingOf(body)));
+    const write = author?.id === selfId && (writeOf(firstBody, unplaced) ?? writeOf(body, unplaced));
     if (!write) continue;
     const { purpose } = write;
     const posted = { id, nodeId, url, createdAt };
     const round = purpose.type === "round" ? store.rounds.get(purpose) : undefined;
-    unplaced.delete(write.wording);
+    unplaced.delete(write);
     confirm(store, write, posted);
     if (round) attachComment(store, round, posted);
     if (purpose.type === "record") attachRecord(store, purpose.record, posted, write);
@@ -35,6 +37,11 @@ export function findLostPosts(
     found = true;
   }
   return found;
+}
+
+/** By its nonce, since any writer can reword a comment and delete its first revision. */
+function writeOf(body: string, writes: Set<Write>): Write | undefined {
+  return [...writes].find(({ nonce, wording }) => (nonce ? nonce === nonceIn(body) : wording === wordingOf(body)));
 }
 
 /** Call it after a read of the whole thread that began at `readAt`, and did not find them. */

@@ -56,9 +56,9 @@ async function activityIn(read: Read, comment: Reply, record: SlackRecord): Prom
 }
 
 /** Answers that Slack has given us and that this read does not show. Later answers to their gates wait for them. */
-export function unrecordedAnswers(read: Read, activities: Activity[]): Unseen["records"] {
-  const pending = activities.some(({ gates }) => gates.length) ? read.store.records.pending() : [];
-  return pending
+export function unrecordedAnswers(read: Read, activities: Activity[]): ReturnType<Unseen["records"]> {
+  return read.store.records
+    .pending()
     .filter((record) => record.kind !== "work-item.reply" && !isAmong(record, activities))
     .map((record) => ({ at: timeOf(record.ts), gates: gatesOf(readRecord(read, record)) }));
 }

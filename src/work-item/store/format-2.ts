@@ -237,6 +237,7 @@ function jobFrom({ body, refusal, ...job }: Entry1["job"]): object {
 }
 
 function migrateWrites(sql: SqlStorage): void {
+  sql.exec("ALTER TABLE writes ADD COLUMN nonce TEXT");
   sql.exec(`ALTER TABLE writes ADD COLUMN purpose TEXT NOT NULL DEFAULT '{"type":"note"}'`);
   for (const { subject } of sql.exec<{ subject: string }>("SELECT DISTINCT subject FROM writes").toArray()) {
     const [type, name, round] = subject.split(" ");

@@ -1,6 +1,7 @@
 import type { Database } from "../../database.ts";
 import { hashOf, wordingOf } from "../../gates/history.ts";
 import type { RoundId } from "../../gates/round.ts";
+import { nonceIn } from "../../github/comments.ts";
 
 /** What a comment of ours is: a round's, a Slack message's record, or a note that nothing depends on. */
 export type Purpose = ({ type: "round" } & RoundId) | { type: "record"; record: string } | { type: "note" };
@@ -8,6 +9,8 @@ export type Purpose = ({ type: "round" } & RoundId) | { type: "record"; record: 
 export interface Write {
   hash: string;
   wording: string;
+  /** Null for what release 0.1.0 wrote. */
+  nonce: string | null;
   /** The key of the outbox entry that wrote it. */
   subject: string;
   purpose: Purpose;
@@ -24,9 +27,16 @@ export class Writes {
   }
 
   add(body: string, about: Pick<Write, "subject" | "purpose" | "commentId">): Write {
-    const write = { hash: hashOf(body), wording: wordingOf(body), ...about };
-    const values = [write.hash, write.wording, write.subject, write.commentId, JSON.stringify(write.purpose)];
-    this.#db.run("INSERT INTO writes VALUES (?, ?, ?, ?, ?)", ...values);
+    const write = { hash: hashOf(body), wording: wordingOf(body), nonce: nonceIn(body), ...about };
+    const values = [
+      write.hash,
+      write.wording,
+      write.subject,
+      write.commentId,
+      write.nonce,
+      JSON.stringify(write.purpose),
+    ];
+    this.#db.run("INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?)", ...values);
     return write;
   }
 
@@ -57,7 +67,7 @@ export class Writes {
   }
 
   #select(clauses: string, ...values: SqlStorageValue[]): Write[] {
-    const query = `SELECT hash, wording, subject, purpose, comment_id AS commentId FROM writes ${clauses}`;
+    const query = `SELECT hash, wording, nonce, subject, purpose, comment_id AS commentId FROM writes ${clauses}`;
     const rows = this.#db.all<Omit<Write, "purpose"> & { purpose: string }>(query, ...values);
     return rows.map((row) => ({ ...row, purpose: JSON.parse(row.purpose) }));
   }
