@@ -2,47 +2,74 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** `property` is the one that must fail. */
+/** The expression between « and » gives way to `put`. `property` is the one that must then fail. */
 export const BREAKS = {
   "anyone-may-tick": {
     property: "fail-closed",
     file: "gates/eligibility.ts",
-    find: "if (isAuthorized !== true) return",
-    put: "if (false) return",
+    find: "if («isAuthorized !== true») return",
+    put: "false",
   },
   "altered-text-counts": {
     property: "fail-closed",
     file: "gates/tick.ts",
-    find: 'altered ? "comment-altered" : null',
-    put: "null",
+    find: '«altered» ? "comment-altered"',
+    put: "false",
   },
   "credit-the-first": {
     property: "credit",
     file: "gates/decide.ts",
-    find: "attestedBy: answer.actor",
-    put: "attestedBy: answers[0].actor",
+    find: "attestedBy: «answer.actor»",
+    put: "answers[0].actor",
   },
   "refuse-in-silence": {
     property: "never-silent",
-    file: "github/comments.ts",
-    find: "refusals.map(",
-    put: "[].map(",
+    file: "work-item/refusals.ts",
+    find: "«tellOnce(store, rounds, refusal)»",
+    put: "null",
+  },
+  "overtake-slack": {
+    property: "order",
+    file: "gates/order.ts",
+    find: "«this.#followsRecord(place, name)»",
+    put: "false",
+  },
+  "forget-late-writes": {
+    property: "never-wrongly-green",
+    file: "work-item/effects/posting.ts",
+    find: "«RESEND_AFTER».map(",
+    put: "[]",
+  },
+  "stay-green-after-push": {
+    property: "never-wrongly-green",
+    file: "gates/status.ts",
+    find: "«decision?.passed && !current»",
+    put: "false",
+  },
+  "keep-edited-answers": {
+    property: "withdrawals",
+    file: "work-item/evidence.ts",
+    find: "if («!cause») continue;",
+    put: "true",
   },
   "forget-lost-posts": {
     property: "not-doubled",
     file: "work-item/effects/recovery.ts",
-    find: "store.writes.unplaced()",
+    find: "«store.writes.unplaced()»",
     put: "[]",
   },
 };
 
-/** An esbuild plugin that makes the break, and fails the build if the source has moved on. */
-export function breaking(name) {
-  const { file, find, put } = BREAKS[name];
-  const path = join(import.meta.dirname, "../../src", file);
-  const parts = readFileSync(path, "utf8").split(find);
-  if (parts.length !== 2)
-    throw new Error(`The break ${name} no longer applies: src/${file} must hold \`${find}\` once.`);
-  const load = (loading) => (loading.path === path ? { contents: parts.join(put), loader: "ts" } : undefined);
-  return { name, setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
+/** An esbuild plugin that builds every break in, for a run to turn on by name. It fails if the source has moved on. */
+export function breakable() {
+  const sources = new Map();
+  for (const [name, { file, find, put }] of Object.entries(BREAKS)) {
+    const path = join(import.meta.dirname, "../../src", file);
+    const [before, expression, after] = find.split(/[«»]/);
+    const parts = (sources.get(path) ?? readFileSync(path, "utf8")).split(before + expression + after);
+    if (parts.length !== 2) throw new Error(`The break ${name} no longer applies: src/${file} must hold ${find} once.`);
+    sources.set(path, parts.join(`${before}(globalThis.broken === "${name}" ? ${put} : ${expression})${after}`));
+  }
+  const load = ({ path }) => (sources.has(path) ? { contents: sources.get(path), loader: "ts" } : undefined);
+  return { name: "breakable", setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
 }

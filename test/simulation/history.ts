@@ -9,7 +9,9 @@ const STEP_WEIGHTS = [
   { open: 5, openIfEnded: 16, tick: 20, reply: 16, cancel: 1, sync: 1, readInbox: 1 },
   { untick: 7, alter: 5, resave: 2, copy: 2, eraseRevision: 2 },
   { deleteComment: 2, deleteReply: 2, editReply: 3, hideReply: 1 },
-  { close: 2, reopen: 1 },
+  { close: 2, reopen: 2 },
+  { takeBack: 7 },
+  { reconfigure: 3 },
   { fail: 7, outage: 2, revokeTokens: 1 },
   { slow: 5 },
   { lag: 3 },
@@ -25,7 +27,7 @@ export function historyFrom(seed) {
   const { chance, pick, below, weighted } = random;
   const settings = {
     mode: pick(["app", "token"]),
-    pullRequest: chance(0.3),
+    pullRequest: chance(0.4),
     lookups: chance(0.35),
     channel: chance(0.5) ? pick([channels.review, channels.review, channels.review, channels.chat]) : null,
     callback: chance(0.25),
@@ -36,8 +38,10 @@ export function historyFrom(seed) {
   const weights = Object.assign(
     {},
     ...STEP_WEIGHTS.filter((_, index) => index === 0 || chance(0.5)),
-    settings.channel && { say: 9, press: 7, editRecord: 1 },
-    settings.pullRequest && { push: 3 },
+    settings.channel && { say: 9, press: 9, editRecord: 1 },
+    settings.pullRequest && { push: 3, rethink: 7 },
+    settings.pullRequest && chance(0.7) && { review: 14, dismiss: 3 },
+    settings.pullRequest && chance(0.5) && { retarget: 2, enqueue: 3, dequeue: 1 },
     settings.lookups && { changeTeam: 1 },
   );
   const { fieldsOf, callKind } = stepFields(random, settings);
@@ -50,11 +54,12 @@ export function historyFrom(seed) {
 }
 
 function stepFields({ chance, pick, below }, settings) {
-  const gates = Array.from({ length: 1 + below(3) }, () => pick(Object.keys(GATES)));
+  const names = [...Object.keys(GATES), "deploy", ...(settings.pullRequest ? ["deploy", "merge", "merge"] : [])];
+  const gates = Array.from({ length: 1 + below(3) }, () => pick(names));
   const calls = [
     ...CALLS,
     ...(settings.lookups ? ["team", "team", "permission"] : []),
-    ...(settings.pullRequest ? ["status"] : []),
+    ...(settings.pullRequest ? ["status", "status", "status"] : []),
     ...(settings.channel ? ["slack", "slack", "slack"] : []),
     ...(settings.callback ? ["callback"] : []),
   ];
@@ -70,13 +75,19 @@ function stepFields({ chance, pick, below }, settings) {
     const { kind } = GATES[pick(gates)];
     return pick(chance(0.7) ? usable.filter((name) => PHRASES[name].kind === kind) : usable);
   };
+  const isOf = (gate, ...kinds) => kinds.includes(GATES[gate].kind);
   const policy = (gate) => ({
-    ...(GATES[gate].kind !== "selection" && chance(0.5) && { quorum: 2 }),
+    ...(isOf(gate, "quiz", "approval") && chance(0.5) && { quorum: 2 }),
+    ...(isOf(gate, "approval") && chance(0.15) && { strict: true }),
+    ...(isOf(gate, "approval") && settings.pullRequest && chance(0.7) && { reviews: true }),
+    ...(chance(0.15) && { remindAfterSeconds: pick([60, 300, 3600]) }),
     ...(chance(0.15) && { approvers: settings.lookups ? ["alice", TEAM] : ["alice", "carol"] }),
     ...(chance(0.1) && { exclude: [settings.lookups ? pick(["bob", TEAM]) : "bob"] }),
     ...(chance(0.1) && { excludeAuthor: true }),
     ...(chance(0.2) && { expiresInSeconds: pick([5, 20, 60, 300]) }),
-    ...(settings.pullRequest && chance(0.6) ? { followHead: true } : { digest: `d${below(4)}` }),
+    ...(settings.pullRequest && !isOf(gate, "question") && chance(0.7)
+      ? { followHead: true }
+      : { digest: `d${below(4)}` }),
     ...(settings.channel && chance(0.85) && { slackChannel: settings.channel }),
   });
   const fieldsOf = {
@@ -97,12 +108,23 @@ function stepFields({ chance, pick, below }, settings) {
     eraseRevision: () => ({ gate: pick(gates), revision: below(3) }),
     deleteComment: onComment,
     reply: () => ({ who: chance(0.08) ? "sam" : writer(), phrase: phrase() }),
+    takeBack: () => ({ phrase: pick(["unapprove", "unapprove", "withdrawDeploy"]), inSlack: chance(0.3) }),
+    rethink: () => ({ gate: pick(gates), objects: chance(0.5), inSlack: chance(0.3) }),
+    review() {
+      const verdict = pick(["APPROVED", "APPROVED", "APPROVED", "CHANGES_REQUESTED", "CHANGES_REQUESTED", "COMMENTED"]);
+      const bodies =
+        verdict === "COMMENTED" ? ["approveDeploy", "rejectDeploy", "approve", "stop"] : [null, null, "chat"];
+      return { who: writer(), verdict, phrase: pick(bodies), ofEarlierCommit: chance(0.12) };
+    },
+    dismiss: () => ({ back: back() }),
+    push: () => ({ how: pick(["commit", "commit", "updateBranch", "updateBranch", "forceBack"]) }),
+    reconfigure: () => ({ setting: pick(["carol", "carol", "policy", "policy", "gates", "repository"]) }),
     deleteReply: () => ({ back: back() }),
     hideReply: () => ({ back: back() }),
     editReply: () => ({ who: chance(0.5) ? "author" : writer(), back: back(), phrase: phrase() }),
     editRecord: () => ({ who: writer(), phrase: phrase() }),
     say: () => ({ who: member(), phrase: phrase(true), ...(chance(0.2) && { as: pick(["mention", "app"]) }) }),
-    press: () => ({ who: member(), gate: pick(gates), back: back(), button: chance(0.75) ? 0 : 1 }),
+    press: () => ({ who: member(), gate: pick(gates), back: back(), button: chance(0.6) ? 0 : 1 }),
     fail: () => ({ call: callKind(), fault: pick(FAULTS), times: 1 + below(3) }),
     outage: () => ({
       call: chance(0.5) ? "github" : callKind(),

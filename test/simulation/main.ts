@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { breaking } from "./breaks.ts";
+import { breakable } from "./breaks.ts";
+import { overCeiling } from "./ceilings.ts";
 import { readFlags, USAGE } from "./flags.ts";
 import { describeHistory, historyFrom } from "./history.ts";
 import { shrink } from "./shrink.ts";
@@ -7,42 +8,64 @@ import { startSimulator } from "./simulator.ts";
 
 /** Shrinking plays a history some hundred times, so later failures only name their seeds. */
 const SHRUNK_FAILURES = 3;
+/** How many histories each job plays between reports. */
+const BATCH = 50;
 
 async function simulate(flags) {
-  const simulator = await startSimulator(flags.break ? [breaking(flags.break)] : []);
+  const plugins = flags.break ? [breakable()] : [];
+  const simulators = await Promise.all(Array.from({ length: flags.jobs }, () => startSimulator(plugins)));
   const totals = {};
   const digest = createHash("sha256");
   let [passed, failed] = [0, 0];
   try {
-    for (let seed = flags.seed; seed < flags.seed + flags.runs && !(flags.break && failed); seed++) {
-      const history = historyFrom(seed);
-      const result = await simulator.run(history, flags.trace).catch((error) => {
-        throw new Error(`Seed ${seed}: ${error.message}`);
-      });
+    for await (const { seed, result } of playAll(simulators, flags)) {
       addUp(totals, result.tally);
       digest.update(result.digest);
       const [violation] = result.violations;
       if (violation) {
         console.log(`FAILED seed ${seed}, ${violation.property}: ${violation.detail}`);
-        if (++failed <= SHRUNK_FAILURES) await explain(simulator, seed, violation, flags);
+        if (++failed <= SHRUNK_FAILURES) await explain(simulators[0], seed, violation, flags);
+        if (flags.break) break;
       } else {
         passed++;
-        if (flags.trace) console.log(`Seed ${seed}: ${describeHistory(history)}\n${result.timeline}\n`);
+        if (flags.trace) console.log(`Seed ${seed}: ${describeHistory(historyFrom(seed))}\n${result.timeline}\n`);
       }
       if ((passed + failed) % 1000 === 0) console.error(`${passed + failed} of ${flags.runs} played`);
     }
   } finally {
-    await simulator.stop();
+    await Promise.all(simulators.map(({ stop }) => stop()));
   }
   printTotals(totals);
+  const excesses = overCeiling(totals.excused, passed + failed);
+  for (const excess of excesses) console.log(`FAILED: ${excess}`);
   console.log(`${"digest".padEnd(10)}${digest.digest("hex").slice(0, 16)}`);
   console.log(`${passed} passed, ${failed} failed`);
-  return failed ? 1 : 0;
+  return failed || excesses.length ? 1 : 0;
+}
+
+/** The results in the order of their seeds, however many simulators share the work. */
+async function* playAll(simulators, { seed: first, runs, trace, break: broken }) {
+  const batchSize = simulators.length > 1 ? simulators.length * BATCH : 1;
+  for (let from = first; from < first + runs; from += batchSize) {
+    const seeds = Array.from({ length: Math.min(batchSize, first + runs - from) }, (_, index) => from + index);
+    const results = new Map();
+    const waiting = seeds.values();
+    const work = async ({ run }) => {
+      for (const seed of waiting) {
+        const result = await run({ ...historyFrom(seed), broken }, trace).catch((error) => {
+          throw new Error(`Seed ${seed}: ${error.message}`);
+        });
+        results.set(seed, result);
+      }
+    };
+    await Promise.all(simulators.map(work));
+    for (const seed of seeds) yield { seed, result: results.get(seed) };
+  }
 }
 
 async function explain(simulator, seed, { property }, flags) {
   const failureIn = ({ violations }) => violations.find((violation) => violation.property === property);
-  const history = historyFrom(seed);
+  const history = { ...historyFrom(seed), broken: flags.break };
   const shrunk = await shrink(history, async (candidate) => !!failureIn(await simulator.run(candidate)));
   const result = await simulator.run(shrunk, flags.trace);
   console.log(`Shrunk from ${history.steps.length} steps to ${shrunk.steps.length}: ${failureIn(result).detail}`);

@@ -11,14 +11,21 @@ export const GATES = {
   deploy: { kind: "approval" },
   merge: { kind: "approval" },
   plan: { kind: "selection", options: [option("design", true), option("tests", false), option("docs", false)] },
+  database: { kind: "question", prompt: "Which database?" },
 };
+
+/** What an operator may turn on and off in the middle of a history, as each stands at first. */
+export const SWITCHES = { carol: true, policy: false, gates: true, repository: true };
+/** `CONFIG.policies` while `policy` is on. */
+export const POLICIES = { deploy: { quorum: 2, strict: true }, merge: { excludeAuthor: true } };
 
 const STATEMENT = "I have read the spec and taken its quiz.";
 const ENVELOPE = { type: "gate.feedback", source: "slack", actor: { slack: bob.slack, github: "bob" }, ts: "1.000001" };
 
 /**
  * `kind` is the kind of gate that the words address, and `gate` the one that they name. Without an `outcome` they are an
- * attempt that cannot count. `unread` words must not even reach the inbox.
+ * attempt that cannot count. `unread` words must not even reach the inbox. `exact` ones satisfy a strict gate, and
+ * `withdraws` takes an answer back.
  */
 export const PHRASES = {
   attest: { text: `- [x] ${STATEMENT}`, kind: "quiz", outcome: "attested" },
@@ -26,10 +33,20 @@ export const PHRASES = {
   approve: { text: "approve", kind: "approval", outcome: "approved" },
   lgtm: { text: "LGTM!", kind: "approval", outcome: "approved" },
   approveWithComments: { text: "Approved, but rename it", kind: "approval", outcome: "approved-with-comments" },
-  approveDeploy: { text: "/approve deploy", kind: "approval", gate: "deploy", outcome: "approved" },
-  approveMerge: { text: "approve merge", kind: "approval", gate: "merge", outcome: "approved" },
+  approveDeploy: { text: "/approve deploy", kind: "approval", gate: "deploy", outcome: "approved", exact: true },
+  approveDeployWithComments: {
+    text: "approve deploy, but rename it",
+    kind: "approval",
+    gate: "deploy",
+    outcome: "approved-with-comments",
+  },
+  approveMerge: { text: "approve merge", kind: "approval", gate: "merge", outcome: "approved", exact: true },
   reject: { text: "Changes requested: add a test", kind: "approval", outcome: "changes-requested" },
   rejectDeploy: { text: "reject deploy: not today", kind: "approval", gate: "deploy", outcome: "changes-requested" },
+  rejectMerge: { text: "reject merge", kind: "approval", gate: "merge", outcome: "changes-requested" },
+  unapprove: { text: "unapprove", withdraws: true },
+  withdrawDeploy: { text: "withdraw deploy", gate: "deploy", withdraws: true },
+  answer: { text: "answer database: Postgres", kind: "question", gate: "database", outcome: "answered" },
   hesitate: { text: "looks good, but wait", kind: "approval" },
   execute: { text: "tickmark execute", kind: "selection", outcome: "selected", command: "execute" },
   executeWithList: {
@@ -42,7 +59,7 @@ export const PHRASES = {
   stop: { text: "tickmark stop", command: "stop" },
   approveAndStop: { text: "approve\n\ntickmark stop", command: "stop" },
   twoCommands: { text: "tickmark execute, or rather tickmark pause", ambiguous: true },
-  chat: { text: "What about the cache?" },
+  chat: { text: "What about the cache?", kind: "question", outcome: "answered" },
   notApproved: { text: "not approved" },
   quote: { text: `> approve\n> - [x] ${STATEMENT}\n\nWho wrote this?`, githubOnly: true },
   code: { text: "```\napprove\ntickmark execute\n```", githubOnly: true },
@@ -56,3 +73,6 @@ export const PHRASES = {
     githubOnly: true,
   },
 };
+
+/** Whether a gate's comment, or a revision of it, has a box or says how to answer. */
+export const asksForAnswer = ({ body }) => /^- \[[ x]\]|^To answer this gate/m.test(body);

@@ -1,5 +1,16 @@
 const PLAINEST = { channel: null, callback: false, lookups: false, mode: "app", latency: 100, settleSeconds: 0 };
-const OPTIONAL = ["quorum", "approvers", "exclude", "excludeAuthor", "expiresInSeconds", "followHead", "slackChannel"];
+const OPTIONAL = [
+  "quorum",
+  "approvers",
+  "exclude",
+  "excludeAuthor",
+  "expiresInSeconds",
+  "followHead",
+  "slackChannel",
+  "strict",
+  "reviews",
+  "remindAfterSeconds",
+];
 
 /** A smaller history for which `stillFails` holds: fewer steps, then plainer steps and settings. */
 export async function shrink(history, stillFails) {

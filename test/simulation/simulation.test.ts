@@ -1,44 +1,68 @@
-import { expect, test } from "vitest";
-import { BREAKS, breaking } from "./breaks.ts";
+import { afterAll, expect, test } from "vitest";
+import { channels } from "../support/cast.ts";
+import { BREAKS, breakable } from "./breaks.ts";
+import { overCeiling } from "./ceilings.ts";
 import { readFlags } from "./flags.ts";
 import { historyFrom } from "./history.ts";
 import { shrink } from "./shrink.ts";
 import { startSimulator } from "./simulator.ts";
 
-const settings = { mode: "app", settleSeconds: 30, reconcileSeconds: 3600, latency: 100 };
+const settings = {
+  mode: "app",
+  pullRequest: true,
+  channel: channels.review,
+  settleSeconds: 30,
+  reconcileSeconds: 3600,
+  latency: 100,
+};
 const open = { type: "open", gate: "deploy" };
 const tick = (who) => ({ type: "tick", who, gate: "deploy", box: 0 });
 
 /** For each break, a short history that shows it. */
 const EXPOSING = {
-  "anyone-may-tick": [{ ...open, approvers: ["alice"] }, tick("bob")],
+  "anyone-may-tick": [open, tick("walter")],
   "altered-text-counts": [open, { type: "alter", who: "walter", gate: "deploy", how: "reword" }, tick("alice")],
   "credit-the-first": [{ ...open, quorum: 2 }, tick("alice"), tick("bob")],
   "refuse-in-silence": [open, { type: "reply", who: "bob", phrase: "hesitate" }],
+  "overtake-slack": [
+    { ...open, slackChannel: channels.review },
+    { type: "outage", call: "post", fault: "outage", ms: 40_000 },
+    { type: "press", who: "bob", gate: "deploy", button: 1 },
+    tick("alice"),
+  ],
+  "forget-late-writes": [
+    { ...open, followHead: true },
+    { type: "slow", call: "status", leg: "request", ms: 25_000 },
+    tick("alice"),
+    { type: "reply", who: "bob", phrase: "rejectDeploy" },
+  ],
+  "stay-green-after-push": [{ ...open, followHead: true }, tick("alice"), { type: "push" }],
+  "keep-edited-answers": [
+    { ...open, quorum: 2 },
+    { type: "reply", who: "bob", phrase: "approve" },
+    { type: "editReply", who: "bob", phrase: "chat" },
+    tick("alice"),
+  ],
   "forget-lost-posts": [{ type: "fail", call: "post", fault: "lostReply", times: 1 }, open],
 };
 
 const historyFor = (name) => ({ settings, steps: EXPOSING[name].map((step) => ({ after: 5000, ...step })) });
 
-async function using(plugins, work) {
-  const simulator = await startSimulator(plugins);
-  return work(simulator).finally(simulator.stop);
-}
+const { run, stop } = await startSimulator([breakable()]);
+afterAll(stop);
 
 const failedIn = ({ violations }) => violations.map(({ property }) => property);
 
-test.for(Object.keys(BREAKS))("the oracle catches %s", (name) =>
-  using([breaking(name)], async ({ run }) => {
-    expect(failedIn(await run(historyFor(name)))).toContain(BREAKS[name].property);
-  }),
-);
+test.for(Object.keys(BREAKS))("the oracle catches %s, and passes the same history unbroken", async (broken) => {
+  expect(failedIn(await run({ ...historyFor(broken), broken }))).toContain(BREAKS[broken].property);
+  expect(failedIn(await run(historyFor(broken)))).toEqual([]);
+});
 
-test("unbroken, the service passes those histories, and a seed plays the same after others", () =>
-  using([], async ({ run }) => {
-    const first = await run(historyFrom(7), true);
-    for (const name of Object.keys(BREAKS)) expect(failedIn(await run(historyFor(name)))).toEqual([]);
-    expect(await run(historyFrom(7), true)).toEqual(first);
-  }));
+test("a seed plays the same after others", async () => {
+  const first = await run(historyFrom(7), true);
+  await run(historyFrom(8));
+  expect(await run(historyFrom(7), true)).toEqual(first);
+});
 
 test("shrinking keeps only the steps that a failure needs", async () => {
   const history = historyFrom(7);
@@ -47,7 +71,16 @@ test("shrinking keeps only the steps that a failure needs", async () => {
   expect(shrunk.steps.map(({ type }) => type)).toEqual(needed);
 });
 
+test("an excuse may be used up to its ceiling, and one without a ceiling not at all", () => {
+  expect(overCeiling({ tie: 1 }, 1000)).toEqual([]);
+  expect(overCeiling({ tie: 1000, unlisted: 1 }, 1000)).toEqual([
+    expect.stringContaining("tie was used 1000 times"),
+    expect.stringContaining("unlisted"),
+  ]);
+});
+
 test.for([
+  [["--jobs", "0"], "--jobs must be a whole number"],
   [["--runs", "0"], "--runs must be a whole number"],
   [["--seed", "1.5"], "--seed must be a whole number"],
   [["--break", "everything"], 'no rule "everything"'],

@@ -35,7 +35,7 @@ export function checklistAt(round, act) {
 }
 
 /** When the reply stopped being there to read: deleted, hidden, or edited by someone else or into a marked one. */
-export function withdrawnAt({ deletedAt, hiddenAt }, comment) {
+export function goneAt({ deletedAt, hiddenAt }, comment) {
   const spoiling = comment.revisions.slice(1).find(({ editor, body }) => editor !== comment.author || isMarked(body));
   return Math.min(deletedAt.get(comment) ?? NEVER, hiddenAt.get(comment) ?? NEVER, spoiling?.at ?? NEVER);
 }

@@ -1,40 +1,49 @@
-// Where the service cannot know of an attempt, or has nowhere to answer it. Each is listed in docs/simulation.md.
-import { erasureOf, withdrawnAt } from "./edits.ts";
+// Where the service cannot know of something, or has nowhere to answer it. Each is listed in docs/simulation.md.
+import { erasureOf, goneAt } from "./edits.ts";
 import { NEVER } from "./facts.ts";
-import { laggedPast, lastReadBefore, outlagged, surelyRead } from "./timing.ts";
+import { wasEverOff } from "./people.ts";
+import { LAG_LIMIT, laggedPast, lastReadBefore, outlagged, surelyRead } from "./timing.ts";
 
 /** For an attempt that was neither counted nor refused. */
 export function excuseForUnjudged(facts, act, rounds) {
+  if (wasEverOff(facts, "repository", act.at, facts.quiet.until) && !wasReadWhileConfigured(facts, act)) {
+    return "repository-left";
+  }
   if (act.via === "slack") return undefined;
-  const goneUnread = (time) => time < NEVER && !surelyRead(facts, act.revision, time);
-  if (act.via === "reply") {
-    if (goneUnread(withdrawnAt(facts, act.comment))) return "reply gone before it was read";
-  } else {
+  const goneUnread = (time = NEVER) => time < NEVER && !surelyRead(facts, act.revision, time);
+  if (act.via === "tick") {
     const erasure = erasureOf(facts, act);
-    if (erasure?.editor === act.who && goneUnread(erasure.at)) return "tick withdrawn by its author";
-    if (goneUnread(facts.deletedAt.get(act.comment))) return "comment deleted before its tick was read";
+    if (erasure?.editor === act.who && goneUnread(erasure.at)) return "tick-gone";
+    if (goneUnread(facts.deletedAt.get(act.comment))) return "tick-gone";
     const post = facts.posts.find(({ comment }) => comment === act.comment);
     const isRetired = act.comment.revisions.some(({ body }) => body.startsWith("This was a second copy"));
-    if (isRetired || outlagged(post)) return "tick on a post that lag had doubled";
+    if (isRetired || outlagged(post)) return "tick-on-spare-copy";
+  } else if (goneUnread(goneAt(facts, act.comment)) || goneUnread(facts.dismissals.get(act.comment)?.at)) {
+    return "reply-gone";
   }
+  const wasOver = rounds.every(({ endedAt }) => endedAt < act.at);
+  if (wasOver) return wasLookedFor(facts, act) ? undefined : "delivery-lost";
   const endedUnseen = ({ endedAt }) =>
     endedAt < NEVER && laggedPast(facts, act.revision, lastReadBefore(facts, endedAt));
-  return rounds.every(endedUnseen) ? "hidden by lag until the round had ended" : undefined;
+  return rounds.every(endedUnseen) ? "lag-hid-answer" : undefined;
 }
 
-/** Whether the write served at that time was one that the service had given up on, and a later one had overtaken. */
-export function landedLate({ calls }, kind, servedAt) {
-  const writes = calls.filter((call) => call.kind === kind && call.servedAt);
-  const wasOvertaken = (late) => writes.some((other) => other.sentAt > late.sentAt && other.servedAt <= late.servedAt);
-  return writes.some((write) => write.servedAt === servedAt && !write.confirmed && wasOvertaken(write));
+function wasReadWhileConfigured(facts, { at, revision }) {
+  const leftAt = facts.deploys.find((deploy) => deploy.at >= at && !deploy.repository)?.at;
+  return !!revision && !wasEverOff(facts, "repository", at, at) && surelyRead(facts, revision, leftAt);
 }
 
-/** For a refusal that is in the event log and on no comment. */
-export function excuseForUnshown({ rounds }, { name, round: number, at }, { who }) {
-  const own = rounds.filter((round) => round.name === name && round.round >= number && round.endedAt >= at);
-  const isMadeGood = ({ actorId, countedAt }) => actorId === who.id && countedAt >= at;
-  if (own.some(({ answers }) => answers.some(isMadeGood))) return "refusal overtaken by its author's next answer";
-  const { state, posts } = rounds.find((round) => round.name === name && round.round === number) ?? {};
-  const isDeleted = state !== "open" && posts?.length > 0 && posts.every(({ comment }) => comment.deleted);
-  return isDeleted ? "refusal on an ended round whose comment was deleted" : undefined;
+/** With no gate open nothing reconciles, so only a delivery or some other read brings a second thought. */
+function wasLookedFor(facts, { revision }) {
+  const wasAnnounced = facts.heardAt.has(revision) && revision.visibleAt - revision.at < LAG_LIMIT;
+  return wasAnnounced || surelyRead(facts, revision, facts.quiet.until);
+}
+
+/** For a refused tick that is in the event log and on no comment. */
+export function excuseForUnshown({ rounds }, { name, round: number, at, via }, { who }) {
+  const round = rounds.find((each) => each.name === name && each.round === number);
+  if (via !== "tick" || !round) return undefined;
+  const isMadeGood = round.counts.some((count) => count.actor === who.login && count.at >= at);
+  const isDeleted = round.state !== "open" && round.posts.every(({ comment }) => comment.deleted);
+  return isMadeGood || isDeleted ? "refusal-only-in-log" : undefined;
 }

@@ -10,64 +10,104 @@ const ENDINGS = ["gate.decided", "gate.stale", "gate.expired", "gate.cancelled"]
 export function factsOf(truth, shown) {
   const events = shown.events.map((event) => ({ ...event, at: Date.parse(event.at) }));
   const rounds = shown.gates.map((gate) => roundOf(gate, events, truth));
+  const reads = truth.calls.filter((call) => call.readsThread && call.servedAt);
   for (const round of rounds) {
     round.previous = rounds.find((other) => other.name === round.name && other.round === round.round - 1);
     round.next = rounds.find((other) => other.name === round.name && other.round === round.round + 1);
+    Object.assign(round, originOf(round, truth, reads));
   }
-  const reads = truth.calls.filter((call) => call.readsThread && call.servedAt);
   const refusals = events.filter(({ type }) => type === "answer.refused");
   return { ...truth, ...shown, events, rounds, reads, refusals };
 }
 
-function roundOf(gate, allEvents, { posts, acts, itemChanges, requests }) {
+function roundOf(gate, allEvents, { posts, acts }) {
   const events = allEvents.filter(({ name, round }) => name === gate.name && round === gate.round);
-  const counts = events.filter(({ type }) => type === "answer.counted");
+  const ofType = (type) => events.filter((event) => event.type === type);
   const ending = events.find(({ type }) => ENDINGS.includes(type));
-  const openedAt = Date.parse(gate.openedAt);
-  const causes = [
-    ...requests.filter((put) => put.gate === gate.name && put.at <= openedAt && openedAt <= put.answeredAt),
-    ...itemChanges.filter(({ type, head }) => type === "synchronize" && head === gate.digest),
-  ];
-  const askedAt = Math.min(openedAt, ...causes.map(({ at }) => at));
+  const counts = ofType("answer.counted").map((count) => ({
+    ...count,
+    withdrawal: ofType("answer.withdrawn").find(({ actor, seq }) => actor === count.actor && seq > count.seq),
+  }));
+  const standing = counts.filter(({ withdrawal }) => !withdrawal);
+  const mayBeSourceOf = (count) => (act) =>
+    act.who.login === count.actor && act.via === count.via && act.at <= count.at;
   return {
     ...gate,
     label: `${gate.name} round ${gate.round}`,
     events,
+    opening: ofType("gate.opened")[0],
     ending,
-    openedAt,
+    openedAt: Date.parse(gate.openedAt),
     endedAt: ending?.at ?? NEVER,
     expiresAt: gate.expiresAt ? Date.parse(gate.expiresAt) : NEVER,
-    /** One between the asking and the opening may count as before the round or as during it. */
-    closings: itemChanges.filter(({ type, at }) => type === "closed" && at >= askedAt),
     posts: posts.filter((post) => post.gate === gate.name && post.round === gate.round),
+    counts,
     answers: gate.answers.map((answer, index) => ({
       ...answer,
-      countedAt: counts[index]?.at ?? NEVER,
+      seq: standing[index]?.seq,
+      countedAt: standing[index]?.at ?? NEVER,
       acts: acts.filter((act) => isSourceOf(answer, act)),
     })),
+    /** Only the event log tells of these, so any of that person's earlier acts may be the source. */
+    withdrawn: counts
+      .filter(({ withdrawal }) => withdrawal)
+      .map((count) => ({ ...count, countedAt: count.at, acts: acts.filter(mayBeSourceOf(count)) })),
   };
 }
+
+/** Who opened the round, and between which times the item was looked at for it. */
+function originOf({ name, opening, openedAt, counts, previous }, { requests, itemChanges }, reads) {
+  const isRethought = !opening.by && counts[0]?.seq === opening.seq + 1;
+  const puts = opening.by ? requests.filter((put) => put.gate === name && put.asked && overlaps(put, openedAt)) : [];
+  const readAt = reads.findLast(({ servedAt, confirmed }) => confirmed && servedAt <= openedAt)?.servedAt;
+  const from = opening.by ? Math.min(openedAt, ...puts.map(({ at }) => at)) : Math.min(readAt ?? 0, openedAt);
+  const viewed = isRethought ? previous.viewed : { from, until: openedAt };
+  return {
+    /** Its first answer opened it, as a second thought about the round before. */
+    isRethought,
+    /** The requests that may have asked for it, or for the round that it follows from. */
+    puts: opening.by ? puts : (previous?.puts ?? []),
+    viewed,
+    /** One between the look and the opening may count as before the round or as during it. */
+    closings: itemChanges.filter(({ type, at }) => type === "closed" && at >= Math.min(from, viewed.from)),
+  };
+}
+
+export const overlaps = (request, time) => request.at <= time && time <= request.answeredAt;
 
 /** Only ticks in one second can leave more than one act to choose from. */
 function isSourceOf(answer, act) {
   if (act.via !== answer.via) return false;
   if (act.via === "slack") return act.ts === answer.slack?.ts;
   if (act.comment.url !== answer.comment) return false;
-  return act.via === "reply" || (act.who.id === answer.actorId && second(act.at) === Date.parse(answer.at));
+  return act.via !== "tick" || (act.who.id === answer.actorId && second(act.at) === Date.parse(answer.at));
 }
 
 export const isTyped = (act) => !!act.phrase;
 
-/** Whether the act speaks to the round, whenever it was made. */
-export function addresses(act, { name, round, kind }) {
+export const isVerdict = (act) => act.via === "review" && !isTyped(act);
+export const objects = (act) => (act.phrase ?? act).outcome === "changes-requested";
+
+/** Whether the act speaks to the round, whenever it was made. A review's words answer only a gate that they name. */
+export function addresses(act, { name, round, kind, request }) {
+  if (isVerdict(act)) return !!request.reviews;
   if (!isTyped(act)) return act.gate === name && act.round === round;
-  return act.phrase.kind === kind && (act.phrase.gate ?? name) === name;
+  return act.phrase.kind === kind && (act.phrase.gate ?? (act.via === "review" ? null : name)) === name;
+}
+
+export const takesBack = ({ phrase }, { name }) => !!phrase?.withdraws && (phrase.gate ?? name) === name;
+
+/** Whether one act certainly came before another. Replies have their ids, and Slack has exact times. */
+export function precedes(a, b) {
+  if (a.via === b.via && a.via === "reply") return a.comment.id < b.comment.id;
+  return a.via === b.via && a.via === "slack" ? a.at < b.at : second(a.at) < second(b.at);
 }
 
 /** The comment on the ledger that carries the act: itself, or a Slack message's record. */
 export const ledgerCommentOf = (act, { posts }) => act.comment ?? posts.find((post) => post.ts === act.ts)?.comment;
 
 export function describe(act) {
-  const what = isTyped(act) ? `${act.via} ${JSON.stringify(act.phrase.text.slice(0, 40))}` : act.ts ? "press" : "tick";
+  const untyped = act.via === "tick" ? "tick" : `${act.ts ? "press" : "review"} (${act.outcome})`;
+  const what = isTyped(act) ? `${act.via} ${JSON.stringify(act.phrase.text.slice(0, 40))}` : untyped;
   return `${act.who.login}'s ${what} at ${new Date(act.at).toISOString().slice(11, 23)}`;
 }

@@ -2,13 +2,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
 import { boxesOf, checklistAt, isTicked, runAround } from "./edits.ts";
-import { addresses, describe, isTyped, ledgerCommentOf, NEVER, second } from "./facts.ts";
-import { channelMayAnswer, everMay, isListed } from "./people.ts";
+import { addresses, describe, isTyped, isVerdict, ledgerCommentOf, NEVER, objects, second } from "./facts.ts";
+import { channelMayAnswer, everMay, isListed, switchesOver } from "./people.ts";
+import { isSecondThought } from "./pulls.ts";
 import { isSettling, laggedPast, lastReadBefore, maybeInTime, maybeRead, surelyInTime } from "./timing.ts";
 
 export function* failClosed(facts) {
   for (const round of facts.rounds) {
-    for (const answer of round.answers) {
+    for (const answer of [...round.answers, ...round.withdrawn]) {
       const flaws = answer.acts.map((act) => flawOf(facts, act, round, answer));
       if (flaws.length === 0) yield `${round.label} counted a ${answer.via} that ${answer.actor} never made.`;
       else if (flaws.every(Boolean)) yield `${round.label} counted ${describe(answer.acts[0])}, but ${flaws[0]}.`;
@@ -21,30 +22,52 @@ export function* failClosed(facts) {
   }
 }
 
-function flawOf(facts, act, round, { countedAt }) {
-  if (!addresses(act, round) || (isTyped(act) && !act.phrase.outcome)) return "that is no answer to it";
-  if (!everMay(facts, act.who, act.at, countedAt, round.request)) return "that person may not answer";
+function flawOf(facts, act, round, { countedAt, seq }) {
+  const { request } = round;
+  if (!answers(facts, act, round)) return "that is no answer to it";
+  if (!everMay(facts, act.who, act.at, countedAt, request)) return "that person may not answer";
+  if (!switchesOver(facts, countedAt, countedAt).some((on) => on.gates && on.repository)) return "gates were off";
   if (act.via === "slack" && !(isListed(act) && channelMayAnswer(facts))) return "Slack holds no such grant";
-  if (!maybeInTime(facts, act, round)) return "the round was not open then";
-  if (isSettling(facts, act, round, round.openedAt - SECOND)) return "the round had just replaced another";
+  if (round.isRethought && seq === round.counts[0].seq) {
+    if (!isSecondThought(act, round.previous)) return "that is no second thought about the round before";
+  } else {
+    if (!maybeInTime(facts, act, round)) return "the round was not open then";
+    if (isSettling(facts, act, round, round.openedAt - SECOND, false)) return "the round was still settling";
+  }
   if (act.via === "tick") return tickFlaw(facts, act, countedAt);
+  if (act.via === "review" && request.followHead && act.commit !== round.digest) return "it was of another commit";
+  if (request.strict && isTyped(act) && !objects(act) && !act.phrase.exact) return "the gate is strict";
 
   const comment = ledgerCommentOf(act, facts);
   if (!comment) return "it is not on the ledger";
-  if (act.via === "reply" && !maybeRead(facts, comment.original.visibleAt, readableUntil(facts, comment))) {
-    return "it was edited, hidden or deleted before any read";
+  if (act.via !== "slack" && !maybeRead(facts, comment.original.visibleAt, readableUntil(facts, comment))) {
+    return "it was edited, hidden, dismissed or deleted before any read";
   }
+  // A question takes only what no other gate has a use for.
+  const competes = (other) => other.name === round.name || other.kind !== "question";
   const rival = facts.rounds.find(
-    (other) => other !== round && addresses(act, other) && surelyInTime(facts, act, other),
+    (other) => other !== round && competes(other) && addresses(act, other) && surelyInTime(facts, act, other),
   );
-  if (rival && isTyped(act) && (round.kind === "approval" || rival.name === round.name)) {
+  if (rival && (isTyped(act) || (isVerdict(act) && rival.name === round.name)) && !isLateObjection(act, rival, round)) {
     return `it may as well have meant ${rival.label}`;
   }
   return round.kind === "selection" && selectionFlaw(facts, act, round, countedAt);
 }
 
-function readableUntil({ deletedAt, hiddenAt }, comment) {
-  const editShowsAt = comment.revisions[1]?.visibleAt;
+/** An objection that was learnt of only after the pass still reopens the question. */
+const isLateObjection = (act, rival, round) => round.isRethought && rival.name === round.name && objects(act);
+
+/** Any words answer a question, unless they are a command or name another gate. */
+function answers({ rounds }, act, round) {
+  if (addresses(act, round)) return !isTyped(act) || !!act.phrase.outcome;
+  if (round.kind !== "question" || !isTyped(act) || act.via === "review") return false;
+  const { command, ambiguous, unread, gate } = act.phrase;
+  return !command && !ambiguous && !unread && !rounds.some(({ name, openedAt }) => name === gate && openedAt < act.at);
+}
+
+/** When reads stopped showing a reply or a review as it was first written. */
+export function readableUntil({ deletedAt, hiddenAt, dismissals }, comment) {
+  const editShowsAt = (comment.revisions[1] ?? dismissals.get(comment))?.visibleAt;
   return Math.min(deletedAt.get(comment) ?? NEVER, hiddenAt.get(comment) ?? NEVER, editShowsAt ?? NEVER);
 }
 
@@ -90,7 +113,7 @@ export function* credit(facts) {
       const isRight =
         answer.actor === act.who.login &&
         answer.actorId === act.who.id &&
-        [outcome, orOutcome].includes(answer.outcome) &&
+        (round.kind === "question" ? ["answered"] : [outcome, orOutcome]).includes(answer.outcome) &&
         (act.via === "slack" ? answer.slack.user === act.who.slack : Date.parse(answer.at) === second(act.at)) &&
         (act.via !== "reply" || answer.text === act.phrase.text);
       if (!isRight)
@@ -113,6 +136,7 @@ function sumsUp({ decision, answers, kind, digest, round }, { settings }) {
     digest,
     round,
     ...(kind === "approval" && passed && { approvedBy: answers.map(({ actor }) => actor) }),
+    ...(kind === "question" && { text: last.text?.replace(`answer ${decision.gate}: `, "") }),
   };
   return isDeepStrictEqual({ ...decision, ...expected }, decision);
 }

@@ -1,55 +1,87 @@
 // Every authorized attempt is counted, or refused for a true reason where its author can see it.
 import { runAround } from "./edits.ts";
 import { excuseForUnjudged, excuseForUnshown } from "./excuses.ts";
-import { addresses, describe, isTyped, NEVER } from "./facts.ts";
-import { alwaysMay, channelMayAnswer, isListed } from "./people.ts";
-import { isTrue } from "./reasons.ts";
-import { surelyInTime } from "./timing.ts";
+import { addresses, describe, isTyped, isVerdict, NEVER, second } from "./facts.ts";
+import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
+import { isSecondThought } from "./pulls.ts";
+import { truthOf } from "./reasons.ts";
+import { lastMomentOf, surelyBegun, surelyInTime } from "./timing.ts";
 
-export function* neverSilent(facts, count) {
-  /** By person: the attempt that each refusal has been set against. */
+export function* neverSilent(facts, excuse, count) {
+  /** By person: the attempt that each refusal, or each answer that was later withdrawn, has been set against. */
   const claims = new Map();
-  const owed = facts.acts
-    .map((act) => ({ act, rounds: roundsOwedTo(facts, act) }))
-    .filter(({ rounds }) => rounds.length > 0)
-    .map(({ act, rounds }) => ({ act, rounds, excuse: excuseForUnjudged(facts, act, rounds) }));
+  const attempts = facts.acts
+    .flatMap((act) => attemptsIn(facts, act))
+    .map((attempt) => ({ ...attempt, excused: excuseOf(facts, attempt) }));
   // An attempt that could be excused must not take the refusal of one that could not.
-  for (const { act, rounds, excuse } of owed.sort((a, b) => !!a.excuse - !!b.excuse)) {
+  for (const { act, rounds, excused } of attempts.sort((a, b) => !!a.excused - !!b.excused)) {
     count("attempts", "owed an outcome");
     if (isCounted(facts, act, rounds)) continue;
     if (act.via === "slack" && !channelMayAnswer(facts)) {
-      if (!toldInSlack(facts, act.who.login, act.at)) yield `${describe(act)} lacked a grant, and nobody said so.`;
+      if (isToldInSlack(facts, act.who.login, act.at)) continue;
+      if (excused) excuse(excused);
+      else yield `${describe(act)} lacked a grant, and nobody said so.`;
       continue;
     }
     const logged = facts.refusals.filter((refusal) => mayConcern(facts, refusal, act));
-    const attempt = { act, refusals: logged.filter((refusal) => isTrueOfAny(facts, refusal, act, rounds)) };
+    const refusals = logged.filter((refusal) => truthsOf(facts, refusal, act, rounds).length > 0);
+    const withdrawn = gatesOf(facts, act, rounds).flatMap((round) =>
+      round.withdrawn.filter(({ acts }) => acts.includes(act)),
+    );
     if (!claims.has(act.who)) claims.set(act.who, new Map());
-    if (claim(facts, attempt, claims.get(act.who))) {
-      if (attempt.refusals.some((refusal) => isShown(facts, refusal))) continue;
-      const unshown = attempt.refusals.map((refusal) => excuseForUnshown(facts, refusal, act)).find(Boolean);
-      if (unshown) count("excused", unshown);
-      else yield `${describe(act)} was refused as ${attempt.refusals[0].reason}, but nowhere that its author can see.`;
+    if (claim(facts, { act, outcomes: [...refusals, ...withdrawn] }, claims.get(act.who))) {
+      if (withdrawn.length > 0) continue;
+      const truths = refusals.flatMap((refusal) => truthsOf(facts, refusal, act, rounds));
+      if (!truths.includes(true)) excuse(truths[0]);
+      if (refusals.some((refusal) => isShown(facts, refusal))) continue;
+      const unshown = refusals.map((refusal) => excuseForUnshown(facts, refusal, act)).find(Boolean);
+      if (unshown) excuse(unshown);
+      else yield `${describe(act)} was refused as ${refusals[0].reason}, but nowhere that its author can see.`;
       continue;
     }
-    const untrue = logged.filter((refusal) => !attempt.refusals.includes(refusal)).map(({ reason }) => reason);
-    if (excuse) count("excused", excuse);
+    const untrue = logged.filter((refusal) => !refusals.includes(refusal)).map(({ reason }) => reason);
+    if (excused) excuse(excused);
     else yield `${describe(act)} on ${rounds[0].label} was neither counted nor truly refused (logged: ${untrue}).`;
   }
 }
 
-function roundsOwedTo(facts, act) {
-  if (!alwaysMay(facts, act.who, act.at, NEVER)) return [];
-  const addressed = facts.rounds.filter((round) => addresses(act, round));
-  if (act.via !== "slack") return addressed.filter((round) => surelyInTime(facts, act, round));
+/** The rounds that owe the act an outcome. A review's verdict is an attempt on each gate that takes reviews. */
+function attemptsIn(facts, act) {
+  if (!everMay(facts, act.who, act.at, NEVER) || (act.via === "slack" && !isListed(act))) return [];
+  const isPress = act.via === "slack" && !isTyped(act);
+  const isOwed = (round) => isPress || surelyInTime(facts, act, round) || isOwedSecondThought(facts, act, round);
+  const isTie = (round) => second(act.at) === second(lastMomentOf(round)) && surelyBegun(facts, act, round);
+  const rounds = facts.rounds.filter((round) => addresses(act, round) && (isOwed(round) || isTie(round)));
+  const groups = Object.values(Object.groupBy(rounds, ({ name }) => (isVerdict(act) ? name : "")));
+  return groups.map((group) => ({ act, rounds: group, isTie: !group.some(isOwed) }));
+}
+
+function isOwedSecondThought(facts, act, round) {
+  const isCurrent = second(round.endedAt) < second(act.at) && second(act.at) < second(round.next?.openedAt ?? NEVER);
+  // Words that name no gate go first to any gate that is open.
+  const isAlone = () => facts.rounds.every(({ name }) => name === round.name);
+  return isCurrent && isSecondThought(act, round) && (isVerdict(act) || !!act.phrase.gate || isAlone());
+}
+
+function excuseOf(facts, { act, rounds, isTie }) {
+  if (isTie) return "tie";
+  if (!alwaysMay(facts, act.who, act.at, NEVER)) return "standing-changed";
   // A Slack message exists for the service from its delivery, and meets the gate as it is then.
-  const heardAt = facts.heardAt.get(act.ts);
-  if (!isListed(act) || heardAt === undefined) return [];
-  return addressed.filter((round) => !isTyped(act) || (surelyInTime(facts, act, round) && heardAt < round.endedAt));
+  const heardAt = facts.heardAt.get(act.ts) ?? NEVER;
+  const isTooLate = ({ endedAt }) => isTyped(act) && act.at <= endedAt && endedAt <= heardAt;
+  if (act.via === "slack" && (heardAt === NEVER || rounds.every(isTooLate))) return "slack-told-us-late";
+  return excuseForUnjudged(facts, act, rounds);
+}
+
+/** Where the attempt may have been counted. */
+function gatesOf(facts, act, rounds) {
+  if (isVerdict(act)) return facts.rounds.filter(({ name }) => name === rounds[0].name);
+  return isTyped(act) ? facts.rounds : rounds;
 }
 
 /** A tick that was erased and made again is one attempt. */
 function isCounted(facts, act, rounds) {
-  const answers = (isTyped(act) ? facts.rounds : rounds).flatMap((round) => round.answers);
+  const answers = gatesOf(facts, act, rounds).flatMap((round) => round.answers);
   return answers.some(({ acts }) => acts.some((counted) => isSameAttempt(facts, counted, act)));
 }
 
@@ -67,32 +99,49 @@ function mayConcern(facts, refusal, act) {
 }
 
 /** Typed words may be refused on the round that took the place of theirs; edited ones on whatever they now address. */
-function isTrueOfAny(facts, refusal, act, rounds) {
+function truthsOf(facts, refusal, act, rounds) {
   const isOn = (round) => refusal.name === round.name && refusal.round === round.round && addresses(act, round);
   const isPlaced = refusal.reason === "edited" || facts.rounds.some(isOn) || (act.ts && refusal.name === null);
-  return isPlaced && rounds.some((round) => isTrue(refusal, facts, act, round));
+  if (!isPlaced || (isVerdict(act) && refusal.name !== rounds[0].name)) return [];
+  return rounds.map((round) => truthOf(refusal, facts, act, round)).filter(Boolean);
 }
 
-/** Finds the attempt a refusal of its own, moving other attempts to other refusals if need be. */
+/** Finds the attempt an outcome of its own, moving other attempts to other outcomes if need be. */
 function claim(facts, attempt, claims, tried = new Set()) {
-  return attempt.refusals.some((refusal) => {
-    if (tried.has(refusal)) return false;
-    tried.add(refusal);
-    const holder = claims.get(refusal);
+  return attempt.outcomes.some((outcome) => {
+    if (tried.has(outcome)) return false;
+    tried.add(outcome);
+    const holder = claims.get(outcome);
     if (holder && isSameAttempt(facts, holder.act, attempt.act)) return true;
-    return (!holder || claim(facts, holder, claims, tried)) && claims.set(refusal, attempt);
+    return (!holder || claim(facts, holder, claims, tried)) && claims.set(outcome, attempt);
   });
 }
 
-function toldInSlack({ slackPosts }, login, since) {
-  return slackPosts.some(({ call, message }) => call.servedAt >= since && message.text.includes(login));
+export function isToldInSlack({ slackPosts }, login, since) {
+  const says = new RegExp(`by ${login} (did not count|no longer counts|was dropped)`);
+  return slackPosts.some(({ call, message }) => call.servedAt >= since && says.test(message.text));
+}
+
+/** In a new comment, with a mention. */
+export function isToldOnGitHub({ posts }, login, since) {
+  const mentions = ({ role, comment }) => role === "explanation" && comment.original.body.includes(`@${login} `);
+  return posts.some((post) => post.call.servedAt >= since && mentions(post));
 }
 
 function isShown(facts, refusal) {
-  if (refusal.via === "slack") return toldInSlack(facts, refusal.actor, refusal.at);
-  const says = (revision) =>
-    !facts.byPeople.has(revision) &&
-    revision.at >= refusal.at &&
-    revision.body.split("\n").some((line) => line.startsWith("⚠️") && line.includes(refusal.actor ?? ""));
-  return facts.posts.some(({ comment }) => comment.revisions.some(says));
+  const { via, actor, at, reason } = refusal;
+  if (via === "slack") return isToldInSlack(facts, actor, at);
+  const round = facts.rounds.find((each) => each.name === refusal.name && each.round === refusal.round);
+  if (via === "tick") {
+    const says = (revision) =>
+      !facts.byPeople.has(revision) &&
+      revision.at >= at &&
+      revision.body.split("\n").some((line) => line.startsWith("⚠️") && line.includes(actor ?? ""));
+    return round.posts.some(({ comment }) => comment.revisions.some(says));
+  }
+  // A person is told once for each reason and round.
+  const first = facts.refusals.find(
+    (other) => other.actor === actor && other.reason === reason && other.seq > (round?.opening.seq ?? refusal.seq - 1),
+  );
+  return isToldOnGitHub(facts, actor, first.at);
 }

@@ -1,9 +1,9 @@
 // What happens once, happens exactly once.
 import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
-import { isMarked, isRecordSpoilt, withdrawnAt } from "./edits.ts";
-import { describe, isTyped, ledgerCommentOf, NEVER } from "./facts.ts";
-import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
+import { goneAt, isMarked, isRecordSpoilt } from "./edits.ts";
+import { describe, isTyped, isVerdict, ledgerCommentOf, NEVER } from "./facts.ts";
+import { alwaysMayRemark, channelMayAnswer, everMay, isListed } from "./people.ts";
 import { LAG_LIMIT, surelyRead, TRYING } from "./timing.ts";
 
 export function* unchanged({ snapshots, decisions, rounds }) {
@@ -16,13 +16,13 @@ export function* unchanged({ snapshots, decisions, rounds }) {
   if (!isDeepStrictEqual({ ...decisions, ...expected }, decisions)) yield "The decisions differ from their gates'.";
 }
 
-export function* notDoubled(facts, count) {
+export function* notDoubled(facts, excuse) {
   /** How many of these posts there are, not counting those that the service had cause to replace. */
   function copies(posts) {
     const sent = posts.toSorted((a, b) => a.call.sentAt - b.call.sentAt);
-    const excuses = sent.slice(0, -1).map((post, index) => causeToRepeat(facts, post, sent[index + 1]));
-    for (const excuse of excuses) if (excuse === "lag") count("excused", "post repeated after lag past the limit");
-    return sent.length - excuses.filter(Boolean).length;
+    const causes = sent.slice(0, -1).map((post, index) => causeToRepeat(facts, post, sent[index + 1]));
+    for (const cause of causes) if (cause === "lag") excuse("lag-doubled-post");
+    return sent.length - causes.filter(Boolean).length;
   }
 
   for (const round of facts.rounds) {
@@ -33,24 +33,30 @@ export function* notDoubled(facts, count) {
     }
     // Someone who approved may still ask for changes.
     const votes = new Set(round.answers.map(({ actorId, outcome }) => `${actorId} ${outcome === "changes-requested"}`));
-    if (votes.size !== logged("answer.counted")) yield `${round.label} counted someone twice.`;
+    if (votes.size !== logged("answer.counted") - logged("answer.withdrawn"))
+      yield `${round.label} counted someone twice.`;
     const announced = facts.slackPosts.filter((post) => post.gate === round.name && post.round === round.round);
     if (announced.filter(({ call }) => call.confirmed).length > 1) yield `${round.label} was announced twice.`;
+    else if (announced.length > 1) excuse("slack-told-twice");
+    if (logged("gate.reminded") > 1) yield `${round.label} reminded people twice.`;
   }
   for (const act of facts.acts) {
     const uses = facts.rounds.filter(({ answers }) => answers.some(({ acts }) => acts.includes(act)));
-    if (uses.length > 1) yield `${describe(act)} was counted in ${uses.length} rounds.`;
+    const gates = new Set(uses.map(({ name }) => name));
+    if (uses.length > (isVerdict(act) ? gates.size : 1)) yield `${describe(act)} was counted in ${uses.length} rounds.`;
     if (act.ts && copies(facts.posts.filter(({ ts }) => ts === act.ts)) > 1) yield `${describe(act)} has two records.`;
   }
-  for (const [login, via] of new Map(facts.refusals.map(({ actor, via }) => [actor + via, [actor, via]])).values()) {
-    const refused = facts.refusals.filter((refusal) => refusal.actor === login && refusal.via === via).length;
-    const chances = chancesOf(facts, login, via);
-    if (refused > chances) yield `${login} was refused ${refused} times for ${chances} acts by ${via}.`;
+  const refusalsOf = Object.groupBy(facts.refusals, ({ actor, via, name }) => `${actor} ${via} ${name}`);
+  for (const refusals of Object.values(refusalsOf)) {
+    const [{ actor, via }] = refusals;
+    const chances = chancesOf(facts, actor, via);
+    if (refusals.length > chances) yield `${actor} was refused ${refusals.length} times for ${chances} acts by ${via}.`;
   }
+  yield* notesDoubled(facts, excuse);
 
   const said = facts.acts.filter((act) => act.ts && isListed(act) && !ledgerCommentOf(act, facts));
-  const plain = facts.posts.filter(({ comment }) => /^\*\*\w+\*\* in Slack:/.test(comment.original.body));
-  const lagged = plain.filter((post) => causeToRepeat(facts, post, { call: { sentAt: post.call.sentAt } })).length;
+  const plain = facts.posts.filter(({ role }) => role === "plainRecord");
+  const lagged = plain.filter((post) => causeToRepeat(facts, post, post)).length;
   const owed = said.filter((act) => isTyped(act) && isPassedOn(facts, act)).length;
   if (plain.length - lagged > said.length) yield `${said.length} plain Slack replies have ${plain.length} records.`;
   if (plain.length < owed) yield `${owed} Slack messages have only ${plain.length} records.`;
@@ -59,6 +65,35 @@ export function* notDoubled(facts, count) {
   const precedes = (a, b) => a < b && facts.heardAt.get(a) < facts.heardAt.get(b);
   if (recorded.some((ts, index) => recorded.slice(index).some((later) => precedes(later, ts)))) {
     yield "Slack records are out of order.";
+  }
+}
+
+/** A person is told once for each reason and round, and a round reminds once. */
+function* notesDoubled(facts, excuse) {
+  const posted = (role) => facts.posts.filter((post) => post.role === role && post.call.sentAt < facts.quiet.until);
+  const causes = Object.groupBy(facts.events, ({ type }) => type);
+  const told = (causes["answer.refused"] ?? []).filter(({ via }) => via === "reply" || via === "review");
+  const distinct = new Set(
+    told.map(({ actor, reason, name, round, seq }) => `${actor} ${reason} ${name ?? seq} ${round}`),
+  );
+  // One reply can concern several rounds, of which the log names one.
+  const shared = told.filter(({ reason }) => ["ambiguous", "edited", "not-decisive", "lookup-failed"].includes(reason));
+  const others = [
+    ...(causes["answer.withdrawn"] ?? []),
+    ...(causes["reply.ignored"] ?? []).filter(({ reason }) => reason === "command"),
+  ];
+  const hasSeveralGates = new Set(facts.rounds.map(({ name }) => name)).size > 1;
+  const allowed = {
+    explanation: distinct.size + others.length + (hasSeveralGates ? shared.length : 0),
+    reminder: causes["gate.reminded"]?.length ?? 0,
+  };
+  const notesIn = (posts) => posts.flatMap(({ comment }) => comment.original.body.match(/^- /gm) ?? comment).length;
+  for (const [role, most] of Object.entries(allowed)) {
+    const posts = posted(role);
+    if (notesIn(posts) <= most) continue;
+    const prompt = posts.filter((post, index) => !causeToRepeat(facts, post, posts[index + 1] ?? post));
+    if (notesIn(prompt) <= most) excuse("lag-doubled-post");
+    else yield `There are ${notesIn(posts)} of the ${role}s, and cause for ${most}.`;
   }
 }
 
@@ -86,12 +121,12 @@ function isPassedOn(facts, act) {
   return isListed(act) && facts.heardAt.has(act.ts) && (channelMayAnswer(facts) || !needsGrant);
 }
 
-export function* inbox(facts) {
+export function* inbox(facts, excuse) {
   const unexplained = new Set(facts.messages);
   const take = (fits) => [...unexplained].filter((message) => fits(message) && unexplained.delete(message));
   const onLedger = (act) => facts.posts.filter(({ ts }) => ts && ts === act.ts).map(({ comment }) => comment.url);
 
-  for (const act of facts.acts.filter(({ via }) => via === "reply")) {
+  for (const act of facts.acts.filter(({ via }) => via === "reply" || via === "review")) {
     const { comment, who } = act;
     const arrived = take((message) => message.comment === comment.url);
     const isOwn = ({ text, actor }) =>
@@ -111,16 +146,21 @@ export function* inbox(facts) {
       (message) => message.actor === act.who.login && (records.includes(message.comment) || isPlain(message)),
     );
     if (arrived) unexplained.delete(arrived);
-    else if (isTyped(act) && isPassedOn(facts, act) && !isRecordSpoilt(facts, act))
-      yield `${describe(act)} never arrived.`;
+    else if (isTyped(act) && isPassedOn(facts, act) && !wasGivenUp(facts, act)) {
+      if (!isRecordSpoilt(facts, act)) yield `${describe(act)} never arrived.`;
+      else if (ledgerCommentOf(act, facts).revisions.length === 1) excuse("lag-hid-record");
+    }
   }
   for (const { actor, text } of unexplained) yield `${actor} never said ${JSON.stringify(text)}, or not so often.`;
 }
 
 function mustArrive(facts, act) {
-  if (act.phrase.unread || !alwaysMay(facts, act.who, act.at, NEVER)) return false;
-  const gaveUp = ({ reason, actor, at }) =>
-    reason === "lookup-failed" && actor === act.who.login && at >= act.at + TRYING - SECOND;
-  const goneAt = withdrawnAt(facts, act.comment);
-  return !facts.events.some(gaveUp) && (goneAt === NEVER || surelyRead(facts, act.revision, goneAt));
+  if (!act.revision.body || act.phrase?.unread || !alwaysMayRemark(facts, act.who, act.at, NEVER)) return false;
+  const until = goneAt(facts, act.comment);
+  return !wasGivenUp(facts, act) && (until === NEVER || surelyRead(facts, act.revision, until));
 }
+
+const wasGivenUp = ({ refusals }, act) =>
+  refusals.some(
+    ({ reason, actor, at }) => reason === "lookup-failed" && actor === act.who.login && at >= act.at + TRYING - SECOND,
+  );

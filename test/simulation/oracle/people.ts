@@ -1,34 +1,44 @@
-// Who may answer. Membership can change while an answer waits, so each question has two forms: ever, and always.
+// Who may answer. Teams and settings can change while an answer waits, so each question has two forms: ever, and always.
 import { MINUTE } from "../../../src/time.ts";
 import { channels, TEAM } from "../../support/cast.ts";
+import { SWITCHES } from "../script.ts";
 
 const CACHED_NO = 5 * MINUTE;
 
 const is = (who, login) => who.login.toLowerCase() === login;
 
-/** Each state of the team between two times, as "is dave in it". */
-function teamStates({ teamChanges }, from, until) {
-  const first = teamChanges.findLast(({ at }) => at < from)?.isMember ?? true;
-  return [first, ...teamChanges.filter(({ at }) => from <= at && at <= until).map(({ isMember }) => isMember)];
+/** Each state that something had between two times. */
+function statesOf(changes, initial, from, until) {
+  return [changes.findLast(({ at }) => at < from) ?? initial, ...changes.filter(({ at }) => from <= at && at <= until)];
 }
 
-function authorized(who, { settings }, daveIsMember) {
-  if (is(who, "dave")) return settings.lookups && daveIsMember;
-  return ["alice", "bob", "carol"].some((login) => is(who, login));
+/** How the operator's switches stood between two times. */
+export const switchesOver = ({ deploys }, from, until) => statesOf(deploys, SWITCHES, from, until);
+
+export const wasEverOff = (facts, setting, from, until) =>
+  switchesOver(facts, from, until).some((switches) => !switches[setting]);
+
+/** Dave's standing goes with the team, and Carol's with the settings. Nobody else's changes. */
+function standings(facts, who, from, until) {
+  if (is(who, "carol")) return switchesOver(facts, from, until).map(({ carol }) => carol);
+  if (!is(who, "dave") || !facts.settings.lookups) return [is(who, "alice") || is(who, "bob")];
+  return statesOf(facts.teamChanges, { isMember: true }, from, until).map(({ isMember }) => isMember);
 }
 
-function eligible(who, facts, daveIsMember, { approvers, exclude = [], excludeAuthor }) {
-  const names = (entry) => (entry === TEAM ? is(who, "dave") && daveIsMember : is(who, entry));
-  const isRuledOut = exclude.some(names) || (excludeAuthor && who === facts.issue.author);
-  return authorized(who, facts, daveIsMember) && !isRuledOut && (approvers?.some(names) ?? true);
+function fitsPolicy({ issue }, who, { approvers, exclude = [], excludeAuthor }) {
+  const names = (entry) => is(who, entry === TEAM ? "dave" : entry);
+  return !exclude.some(names) && !(excludeAuthor && who === issue.author) && (approvers?.some(names) ?? true);
 }
 
 /** `policy` narrows; without one the question is whether the person is authorized at all. */
 export const everMay = (facts, who, from, until, policy = {}) =>
-  teamStates(facts, from, until).some((state) => eligible(who, facts, state, policy));
+  standings(facts, who, from, until).some(Boolean) && fitsPolicy(facts, who, policy);
 
 export const alwaysMay = (facts, who, from, until, policy = {}) =>
-  teamStates(facts, from - CACHED_NO, until).every((state) => eligible(who, facts, state, policy));
+  standings(facts, who, from, until).every(Boolean) && fitsPolicy(facts, who, policy);
+
+/** A "no" may be remembered for remarks, never for answers. */
+export const alwaysMayRemark = (facts, who, from, until) => alwaysMay(facts, who, from - CACHED_NO, until);
 
 /** A member with a `slack` entry, writing as a person. */
 export const isListed = (act) => !act.byApp && (is(act.who, "alice") || is(act.who, "bob"));

@@ -1,16 +1,34 @@
 // When each reason for a refusal is true. Without this, a service that refused everything would pass.
 import { SECOND } from "../../../src/time.ts";
+import { POLICIES } from "../script.ts";
 import { checklistAt, erasureOf, isRecordSpoilt, runAround } from "./edits.ts";
-import { addresses, isTyped, second } from "./facts.ts";
-import { alwaysMay } from "./people.ts";
-import { isSettling, laggedPast, lastReadBefore, maybeInTime, outlagged, TRYING, wasTroubled } from "./timing.ts";
+import { addresses, isTyped, objects, second } from "./facts.ts";
+import { alwaysMay, switchesOver, wasEverOff } from "./people.ts";
+import { isSecondThought } from "./pulls.ts";
+import {
+  isSettling,
+  laggedPast,
+  lastMomentOf,
+  lastReadBefore,
+  maybeInTime,
+  outlagged,
+  surelyInTime,
+  TRYING,
+  wasTroubled,
+} from "./timing.ts";
 
 const REASONS = {
   "unauthorized-actor": ({ facts, act, at }) =>
     act.via === "tick" &&
     runAround(facts, act.comment, act.revision).onward.some(({ editor }) => !alwaysMay(facts, editor, act.at, at)),
 
-  "not-eligible": ({ facts, act, round, at }) => !alwaysMay(facts, act.who, act.at, at, round.request),
+  "not-eligible": ({ facts, act, round, on, at }) =>
+    [round, on ?? round].some(({ request }) => !alwaysMay(facts, act.who, act.at, at, request)) ||
+    // A second thought is judged under the policy that its new round would have.
+    (round.endedAt <= at &&
+      switchesOver(facts, at, at).some(
+        ({ policy }) => policy && !alwaysMay(facts, act.who, at, at, POLICIES[round.name]),
+      )),
 
   "comment-altered"({ facts, act, round }) {
     if (act.via === "tick") {
@@ -38,30 +56,68 @@ const REASONS = {
     return round.kind === "selection" && (byOthers || wasMissing || round.posts.some(outlagged));
   },
 
-  "stale-round"({ facts, act, round, at }) {
-    // A writer goes on reading the old question until the new one is posted.
-    const postedAt = Math.min(...round.posts.map(({ call }) => call.answeredAt));
-    const known = round.posts.find(({ call }) => call.confirmed)?.call.answeredAt ?? postedAt;
-    if (isSettling(facts, act, round, known + SECOND)) return true;
-    const wasWithdrawn = round.state === "stale" || round.ending?.cause === "request";
-    if (wasWithdrawn || act.via === "slack") return round.endedAt <= at;
-    // Otherwise an answer given in time counts, unless the service could not see it before the round ended.
-    const readAt = lastReadBefore(facts, round.endedAt);
-    const gaveUp = round.endedAt - act.at >= TRYING && wasTroubled(facts, act.at, round.endedAt);
-    return round.endedAt <= at && (gaveUp || laggedPast(facts, act.revision, readAt));
-  },
+  "stale-round": (attempt) => isMisplaced(attempt) || isLate(attempt),
 
   ambiguous: ({ facts, act, round }) =>
     isTyped(act) &&
     facts.rounds.some((other) => other.name !== round.name && addresses(act, other) && wasAround(facts, act, other)),
 
-  "not-decisive": ({ act }) => isTyped(act) && !act.phrase.outcome,
+  "not-decisive": ({ act, round, on }) =>
+    isTyped(act) && (!act.phrase.outcome || (isUnder(round, on, "strict") && !objects(act) && !act.phrase.exact)),
 
-  "already-answered": ({ act, round, at }) =>
-    round.answers.some(({ actorId, countedAt }) => actorId === act.who.id && countedAt <= at),
+  "already-answered": ({ act, on, at }) =>
+    !!on?.counts.some((count) => count.actor === act.who.login && count.at <= at),
 
   "lookup-failed": ({ facts, act, at }) => at - act.at >= TRYING - SECOND && lookupFailed(facts, act.at, at),
 };
+
+const isUnder = (round, on, field) => round.request[field] || on?.request[field];
+
+/** It may have been meant for another round, or for another commit. */
+function isMisplaced({ facts, act, round }) {
+  if (act.via === "review" && round.request.followHead) {
+    if (act.commit !== round.digest || act.comment.commit !== round.digest) return true;
+  }
+  // A writer goes on reading the old question until the new one is posted.
+  const postedAt = Math.min(...round.posts.map(({ call }) => call.answeredAt));
+  const known = round.posts.find(({ call }) => call.confirmed)?.call.answeredAt ?? postedAt;
+  return act.at <= round.endedAt && isSettling(facts, act, round, known + SECOND, true);
+}
+
+/** An answer that was given in time is late only for want of a way to know of it. Then this names the excuse. */
+function isLate({ facts, act, round, at }) {
+  if (round.endedAt > at) return act.at >= lastMomentOf(round);
+  if (round.state === "stale" || ["request", "disabled"].includes(round.ending.cause)) return true;
+  if (act.at > round.endedAt && isSecondThought(act, round)) return !mayReopen(facts, act, round, at);
+  if (!surelyInTime(facts, act, round)) return true;
+  const wasReplaced = round.request.followHead && round.ending.cause === "closed" && isPushedAway(facts, round);
+  if (wasReplaced) return true;
+  if (act.via === "slack" && facts.heardAt.get(act.ts) >= lastReadBefore(facts, round.endedAt) && !round.decision) {
+    return "slack-told-us-late";
+  }
+  if (act.via === "slack" && facts.heardAt.get(act.ts) >= round.endedAt) return "slack-told-us-late";
+  if (round.endedAt - act.at >= TRYING && !round.decision && wasTroubled(facts, act.at, round.endedAt)) return true;
+  return !!act.revision && laggedPast(facts, act.revision, lastReadBefore(facts, round.endedAt)) && "lag-hid-answer";
+}
+
+const isPushedAway = ({ itemChanges }, { viewed, endedAt }) =>
+  itemChanges.some(
+    ({ type, at }) => type !== "closed" && type !== "checks_requested" && viewed.from <= at && at <= endedAt,
+  );
+
+/** Nothing stood in the way of a second thought when it was judged. */
+function mayReopen(facts, act, round, at) {
+  const wasClosed = facts.itemChanges.findLast(
+    (change) => /closed|reopened/.test(change.type) && change.at <= round.viewed.from,
+  );
+  const isInTheWay =
+    round.next?.openedAt <= at ||
+    wasClosed?.type === "closed" ||
+    round.closings.some((closing) => closing.at <= at) ||
+    wasEverOff(facts, "gates", act.at, at);
+  const isStrict = round.request.strict || switchesOver(facts, act.at, at).some(({ policy }) => policy);
+  return !isInTheWay && !(isStrict && isTyped(act) && !objects(act) && !act.phrase.exact);
+}
 
 /** Open, if perhaps not yet posted. */
 const wasAround = (facts, act, round) =>
@@ -72,4 +128,12 @@ export const lookupFailed = ({ calls }, from, until) =>
     ({ service, confirmed, sentAt }) => service === "github" && !confirmed && from <= sentAt && sentAt <= until,
   );
 
-export const isTrue = ({ reason, at }, facts, act, round) => !!REASONS[reason]?.({ facts, act, round, at });
+/** False, true, or the name of the excuse that makes it true. */
+export function truthOf({ reason, at, name, round: number }, facts, act, round) {
+  const on = facts.rounds.find((each) => each.name === name && each.round === number);
+  return REASONS[reason]?.({ facts, act, round, on, at }) || false;
+}
+
+/** True whatever came of other people's answers. */
+export const isTrueOnItsMerits = (refusal, facts, act, round) =>
+  refusal.reason === "stale-round" ? isMisplaced({ facts, act, round }) : !!truthOf(refusal, facts, act, round);

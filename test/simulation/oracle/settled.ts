@@ -1,19 +1,23 @@
 // Once faults stop, rounds stand as their causes say, the outside shows it, and the object rests.
 import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
-import { boxesOf, isTicked } from "./edits.ts";
-import { landedLate } from "./excuses.ts";
-import { NEVER, second } from "./facts.ts";
+import { asksForAnswer, POLICIES } from "../script.ts";
+import { isTicked } from "./edits.ts";
+import { NEVER, overlaps, second } from "./facts.ts";
+import { switchesOver, wasEverOff } from "./people.ts";
+import { isKnown, isKnownToRestart, statusesShown } from "./pulls.ts";
 import { closingShowed, outlagged } from "./timing.ts";
 
 const MOST_REPOSTS = 3;
 /** A round is hours old by the time it is watched, so it is read a few times an hour. */
 const MOST_IDLE_READS = 6;
 
-export function* lifeCycle(facts) {
+export function* lifeCycle(facts, excuse) {
   for (const round of facts.rounds) {
     if (!wasAsked(facts, round)) yield `Nobody asked for ${round.label} as it stands.`;
-    if (!hasCause(facts, round)) yield `${round.label} is ${round.state} without cause.`;
+    if (!hasCause(facts, round, excuse)) yield `${round.label} is ${round.state} without cause.`;
+    if (isBehind(facts, round)) yield `The pull request changed, and no round follows ${round.label}.`;
+    if (!remindsOnTime(facts, round)) yield `${round.label} reminded people at the wrong time, or not at all.`;
   }
   for (const { method, gate, status, body } of facts.requests) {
     const isKept = facts.rounds.some(({ name, round }) => name === gate && round === body?.round);
@@ -22,79 +26,99 @@ export function* lifeCycle(facts) {
   }
 }
 
-const overlaps = (request, time) => request.at <= time && time <= request.answeredAt;
+/** What changed about the pull request between a round's look at it and a later time. */
+const changesSince = ({ itemChanges }, { viewed }, until) =>
+  itemChanges.filter(
+    ({ type, at }) => ["synchronize", "edited", "reopened"].includes(type) && viewed.from <= at && at <= until,
+  );
 
-function wasAsked({ requests, itemChanges }, { name, request, previous, openedAt, expiresAt, digest }) {
+/** A caller's request with the policy of that moment, opened by that caller, by a change or by a second thought. */
+function wasAsked(facts, { name, request, previous, opening, openedAt, expiresAt, digest, puts, isRethought }) {
   const { expiresInSeconds } = request;
   if (expiresAt !== (expiresInSeconds ? openedAt + expiresInSeconds * SECOND : NEVER)) return false;
-  const follows = request.followHead && isDeepStrictEqual({ ...previous?.request, digest }, request);
-  if (follows && previous.digest !== digest && itemChanges.some(({ head }) => head === digest)) return true;
-  const isRepeat = isDeepStrictEqual(previous?.request, request) && ["stale", "decided"].includes(previous.state);
-  const asks = ({ asked: { round, ...asked } }) =>
-    isDeepStrictEqual({ quorum: 1, excludeAuthor: false, followHead: false, ...asked, ...filledIn }, request) &&
-    (round || !isRepeat);
+  const hasChanged = previous?.request.followHead && changesSince(facts, previous, openedAt).length > 0;
+  if (!opening.by && !(isRethought ? digest === previous.digest : hasChanged)) return false;
+  const isRepeat =
+    opening.by &&
+    !hasChanged &&
+    isDeepStrictEqual(previous?.request, request) &&
+    ["stale", "decided"].includes(previous.state);
+  const defaults = { quorum: 1, excludeAuthor: false, followHead: false };
   const filledIn = {
     ...(request.followHead && { digest }),
     ...(request.statement && { statement: request.statement }),
   };
-  return requests.some((put) => put.gate === name && put.asked && overlaps(put, openedAt) && asks(put));
+  const asks = ({ asked: { round, ...asked } }, { policy }) =>
+    isDeepStrictEqual({ ...defaults, ...(policy && POLICIES[name]), ...asked, ...filledIn }, request) &&
+    (round || !isRepeat);
+  return puts.some((put) => switchesOver(facts, openedAt, openedAt).some((switches) => asks(put, switches)));
 }
 
-function hasCause(facts, round) {
-  const { requests, issue, itemChanges, heardAt } = facts;
-  const { name, state, request, answers, ending, endedAt, closings } = round;
-  const push = itemChanges.findLast(({ type }) => type === "synchronize");
-  const isBehind = request.followHead && !round.next && round.digest !== issue.head && issue.closedAt === null;
+function hasCause(facts, round, excuse) {
+  const { requests, issue, heardAt, quiet } = facts;
+  const { name, state, request, answers, ending, openedAt, endedAt, closings } = round;
   const isComplete = answers.length >= request.quorum || answers.at(-1)?.outcome === "changes-requested";
-  if (state === "decided") return isComplete && !(isBehind && heardAt.has(`synchronize ${push.at}`));
-  if (isComplete) return false;
-  const isPushAway = ({ type, head, at }) => type === "synchronize" && head !== round.digest && at <= endedAt;
-  // A push with a closing behind it ends the round, and opens no other.
-  const wasLeft = request.followHead && closings.length > 0 && itemChanges.some(isPushAway);
-  if (state === "stale") return round.next?.openedAt === endedAt || wasLeft;
+  const wasDisabled = (from, until) => switchesOver(facts, from, until).some((on) => !on.gates || !on.repository);
+  if (state === "decided" || isComplete) return state === "decided" && isComplete;
+  if (state === "stale") return round.next?.openedAt === endedAt;
   if (state === "expired")
     return endedAt >= round.expiresAt || closings.some(({ at }) => second(at) === second(round.expiresAt));
   if (state === "cancelled") {
     if (ending.cause === "closed") return closings.some(({ at }) => at <= endedAt);
+    if (ending.cause === "disabled") return wasDisabled(openedAt, endedAt);
     return requests.some((each) => each.method === "DELETE" && each.gate === name && overlaps(each, endedAt));
   }
-  const wasClosed = closings.some(
-    ({ at }) =>
-      second(at) > second(round.openedAt) &&
-      (at === issue.closedAt || (heardAt.has(`closed ${at}`) && closingShowed(facts, at))),
-  );
-  return !round.next && round.expiresAt === NEVER && !wasClosed && !isBehind;
+  const later = closings.filter(({ at }) => second(at) > second(openedAt));
+  const showed = ({ at }) => at === issue.closedAt || (heardAt.has(`closed ${at}`) && closingShowed(facts, at));
+  if (round.next || round.expiresAt !== NEVER || later.some(showed) || wasDisabled(quiet.from, quiet.from))
+    return false;
+  if (later.length > 0) excuse("closing-gone");
+  return true;
 }
 
-export function* outside(facts, count) {
-  const isExcused = (kind, at) => landedLate(facts, kind, at) && count("excused", "abandoned write landed last");
+/** The service knows of a push, a new base or a reopening, and has not asked again. */
+function isBehind(facts, round) {
+  const { issue, itemChanges, quiet } = facts;
+  const isDropped = round.state === "cancelled" && round.ending.cause !== "closed";
+  if (!round.request.followHead || round.next || isDropped || issue.closedAt !== null) return false;
+  if (round.digest === issue.head) return isKnownToRestart(facts, round);
+  const push = itemChanges.findLast(({ type }) => type === "synchronize");
+  // With gates off, a new commit simply has no status.
+  return !wasEverOff(facts, "gates", push.at, quiet.until) && isKnown(facts, push, true);
+}
+
+function remindsOnTime({ posts }, round) {
+  const dueAt = round.openedAt + (round.request.remindAfterSeconds ?? NEVER) * SECOND;
+  const reminderOf = ({ events }) => events.find(({ type }) => type === "gate.reminded");
+  const reminder = reminderOf(round);
+  const isPosted = ({ role, call }) => role === "reminder" && call.sentAt >= reminder.at;
+  if (reminder) return reminder.at >= dueAt && (round.state !== "open" || posts.some(isPosted));
+  // People who were reminded of the round that this one replaced are not reminded again.
+  const wasReminded = ({ previous }) =>
+    previous?.state === "stale" && (!!reminderOf(previous) || wasReminded(previous));
+  return round.state !== "open" || dueAt === NEVER || wasReminded(round);
+}
+
+export function* outside(facts) {
   for (const round of facts.rounds) {
-    const lastWrite = ({ revisions }) => revisions.findLast((revision) => !facts.byPeople.has(revision));
+    const lastWrite = ({ revisions }) =>
+      revisions.findLast((revision) => !facts.byPeople.has(revision) && revision.at < facts.quiet.until) ??
+      revisions[0];
     const known = round.posts.filter((post) => !outlagged(post) || post.comment.url === round.comment);
     const comments = known.map(({ comment }) => comment);
-    const live = comments.filter((comment) => !comment.deleted && boxesOf(lastWrite(comment)).length > 0);
+    const live = comments.filter((comment) => !comment.deleted && asksForAnswer(lastWrite(comment)));
     const isGivenUp = round.posts.filter((post) => post.comment.deleted || outlagged(post)).length > MOST_REPOSTS;
     const expected = round.state === "open" ? [round.comment] : [];
     const urls = live.map(({ url }) => url);
-    if (
-      !isDeepStrictEqual(urls, expected) &&
-      !(isGivenUp && live.length === 0) &&
-      !live.some((comment) => isExcused("rewrite", lastWrite(comment).at))
-    ) {
-      yield `${round.label} is ${round.state}, and has ${live.length} comments with a box.`;
+    if (!isDeepStrictEqual(urls, expected) && !(isGivenUp && live.length === 0)) {
+      yield `${round.label} is ${round.state}, and has ${live.length} comments that ask for an answer.`;
     }
     if (round.kind !== "selection" && live.some(({ latest }) => isTicked(latest))) {
       yield `${round.label} is left with its box ticked.`;
     }
     if (round.request.slackChannel && !isToldInSlack(facts, round)) yield `Slack was not told of ${round.label}.`;
     if (facts.settings.callback && !isCalledBack(facts, round)) yield `The callback for ${round.label} is wrong.`;
-    if (
-      round.request.followHead &&
-      !round.next &&
-      !hasStatus(facts, round) &&
-      !isExcused("status", lastStatusOf(facts, round)?.at)
-    )
-      yield `${round.label} has a wrong status.`;
+    if (round.request.followHead && !round.next) yield* statusesShown(facts, round);
   }
 }
 
@@ -104,21 +128,13 @@ function isToldInSlack({ slackPosts }, { name, round, state }) {
   return state === "open" ? isAnnounced : isEndTold || !isAnnounced;
 }
 
-function isCalledBack({ calls }, { name, round, state }) {
-  const own = calls.filter(({ body }) => body?.data.gate.name === name && body.data.gate.round === round);
+function isCalledBack({ calls, quiet }, { name, round, state }) {
+  const own = calls.filter(
+    ({ body, sentAt }) => sentAt < quiet.until && body?.data.gate.name === name && body.data.gate.round === round,
+  );
   if (state === "open") return own.length === 0;
   const ids = new Set(own.map(({ headers }) => headers["webhook-id"]));
   return own.some(({ failed }) => !failed) && ids.size === 1 && own.every(({ body }) => body.type === `gate.${state}`);
-}
-
-const lastStatusOf = ({ issue }, { name, digest }) =>
-  issue.repository.statuses.findLast(({ sha, context }) => sha === digest && context === `tickmark/${name}`);
-
-function hasStatus(facts, round) {
-  const { state, decision } = round;
-  const last = lastStatusOf(facts, round);
-  if (state === "open") return last?.state === "pending";
-  return decision ? last?.state === (decision.passed ? "success" : "failure") : last?.state !== "success";
 }
 
 export function* quiet({ quiet: { from, until, alarmAt }, rounds, calls, errors }) {

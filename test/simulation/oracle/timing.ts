@@ -1,6 +1,6 @@
 // Whether an act came in time, and what the service could have known. "Maybe" and "surely" differ only by a tie.
 import { MINUTE, SECOND } from "../../../src/time.ts";
-import { isTyped, NEVER, second } from "./facts.ts";
+import { isTyped, ledgerCommentOf, NEVER, precedes, second } from "./facts.ts";
 
 /** How long answers wait behind a delivery that reads do not show. */
 export const HOLD = 10 * SECOND;
@@ -9,12 +9,16 @@ export const LAG_LIMIT = 2 * MINUTE;
 /** How long a lookup, or the last read before an expiry or a closing, is tried. */
 export const TRYING = 10 * MINUTE;
 
-const isAfter = (act, post) => (act.comment ? act.comment.id > post.comment.id : act.at >= post.call.servedAt);
+const isAfter = (act, post) => act.comment.id > post.comment.id;
 
 /** False only if the round was certainly not there to be answered. */
 export function maybeInTime(facts, act, round) {
-  const hasBegun =
-    act.via === "slack" ? act.at >= round.openedAt : !isTyped(act) || round.posts.some((post) => isAfter(act, post));
+  const hasBegun = {
+    tick: () => true,
+    reply: () => round.posts.some((post) => isAfter(act, post)),
+    review: () => round.posts.some(({ call }) => second(call.servedAt) <= second(act.at)),
+    slack: () => act.at >= round.openedAt,
+  }[act.via]();
   const knownClosing = round.closings.find(
     ({ at }) => at > round.openedAt && facts.heardAt.get(`closed ${at}`) < act.at && closingShowed(facts, at),
   );
@@ -22,18 +26,30 @@ export function maybeInTime(facts, act, round) {
   return hasBegun && second(act.at) <= second(endsAt);
 }
 
-/** True only if the round was certainly open and posted, with no deciding answer ahead of this one. */
-export function surelyInTime(facts, act, round) {
+export function surelyBegun(facts, act, round) {
   // A post that was deleted before the service learnt of it never was the round's comment.
   const own = round.posts.filter(({ call, comment }) => call.confirmed || comment.url === round.comment);
-  const hasBegun = {
-    tick: own.some(({ comment }) => comment === act.comment),
-    reply: own.some((post) => isAfter(act, post)),
-    slack: act.at > round.openedAt && (!isTyped(act) || wasShown(facts, act, round)),
-  }[act.via];
-  const deciding = round.decision && round.answers.at(-1).acts[0];
-  const endsAt = Math.min(round.endedAt, round.expiresAt, round.closings[0]?.at ?? NEVER, deciding?.at ?? NEVER);
-  return hasBegun && second(act.at) < second(endsAt);
+  return {
+    tick: () => own.some(({ comment }) => comment === act.comment),
+    reply: () => own.some((post) => isAfter(act, post)),
+    review: () => own.some(({ call }) => second(call.servedAt) < second(act.at)),
+    slack: () => act.at > round.openedAt && (!isTyped(act) || wasShown(facts, act, round)),
+  }[act.via]();
+}
+
+const decidingAct = (round) => round.decision && round.answers.at(-1).acts[0];
+
+/** The round's end, its deadline, or the answer that decided it: whichever came first. */
+export const lastMomentOf = (round) =>
+  Math.min(round.endedAt, round.expiresAt, round.closings[0]?.at ?? NEVER, decidingAct(round)?.at ?? NEVER);
+
+/** True only if the round was certainly open and posted, with no deciding answer ahead of this one. */
+export function surelyInTime(facts, act, round) {
+  const deciding = decidingAct(round);
+  const endsAt = Math.min(round.endedAt, round.expiresAt, round.closings[0]?.at ?? NEVER);
+  const isAhead = deciding ? precedes(act, deciding) : true;
+  const isEarly = second(act.at) < second(endsAt) || (deciding && endsAt === round.endedAt);
+  return isAhead && !!isEarly && surelyBegun(facts, act, round);
 }
 
 /** A Slack message has no place among the comments, so a post in its own second is a tie. */
@@ -44,11 +60,15 @@ function wasShown({ slackPosts }, act, round) {
   );
 }
 
-/** Whether typed words came too soon after the round replaced an open one, counting from `from`. */
-export function isSettling({ settings }, act, round, from) {
-  const hasReplaced =
-    round.previous?.state === "stale" && round.previous.endedAt === round.openedAt && settings.settleSeconds > 0;
-  return isTyped(act) && hasReplaced && act.at < from + settings.settleSeconds * SECOND;
+/** Whether typed words came so soon after `from` that their writer may have been reading something else. */
+export function isSettling({ settings, rounds }, act, round, from, ifInDoubt) {
+  const window = settings.settleSeconds * SECOND;
+  if (!isTyped(act) || !window || (act.phrase.gate && round.round === 1) || act.at >= from + window) return false;
+  const { previous, opening, openedAt, request, digest } = round;
+  const followsEnd = rounds.some(({ ending }) => ending?.seq < opening.seq && openedAt - ending.at < window);
+  // A new base or a reopening may be treated as a push.
+  const followsPush = previous?.request.followHead && (ifInDoubt || (request.followHead && digest !== previous.digest));
+  return followsEnd || !!followsPush;
 }
 
 /** A delivery is never evidence, so a closing that was undone before any read is as if it had not been. */
@@ -61,13 +81,27 @@ export function closingShowed(facts, at) {
 export const maybeRead = ({ reads }, from, until) =>
   reads.some(({ servedAt }) => from <= servedAt && servedAt <= until);
 
-/** A read showed the revision before `until`, and nothing went wrong around it. */
-export function surelyRead(facts, { at, visibleAt }, until) {
-  const read = facts.reads.find(({ servedAt }) => visibleAt < servedAt && servedAt < until);
-  return !!read && !wasTroubled(facts, at - TRYING, read.servedAt + HOLD) && !facts.troubles.some(isLag);
+/** A read showed the revision before `until`, and the service could act on that read. */
+export function surelyRead(facts, { visibleAt }, until) {
+  return facts.reads.some((read) => visibleAt < read.servedAt && read.servedAt < until && isClear(facts, read));
 }
 
-const isLag = ({ kind }) => kind === "github lag";
+/** Nothing went wrong with the read or its lookups, and nothing that it lacked could make an answer wait. */
+function isClear(facts, read) {
+  const { sentAt, servedAt, confirmed } = read;
+  if (!confirmed || wasTroubled(facts, sentAt, servedAt + HOLD)) return false;
+  const lags = ({ at, visibleAt }) => at <= servedAt && servedAt < visibleAt;
+  const written = [...facts.posts, ...facts.acts].flatMap(({ comment }) => comment?.revisions ?? []);
+  const isUnrecorded = (act) =>
+    facts.heardAt.get(act.ts) <= servedAt + HOLD && ledgerCommentOf(act, facts)?.original.visibleAt >= servedAt;
+  const isFoundByIt = ({ call, comment: { original } }) =>
+    !call.confirmed && original.visibleAt <= servedAt && lastReadBefore(facts, sentAt) < original.visibleAt;
+  return (
+    ![...written, ...facts.dismissals.values()].some(lags) &&
+    !facts.acts.some((act) => act.ts && isUnrecorded(act)) &&
+    !facts.posts.some(isFoundByIt)
+  );
+}
 
 export const wasTroubled = ({ troubles }, from, until) =>
   troubles.some((trouble) => trouble.from <= until && from <= trouble.until);

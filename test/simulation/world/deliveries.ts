@@ -26,7 +26,8 @@ export class Deliveries {
   };
 
   /** What the delivery tells of: a revision, a Slack `ts`, or an action on the item. */
-  #subjectOf({ comment, action, event, actions }) {
+  #subjectOf({ comment, review, action, event, actions }) {
+    if (action === "submitted") return this.#world.github.nodes.get(review.node_id).original;
     if (comment && action !== "deleted") return this.#world.github.nodes.get(comment.node_id).latest;
     return event?.ts ?? actions?.[0].action_ts ?? `${action} ${this.#world.clock.now}`;
   }
@@ -51,10 +52,12 @@ export class Deliveries {
     const { truth, clock, platform } = this.#world;
     const { event } = payload;
     const isUnbound = event?.thread_ts && !platform.directory(`channel:${event.channel}`).itemOf(event.thread_ts);
+    const wasConfigured = this.#world.switches.repository;
     const { status } = await this.#world.request("POST", delivery.path, delivery.body, delivery.headers());
     this.#world.note(`${from} delivers ${payload.action ?? event?.type ?? "a press"}: ${status}`);
     if (status >= 400 && status < 500) truth.errors.push(`A delivery was answered with ${status}.`);
-    if (status < 300 && !isUnbound && !truth.heardAt.has(subject)) truth.heardAt.set(subject, clock.now);
+    const isHeeded = !isUnbound && wasConfigured && this.#world.switches.repository;
+    if (status < 300 && isHeeded && !truth.heardAt.has(subject)) truth.heardAt.set(subject, clock.now);
     return status < 300;
   }
 }

@@ -21,7 +21,8 @@ export class Host {
     return this.fixtures.storage.transaction((transaction) => this.#run(order).finally(() => transaction.rollback()));
   }
 
-  async #run({ settings, steps, withTimeline }) {
+  async #run({ settings, steps, broken, withTimeline }) {
+    globalThis.broken = broken;
     const world = new World(settings, this.fixtures);
     takeOverGlobals(world);
     const verdict = await play(world, steps).then(

@@ -5,7 +5,12 @@ import { GATES, PEOPLE, PHRASES } from "../script.ts";
 
 const recent = (list, back = 0) => list.at(-1 - back) ?? list.at(-1);
 
+const REVIEW_OUTCOMES = { APPROVED: "approved", CHANGES_REQUESTED: "changes-requested" };
+
 export function peopleIn({ truth, issue, github, slack, clock }) {
+  const heads = [issue.head];
+  const earlierHead = () => heads.findLast((head) => head !== issue.head) ?? issue.head;
+
   /** With no box to be found on the gate that was meant, a person turns to another that has one. */
   function postOf({ gate, back }) {
     const posts = truth.posts.filter((post) => post.gate && !post.comment.deleted);
@@ -57,10 +62,19 @@ export function peopleIn({ truth, issue, github, slack, clock }) {
 
   function changeItem(type, change) {
     change();
-    truth.itemChanges.push({ type, at: clock.now, head: issue.head });
+    truth.itemChanges.push({ type, at: clock.now, head: issue.head, base: issue.base, queueCommit: issue.queueCommit });
+    heads.push(issue.head);
+  }
+  const whileOpen = (type, change) => (step) => issue.closedAt === null && changeItem(type, () => change(step));
+
+  /** Whoever answered last speaks again. */
+  function changeMind(phrase, inSlack) {
+    const last = truth.acts.findLast((act) => act.via === "tick" || (act.phrase ?? act).outcome)?.who ?? alice;
+    const who = Object.keys(PEOPLE).find((name) => PEOPLE[name] === last);
+    people[inSlack && truth.slackPosts.length ? "say" : "reply"]({ who, phrase });
   }
 
-  return {
+  const people = {
     tick: onBox("tick"),
     untick: onBox("untick"),
     resave: onGateComment((comment, who) => comment.edit(who, comment.body.replace(/\r?\n/g, "\r\n"))),
@@ -81,6 +95,26 @@ export function peopleIn({ truth, issue, github, slack, clock }) {
     deleteComment: (step) => remove(postOf(step)?.comment),
 
     reply: ({ who, phrase }) => reply(PEOPLE[who], PHRASES[phrase]),
+    takeBack: ({ phrase, inSlack }) => changeMind(phrase, inSlack),
+    rethink: ({ gate, objects, inSlack }) =>
+      changeMind(`${objects ? "reject" : "approve"}${gate === "merge" ? "Merge" : "Deploy"}`, inSlack),
+    /** Either its verdict speaks or its words do. */
+    review({ who, verdict, phrase, ofEarlierCommit }) {
+      const commit = ofEarlierCommit ? earlierHead() : issue.head;
+      const comment = issue.review(PEOPLE[who], verdict, PHRASES[phrase]?.text, commit);
+      const outcome = verdict === "APPROVED" && phrase ? "approved-with-comments" : REVIEW_OUTCOMES[verdict];
+      const meaning = outcome ? { outcome } : { phrase: PHRASES[phrase] };
+      const act = { via: "review", who: PEOPLE[who], at: clock.now, comment, revision: comment.original, commit };
+      truth.acts.push({ ...act, ...meaning });
+    },
+    dismiss({ back }) {
+      const standing = issue.reviews.filter(({ state }) => state in REVIEW_OUTCOMES);
+      const review = recent(standing, back);
+      if (!review) return;
+      review.dismiss(alice);
+      const visibleAt = Math.max(review.original.visibleAt, issue.repository.visibleAt());
+      truth.dismissals.set(review, { at: clock.now, visibleAt });
+    },
     deleteReply: (step) => remove(replyOf(step)),
     hideReply(step) {
       const comment = replyOf(step);
@@ -132,13 +166,20 @@ export function peopleIn({ truth, issue, github, slack, clock }) {
       });
     },
 
-    close: () => issue.closedAt === null && changeItem("closed", () => issue.close(walter)),
+    close: whileOpen("closed", () => issue.close(walter)),
     reopen: () => issue.closedAt !== null && changeItem("reopened", () => issue.reopen(walter)),
-    push: () => issue.closedAt === null && changeItem("synchronize", () => issue.push(walter)),
+    push: whileOpen("synchronize", ({ how }) => {
+      if (how === "updateBranch") issue.updateBranch(walter);
+      else issue.push(walter, how === "forceBack" && earlierHead() !== issue.head ? earlierHead() : undefined);
+    }),
+    retarget: whileOpen("edited", () => issue.retarget(walter, issue.base === "main" ? "release" : "main")),
+    enqueue: whileOpen("checks_requested", () => issue.enqueue(walter)),
+    dequeue: () => issue.dequeue(walter),
     changeTeam() {
       const isMember = truth.teamChanges.length % 2 === 1;
       github.accounts.setTeam(TEAM, isMember ? [dave] : [], [walter]);
       truth.teamChanges.push({ at: clock.now, isMember });
     },
   };
+  return people;
 }

@@ -21,6 +21,7 @@ export class Platform {
   #world;
   #storage;
   #directories = new Map();
+  #prefixes = new Map();
   #alarmEvent;
   #alarmRunning = false;
   #alarmChanges = 0;
@@ -59,9 +60,16 @@ export class Platform {
     this.life = null;
   }
 
+  /** A deploy restarts every object, with the new variables. */
+  deploy() {
+    this.restart();
+    this.#directories.clear();
+  }
+
   directory(name) {
     if (!this.#directories.has(name)) {
-      const prefix = `directory${this.#directories.size}_$1`;
+      if (!this.#prefixes.has(name)) this.#prefixes.set(name, `directory${this.#prefixes.size}_$1`);
+      const prefix = this.#prefixes.get(name);
       const exec = (query, ...values) => this.#storage.sql.exec(query.replace(DIRECTORY_TABLES, prefix), ...values);
       const storage = { sql: { exec }, transactionSync: (work) => this.#storage.transactionSync(work) };
       this.#directories.set(name, new Directory({ storage }, this.#world.env));
@@ -75,7 +83,10 @@ export class Platform {
     return new Promise((resolve, reject) => {
       life.callers.add(reject);
       const call = async () => {
-        life.object ??= new WorkItem({ storage: this.#storageFor(life), getWebSockets: () => [] }, this.#world.env);
+        life.object ??= new WorkItem(
+          { storage: this.#storageFor(life), getWebSockets: () => [], waitUntil() {} },
+          this.#world.env,
+        );
         const result = await life.object[method](...args);
         // The work is stored, but its caller may never learn so.
         this.reachAwait(life);

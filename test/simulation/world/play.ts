@@ -1,12 +1,13 @@
 // Plays a history, lets the faults stop, and gathers what the service then shows through its API.
 import { HOUR, MINUTE, SECOND } from "../../../src/time.ts";
-import { GATES } from "../script.ts";
+import { asksForAnswer, GATES } from "../script.ts";
 import { peopleIn } from "./people.ts";
 
 /** The longest that a step waits for the call during which it is to happen. */
 const PATIENCE = 70 * SECOND;
 /** A refusal is probed hourly, and so may be the refusal of what was waiting behind it. */
 const RECOVERY = 2.5 * HOUR;
+const SNAPSHOT_EVERY = 4;
 const WATCH = 1.1 * HOUR;
 
 export async function play(world, steps) {
@@ -16,11 +17,12 @@ export async function play(world, steps) {
   world.api("PUT", "");
   await clock.advance(5 * SECOND);
 
-  for (const { after, during, type, ...step } of steps) {
+  for (const [index, { after, during, type, ...step }] of steps.entries()) {
     const isInFlight = () => [...calls.inFlight].some(({ kind }) => kind === during);
     await clock.advance(during ? PATIENCE : after, isInFlight);
     // A sleeping object is left asleep: waking it could hide a lost alarm.
-    if (platform.life) snapshots.push(await observe(world, "/decisions"));
+    if (index % SNAPSHOT_EVERY === 0 && platform.life && world.switches.repository)
+      snapshots.push(await observe(world, "/decisions"));
     world.note(`> ${type} ${JSON.stringify(step)}`);
     actions[type](step);
   }
@@ -36,7 +38,10 @@ export async function play(world, steps) {
   const watchedFrom = clock.now;
   await clock.advance(WATCH);
   const quiet = { from: watchedFrom, until: clock.now, alarmAt: platform.alarmAt };
-  return { snapshots, quiet, ...(await finalState(world)) };
+  const statuses = [...world.repository.statuses];
+  // The API shows nothing of a repository that is not configured.
+  if (!world.switches.repository) world.flip("repository");
+  return { snapshots, quiet, statuses, ...(await finalState(world)) };
 }
 
 async function observe(world, path) {
@@ -74,7 +79,7 @@ function agentIn(world) {
     /** Keeps something there to be answered. */
     openIfEnded(step) {
       const comment = truth.posts.findLast(({ gate }) => gate === step.gate)?.comment;
-      if (!comment?.boxes.length) agent.open(step);
+      if (!comment || !asksForAnswer(comment)) agent.open(step);
     },
     open({ gate, repeat, ...policy }) {
       const last = truth.requests.findLast((request) => request.gate === gate && request.asked && request.body?.round);
@@ -84,7 +89,8 @@ function agentIn(world) {
     },
     cancel: ({ gate }) => call("DELETE", `/gates/${gate}`, { gate }),
     sync: () => call("POST", "/sync"),
-    readInbox: () => call("GET", "/messages?wait=20"),
+    readInbox: () => call("GET", "/messages"),
+    reconfigure: ({ setting }) => world.flip(setting),
   };
   return agent;
 }

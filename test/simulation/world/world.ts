@@ -3,13 +3,20 @@ import { GitHub } from "../../../src/sandbox/github/github.ts";
 import { Slack } from "../../../src/sandbox/slack/slack.ts";
 import { Traffic } from "../../../src/sandbox/traffic.ts";
 import { addRepository, alice, bob, defaultConfig, resetCast, TEAM } from "../../support/cast.ts";
-import { AGENT_MARKER } from "../script.ts";
+import { AGENT_MARKER, POLICIES, SWITCHES } from "../script.ts";
 import { Calls } from "./calls.ts";
 import { Clock } from "./clock.ts";
 import { Deliveries } from "./deliveries.ts";
 import { Platform } from "./platform.ts";
 
 const SECRET = "simulation";
+/** How a reader tells the service's other comments apart. */
+const ROLES = {
+  record: /<!-- tickmark:event /,
+  plainRecord: /^Carried over from Slack/,
+  explanation: /^.{0,8}Something here did not count/,
+  reminder: /^This gate is still waiting/,
+};
 let worlds = 0;
 
 /** One work item, the service, and everything around them. */
@@ -23,6 +30,8 @@ export class World {
     requests: [],
     itemChanges: [],
     teamChanges: [],
+    /** The operator's deploys, each with the switches as they then stood. */
+    deploys: [],
     /** Each revision of a comment that a person made; all others are the service's. */
     byPeople: new Set(),
     /** What the service posted, each with the call that carried it. */
@@ -30,15 +39,18 @@ export class World {
     slackPosts: [],
     deletedAt: new Map(),
     hiddenAt: new Map(),
+    dismissals: new Map(),
     /** When a delivery about something was first acknowledged. */
     heardAt: new Map(),
     calls: [],
     troubles: [],
     errors: [],
   };
+  switches = SWITCHES;
   timeline = [];
   /** The oracle's own reads are never cut short. */
   observing = false;
+  #credentials;
   #startedAt = this.clock.now;
 
   constructor(settings, { storage, schema, privateKey }) {
@@ -57,7 +69,19 @@ export class World {
     worlds %= 65_535;
     this.calls = new Calls(this);
     this.platform = new Platform(this, storage);
-    this.env = { ...this.platform.bindings, ...this.#variables() };
+    this.#credentials =
+      settings.mode === "app"
+        ? { GITHUB_APP_ID: String(this.github.app.id), GITHUB_APP_PRIVATE_KEY: privateKey }
+        : { GITHUB_TOKEN: this.github.credentials.personalToken(alice) };
+    this.env = this.#variables();
+  }
+
+  /** Deploys with one setting changed. */
+  flip(setting) {
+    this.switches = { ...this.switches, [setting]: !this.switches[setting] };
+    this.truth.deploys.push({ at: this.clock.now, ...this.switches });
+    this.env = this.#variables();
+    this.platform.deploy();
   }
 
   async request(method, path, body = "", headers = {}) {
@@ -90,25 +114,26 @@ export class World {
       for (const comment of this.issue.comments.filter(isNew)) {
         const [, marker] = /<!-- tickmark:gate (.*?) -->/.exec(comment.body) ?? [];
         const [, envelope] = /<!-- tickmark:event (.*?) -->/.exec(comment.body) ?? [];
-        posts.push({ comment, call, ...JSON.parse(marker ?? envelope ?? "{}") });
+        const role = marker ? "gate" : Object.keys(ROLES).find((name) => ROLES[name].test(comment.body));
+        posts.push({ comment, call, role, ...JSON.parse(marker ?? envelope ?? "{}") });
       }
     }
-    for (const status of this.repository.statuses) status.at ??= this.clock.now;
+    for (const status of this.repository.statuses) status.call ??= call;
     if (call.method === "chat.postMessage") {
       const message = structuredClone([...this.slack.messages.values()].at(-1));
-      const [, gate, round] = /`([\w-]+)`.*\nRound (\d+)/.exec(message.blocks?.[0].text.text) ?? [];
+      const [, gate, round] = /`([\w-]+)`.*\n.*Round (\d+)/.exec(message.blocks?.[0].text.text) ?? [];
       slackPosts.push({ message, call, gate, round: Number(round) });
     }
   }
 
   #variables() {
-    const { mode, lookups, callback, settleSeconds, reconcileSeconds } = this.settings;
+    const { lookups, callback, settleSeconds, reconcileSeconds } = this.settings;
     const [aliceEntry, bobEntry] = defaultConfig.authorizedUsers;
-    const byLookup = [aliceEntry, bobEntry, { team: TEAM }, { permission: "maintain" }];
+    const { carol, policy, gates, repository } = this.switches;
+    const carolEntry = lookups ? { permission: "maintain" } : "carol";
     return {
-      ...(mode === "app"
-        ? { GITHUB_APP_ID: String(this.github.app.id), GITHUB_APP_PRIVATE_KEY: this.github.app.privateKey }
-        : { GITHUB_TOKEN: this.github.credentials.personalToken(alice) }),
+      ...this.platform.bindings,
+      ...this.#credentials,
       API_TOKEN: SECRET,
       GITHUB_WEBHOOK_SECRET: SECRET,
       SLACK_SIGNING_SECRET: SECRET,
@@ -118,7 +143,10 @@ export class World {
       SLACK_API_URL: this.urls.slack,
       CONFIG: {
         ...defaultConfig,
-        ...(lookups && { authorizedUsers: byLookup }),
+        repositories: repository ? defaultConfig.repositories : ["acme/gadgets"],
+        authorizedUsers: [aliceEntry, bobEntry, ...(lookups ? [{ team: TEAM }] : []), ...(carol ? [carolEntry] : [])],
+        policies: policy ? POLICIES : {},
+        gates: { enabled: gates },
         ...(callback && { callbackUrl: this.urls.callback }),
         settleSeconds,
         reconcileSeconds,

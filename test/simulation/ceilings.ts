@@ -1,0 +1,30 @@
+// An excuse that is needed more often than this may be hiding a fault, so the run fails.
+
+/** For every 1,000 histories. */
+export const CEILINGS = {
+  tie: 20,
+  "reply-gone": 20,
+  "tick-gone": 30,
+  "closing-gone": 10,
+  "delivery-lost": 10,
+  "lag-hid-answer": 10,
+  "lag-hid-record": 20,
+  "lag-doubled-post": 20,
+  "tick-on-spare-copy": 10,
+  "slack-told-us-late": 30,
+  "slack-told-twice": 50,
+  "refusal-only-in-log": 10,
+  "standing-changed": 20,
+  "repository-left": 50,
+};
+
+/** A short run gets the allowance of this many histories, since a few seeds can be unlucky. */
+const FEWEST_RUNS = 500;
+
+/** A sentence for each excuse that was used too often. One that has no ceiling may not be used at all. */
+export function overCeiling(excused = {}, runs) {
+  return Object.entries(excused).flatMap(([name, times]) => {
+    const most = Math.ceil(((CEILINGS[name] ?? 0) * Math.max(runs, FEWEST_RUNS)) / 1000);
+    return times > most ? [`the excuse ${name} was used ${times} times, and its ceiling for this run is ${most}.`] : [];
+  });
+}

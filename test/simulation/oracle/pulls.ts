@@ -1,0 +1,79 @@
+// Gates that follow a pull request's head: what outdates a round, second thoughts, and the commit status.
+import { addresses, isTyped, isVerdict, objects, precedes, second } from "./facts.ts";
+import { wasEverOff } from "./people.ts";
+
+/** An objection to a pass that names the gate or is a review's verdict, or the objector's own approval. */
+export function isSecondThought(act, round) {
+  if (!round.decision || !round.request.followHead || round.kind !== "approval") return false;
+  if (!addresses(act, round) || !(isVerdict(act) || (isTyped(act) && act.phrase.outcome))) return false;
+  if (round.decision.passed) return objects(act) && (isVerdict(act) || !!act.phrase.gate);
+  const [objection] = round.answers.at(-1).acts;
+  return !objects(act) && act.who === objection?.who && !precedes(act, objection);
+}
+
+/** The changes of base and the reopenings that certainly came after the round had looked at the pull request. */
+export const restartsAfter = ({ itemChanges }, { viewed }) =>
+  itemChanges.filter(({ type, at }) => ["edited", "reopened"].includes(type) && second(at) > second(viewed.until));
+
+/** A delivery told of the change, or a read showed what it left. */
+export function isKnown(facts, { type, at }, isLasting) {
+  if (wasEverOff(facts, "repository", at, facts.quiet.until)) return false;
+  const showsIt = ({ servedAt, confirmed }) => confirmed && at < servedAt && servedAt < facts.quiet.until;
+  return facts.heardAt.has(`${type} ${at}`) || (isLasting && facts.reads.some(showsIt));
+}
+
+/** Whether the service must know that the base was changed, or the pull request reopened, under this round. */
+export function isKnownToRestart(facts, round) {
+  const retargets = facts.itemChanges.filter(({ type, at }) => type === "edited" && at >= round.viewed.from);
+  const restarts = restartsAfter(facts, round);
+  // There are two bases, so an odd number of changes leaves the other one.
+  const lasting = retargets.length % 2 === 1 && restarts.includes(retargets[0]) && retargets.at(-1);
+  return restarts.some((change) => isKnown(facts, change, change === lasting));
+}
+
+/** Once faults stop, no commit shows `success` unless its gate's current round passed for exactly that change. */
+export function* neverWronglyGreen(facts, excuse) {
+  const { statuses, rounds, issue, itemChanges } = facts;
+  const latest = new Map(statuses.map((status) => [`${status.context} ${status.sha}`, status]));
+  for (const status of statuses.filter(({ state }) => state === "success")) {
+    const { context, sha, call } = status;
+    const queued = itemChanges.find(({ queueCommit }) => queueCommit === sha);
+    const head = queued?.head ?? sha;
+    const own = rounds.filter(({ name }) => context === `tickmark/${name}`);
+    const passedIt = ({ decision, request, digest }) => decision?.passed && request.followHead && digest === head;
+    const where = `${context} on ${queued ? "the queue's commit for " : ""}${head.slice(0, 7)}`;
+    if (!own.some((round) => passedIt(round) && round.endedAt <= call.sentAt))
+      yield `${where} was green before a pass.`;
+    // A commit that has left the queue is thrown away.
+    if (latest.get(`${context} ${sha}`) !== status || (queued && sha !== issue.queueCommit)) continue;
+
+    const current = own.at(-1);
+    if (!passedIt(current)) yield `${where} is green, and ${current.label} did not pass for it.`;
+    else if (head === issue.head && issue.closedAt === null && restartsAfter(facts, current).length > 0) {
+      if (isKnownToRestart(facts, current)) yield `${where} is green after a new base or a reopening.`;
+      else
+        excuse(
+          wasEverOff(facts, "repository", current.openedAt, facts.quiet.until) ? "repository-left" : "delivery-lost",
+        );
+    }
+  }
+}
+
+/** The head of a current round shows its state, and so does the queue's commit. */
+export function* statusesShown(facts, round) {
+  const { statuses, issue, itemChanges, heardAt, quiet } = facts;
+  const { name, state, decision, digest, label } = round;
+  const stateOf = (commit) =>
+    statuses.findLast(({ sha, context }) => sha === commit && context === `tickmark/${name}`)?.state;
+  const expected = decision ? (decision.passed ? "success" : "failure") : "pending";
+  // Where a repository has left the settings, nothing more turns green.
+  if (decision?.passed && wasEverOff(facts, "repository", round.endedAt, quiet.until)) return;
+  if (stateOf(digest) !== expected) yield `${label} is ${state}, and its commit shows ${stateOf(digest)}.`;
+
+  const entry = issue.queueCommit && itemChanges.find(({ queueCommit }) => queueCommit === issue.queueCommit);
+  const toldAt = entry && heardAt.get(`checks_requested ${entry.at}`);
+  const isOwed = toldAt > round.openedAt && digest === issue.head && state !== "cancelled";
+  if (isOwed && !restartsAfter(facts, round).length && stateOf(issue.queueCommit) !== expected) {
+    yield `${label} is ${state}, and the queue's commit shows ${stateOf(issue.queueCommit)}.`;
+  }
+}
