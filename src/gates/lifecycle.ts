@@ -19,7 +19,15 @@ import {
 
 /** Somewhere outside that must learn of a change to a round. */
 export type Effect =
-  "status" | "comment" | "announcement" | "index" | "listing" | "thread-notice" | "callback" | "reminder";
+  | "status"
+  | "comment"
+  | "announcement"
+  | "index"
+  | "listing"
+  | "opening-notice"
+  | "ending-notice"
+  | "callback"
+  | "reminder";
 
 export interface Transition {
   round: Round;
@@ -119,7 +127,7 @@ export function open({ item, cause, ...asked }: NextRound, occasion: Occasion): 
     log: { judgedEdits: [], refusals: [], told: [], ignored: [], deletions: 0, readAfterEnd: false },
   };
   const opened: NewEvent = { type: "gate.opened", ...id, ...(cause === "request" && { by: requestedBy }) };
-  return { round, events: [opened], effects: [...SHOW, "listing", "thread-notice"] };
+  return { round, events: [opened], effects: [...SHOW, "listing", "opening-notice"] };
 }
 
 /** `by` is the caller that cancelled it. */
@@ -127,7 +135,7 @@ export function end(round: Round, how: End, now: Moment, by?: Requester): Transi
   return {
     round: { ...round, life: { ...how, ...now } },
     events: [endEvent(round, how, by)],
-    effects: [...SHOW, "listing", "thread-notice", "callback"],
+    effects: [...SHOW, "listing", "ending-notice", "callback"],
   };
 }
 

@@ -6,7 +6,7 @@ import type { Config } from "../config/config.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { MINUTE } from "../time.ts";
 import { type Budget, UpstreamError, withTimeout } from "../upstream.ts";
-import { failureOf, hasStatus, RATE_LIMITED } from "./failure.ts";
+import { failureOf, hasStatus } from "./failure.ts";
 
 type Request = typeof request;
 type Parameters = Record<string, unknown>;
@@ -109,8 +109,9 @@ export class GitHub {
         ? this.#call(credential.token, shape, work)
         : this.#asInstallation(shape, work));
     } catch (error) {
-      if (error instanceof UpstreamError && error.message === RATE_LIMITED)
-        rateLimits.set(this.#quota, error.cause.rateLimitedUntil ?? 0);
+      const { rateLimitedUntil, status = 0 } = error instanceof UpstreamError ? error.cause : {};
+      // A server error's Retry-After says nothing about the quota.
+      if (rateLimitedUntil && status < 500) rateLimits.set(this.#quota, rateLimitedUntil);
       throw error;
     }
   }

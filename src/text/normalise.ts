@@ -10,6 +10,7 @@ const HYPHENS = /(?![—―])[\p{Pd}−⁃]/gu;
 export const withoutInvisible = (text: string): string => text.replace(/\p{Default_Ignorable_Code_Point}/gu, "");
 
 export function normalise(text: string): string {
+  if (!/[^\t-\r -~]/.test(text)) return text;
   return withoutInvisible(text)
     .replace(QUESTION_MARKS, "?")
     .normalize("NFKC")

@@ -4,7 +4,7 @@ import { itemKey } from "../objects.ts";
 import type { Press } from "../slack/inbound.ts";
 import type { Context } from "./context.ts";
 import { noticeEntry } from "./effects/entries.ts";
-import { readRecord } from "./slack-intake.ts";
+import { readRecord } from "./reading.ts";
 import type { SlackRecord } from "./store/records.ts";
 
 /** Words are kept in the inbox, and in Slack records until they are judged. Returns how many texts were removed. */

@@ -154,12 +154,13 @@ function entriesFor({ store, config }: Context, round: Round, effect: Effect): N
         entries.reminderEntry(round),
         ...channels().map((channel) => entries.roundNoticeEntry(round, channel, "reminder")),
       ];
-    case "thread-notice": {
+    case "opening-notice":
+      return channels()
+        .filter((channel) => channel !== slackChannel)
+        .map((channel) => entries.roundNoticeEntry(round, channel, "opened"));
+    case "ending-notice": {
       const ending = endingOf(round);
-      if (!ending)
-        return channels().flatMap((channel) =>
-          channel === slackChannel ? [] : [entries.roundNoticeEntry(round, channel, "opened")],
-        );
+      if (!ending) return [];
       const text = `${round.name}, round ${round.round}: ${describeEnd(ending, String)}.`;
       return channels().map((channel) => entries.noticeEntry({ channel, threadTs: null }, text));
     }

@@ -1,13 +1,12 @@
 // Where a Slack message goes. It answers no gate here: that is for a sync, once its record is on the ledger.
 import { type Config, coversRepository } from "../config/config.ts";
 import { type Account, isAccount } from "../gates/eligibility.ts";
-import { kindOf } from "../gates/kinds/index.ts";
 import { roundsOf } from "../gates/kinds/kind.ts";
-import { NO_READING, type Reading, readReply, type Surroundings } from "../gates/reply.ts";
+import { type Reading, readReply, type Surroundings } from "../gates/reply.ts";
 import { decisionOf, followsHead, isOpen } from "../gates/round.ts";
 import { log } from "../log.ts";
 import { classify, type GateRead, type Grant } from "../slack/classification.ts";
-import { type Press, type SlackMessage, timeOf } from "../slack/inbound.ts";
+import { type SlackMessage, timeOf } from "../slack/inbound.ts";
 import { startsWithPhrase } from "../text/phrases.ts";
 import { iso } from "../time.ts";
 import type { Context } from "./context.ts";
@@ -51,18 +50,14 @@ export function route(context: Context, message: SlackMessage, account: Account)
   const { gate, surroundings } = readGate(context, timeOf(message.ts));
   const lines = press ? [] : slackLines(message);
   const reading = readReply(lines, writtenInSlack(message), surroundings);
-  const grants = config.slack.channels[message.channel]?.publish ?? [];
+  const grants = grantsOf(config, message.channel);
   const { kind, granted } = press
     ? { kind: "gate.feedback" as const, granted: grants.includes("gate.feedback") }
     : classify(reading.hasKeyword, hasSecondThoughts(reading) ? "open" : gate, grants);
   store.events.add({ type: "channel.reply_received", ...senderOf(message), actor: account.github, kind, gate });
-  const tell = (what: string, grant: Grant) => {
-    const text = `A message by ${account.github} ${what}: this channel does not hold the ${grant} grant. Say it on GitHub instead.`;
-    store.outbox.enqueue(noticeEntry(message, text));
-  };
   if (!granted) {
     drop(context, message, "not-granted");
-    tell("was dropped", kind);
+    tellOfMissingGrant(context, message, `A message by ${account.github} was dropped`, kind);
     return;
   }
 
@@ -74,45 +69,42 @@ export function route(context: Context, message: SlackMessage, account: Account)
   }
   const isAnswer = gate === "open" && (press !== null || reading.attempts.some((attempt) => "round" in attempt));
   keep(context, { ...message, key: recordKey(message), account, kind, isAnswer, commentId: null });
-  if (kind !== "work-item.reply") return;
+  if (kind === "work-item.reply") deliverPlainReply(context, message, account.github, reading, gate);
+}
 
-  const { text } = message;
+/** A sync never sees a plain reply, so it reaches the inbox from here, and its writer hears from here if it was meant as an answer. */
+function deliverPlainReply(
+  context: Context,
+  message: SlackMessage,
+  actor: string,
+  reading: Reading,
+  gate: GateRead,
+): void {
+  const { store, config } = context;
+  const { text, ts, channel } = message;
   store.messages.add({
-    at: iso(timeOf(message.ts)),
+    at: iso(timeOf(ts)),
     kind: "reply",
     command: null,
-    actor: account.github,
+    actor,
     source: "slack",
     text,
     comment: null,
   });
-  // A sync never sees a plain reply, so the member hears from here if it was meant as an answer.
   const meantFor = [...reading.attempts.flatMap(roundsOf), ...reading.withdrawals];
-  if (grants.includes("gate.feedback")) {
-    if (meantFor.length) refuse(store, meantFor, origin, "stale-round");
+  if (grantsOf(config, channel).includes("gate.feedback")) {
+    if (meantFor.length) refuse(store, meantFor, { actor, via: "slack", slack: message }, "stale-round");
   } else if (meantFor.length || (gate === "unknown" && startsWithPhrase(text))) {
-    tell("did not count as an answer", "gate.feedback");
+    tellOfMissingGrant(context, message, `A message by ${actor} did not count as an answer`, "gate.feedback");
   }
 }
 
-/** What a stored message or press says, as things stand. */
-export function readRecord(context: Context, record: SlackRecord): Reading {
-  const { press, text } = record;
-  if (!press) return readReply(slackLines(record), writtenInSlack(record), surroundingsAt(context, timeOf(record.ts)));
-  const round = context.store.rounds.find(press);
-  const button = buttonOf(context, press);
-  if (!round || !button) return NO_READING;
-  return { ...NO_READING, attempts: [{ round, named: true, outcome: (text && button.withReason) || button.outcome }] };
-}
+const grantsOf = ({ slack }: Config, channel: string): Grant[] => slack.channels[channel]?.publish ?? [];
 
-/** The reply that a press stands for. */
-export function pressedWords(context: Context, press: Press): string {
-  return buttonOf(context, press)?.words(context.store.rounds.get(press)) ?? "";
-}
-
-function buttonOf({ store }: Context, press: Press) {
-  const round = store.rounds.find(press);
-  return round && kindOf(round.question).buttons.find(({ outcome }) => outcome === press.outcome);
+function tellOfMissingGrant({ store }: Context, message: SlackMessage, what: string, grant: Grant): void {
+  store.outbox.enqueue(
+    noticeEntry(message, `${what}: this channel does not hold the ${grant} grant. Say it on GitHub instead.`),
+  );
 }
 
 function keep({ store }: Context, record: SlackRecord): void {

@@ -1,3 +1,4 @@
+import { commitOf, tellTwins } from "./commits.ts";
 import type { Context } from "./context.ts";
 import { cancelAll } from "./rounds.ts";
 import { listUnder } from "./track.ts";
@@ -10,9 +11,13 @@ export function startUp(context: Context): void {
   // Turning gates off ends the open ones, so that a sync agrees with Slack's reading that there are none.
   if (!config.gates.enabled && store.rounds.open().length) store.transaction(() => cancelAll(context, "disabled"));
   if (item.listedAs !== null) return;
-  // Release 0.1.0 had no owner's index, and did not note which keyword a comment shows.
+  // Release 0.1.0 had no owner's index, did not note which keyword a comment shows, and told no twin of its status.
   store.transaction(() => {
     listUnder(store, item.repository);
     for (const round of store.rounds.open()) store.rounds.put({ ...round, keyword: config.keywords.execute ?? null });
+    for (const round of store.rounds.live()) {
+      const sha = commitOf(round, item);
+      if (sha) tellTwins(store, round, sha);
+    }
   });
 }
