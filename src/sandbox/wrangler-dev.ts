@@ -16,6 +16,7 @@ export interface RunningWorker {
 export const RUNTIME = {
   compatibility_date: "2026-04-26",
   compatibility_flags: ["nodejs_compat", "global_fetch_strictly_public"],
+  minify: true,
   durable_objects: {
     bindings: [
       { name: "WORK_ITEM", class_name: "WorkItem" },

@@ -10,12 +10,15 @@ export type PendingDoorbell = Doorbell & {
 
 export class Doorbells {
   readonly #db: Database;
+  /** Every step of the driver looks at them all, so they are kept until they change. */
+  #kept: Readonly<PendingDoorbell>[] | undefined;
 
   constructor(db: Database) {
     this.#db = db;
   }
 
   add(doorbell: Doorbell): void {
+    this.forget();
     this.#db.run(
       "INSERT INTO doorbells (tried, data) VALUES (0, ?)",
       JSON.stringify({ ...doorbell, rungAt: Date.now() }),
@@ -24,10 +27,11 @@ export class Doorbells {
 
   /** Those not yet tried come first. They are sorted here, since SQLite would bill each row twice for it. */
   all(): PendingDoorbell[] {
-    return this.#db
+    this.#kept ??= this.#db
       .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells ORDER BY id")
       .sort((a, b) => a.tried - b.tried)
       .map(({ id, tried, data }) => ({ ...JSON.parse(data), id, tried: tried === 1 }));
+    return [...this.#kept];
   }
 
   about(commentId: number): PendingDoorbell[] {
@@ -45,8 +49,15 @@ export class Doorbells {
     this.#change("DELETE FROM doorbells", doorbells);
   }
 
+  /** Call it when a transaction is rolled back. */
+  forget(): void {
+    this.#kept = undefined;
+  }
+
   #change(statement: string, doorbells: PendingDoorbell[]): void {
     const ids = doorbells.map(({ id }) => id);
-    if (ids.length) this.#db.run(`${statement} WHERE id IN (SELECT value FROM json_each(?))`, JSON.stringify(ids));
+    if (!ids.length) return;
+    this.forget();
+    this.#db.run(`${statement} WHERE id IN (SELECT value FROM json_each(?))`, JSON.stringify(ids));
   }
 }

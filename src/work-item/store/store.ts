@@ -59,6 +59,7 @@ export class Store {
       result = this.#db.transaction(work);
     } catch (error) {
       this.item.forget();
+      this.doorbells.forget();
       throw error;
     }
     this.#onCommit();
