@@ -25,8 +25,7 @@ export async function readGate(context: Context, item: ItemName, name: string, q
   const read = async (round?: number) => unwrap<Gate>(await call((stub) => stub.gate(name, round)));
   const gate = await read(query.round);
   if (gate.state !== "open" || !query.wait) return gate;
-  await waitFor(call, { round: { name, round: gate.round } }, query.wait);
-  return read(gate.round);
+  return (await waitFor(call, { round: { name, round: gate.round } }, query.wait)) ?? read(gate.round);
 }
 
 export async function cancel(context: Context, item: ItemName, name: string, { round }: RoundQuery): Promise<Gate> {

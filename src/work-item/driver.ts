@@ -79,7 +79,7 @@ export class Driver {
     this.#wake();
   }
 
-  /** Lets callers who have just been woken read first. An answer waits for every write that is made before it. */
+  /** Lets callers who have just been woken have their answer first. It waits for every write that is made before it. */
   giveWay(): void {
     this.#pause = new Promise((resolve) => setTimeout(resolve, GIVE_WAY));
   }

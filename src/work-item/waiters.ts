@@ -1,10 +1,14 @@
 // Callers wait on hibernating sockets, so that the object holds no request and no timer, and is not billed meanwhile.
-// A socket carries no news. Its closing only says "read again", so losing one loses nothing.
-import { isOpen } from "../gates/round.ts";
+// Whoever loses a socket connects again and is told if the wait is over, so nothing is lost with it.
+import type { Gate } from "../api/gate.ts";
+import { isOpen, type RoundId } from "../gates/round.ts";
 import type { Tables } from "./store/store.ts";
 import { INBOX_TOPIC, roundTopic, type Watch } from "./topics.ts";
 
 type Sockets = Pick<DurableObjectState, "acceptWebSocket" | "getWebSockets">;
+
+/** In characters, and so under 1 MiB. A larger gate is left for the caller to read. */
+const LONGEST_MESSAGE = 300_000;
 
 /** Answers with a socket, or with 204 if there is nothing left to wait for. */
 export function acceptWaiter(
@@ -16,13 +20,23 @@ export function acceptWaiter(
   if (isOver) return new Response(null, { status: 204 });
   const { 0: client, 1: server } = new WebSocketPair();
   sockets.acceptWebSocket(server, ["round" in watch ? roundTopic(watch.round) : INBOX_TOPIC]);
+  server.serializeAttachment(watch);
   return new Response(null, { status: 101, webSocket: client });
 }
 
-/** Returns whether there were any. */
-export function wakeWaiters(sockets: Sockets, topics: Set<string>): boolean {
-  const waiters = [...topics].flatMap((topic) => sockets.getWebSockets(topic));
-  for (const socket of waiters) socket.close(1000);
+/** Returns whether there were any. Those who wait for a round are sent its gate, which spares each of them a call. */
+export function wakeWaiters(sockets: Sockets, topics: Set<string>, gateOf: (id: RoundId) => Gate): boolean {
+  const groups = [...topics].map((topic) => sockets.getWebSockets(topic).filter(isConnected));
   topics.clear();
-  return waiters.length > 0;
+  for (const waiters of groups) {
+    const watch: Watch | undefined = waiters[0]?.deserializeAttachment();
+    const gate = watch && "round" in watch && JSON.stringify(gateOf(watch.round));
+    for (const socket of waiters) {
+      if (gate && gate.length <= LONGEST_MESSAGE) socket.send(gate);
+      socket.close(1000);
+    }
+  }
+  return groups.some((waiters) => waiters.length > 0);
 }
+
+const isConnected = (socket: WebSocket): boolean => socket.readyState === WebSocket.OPEN;

@@ -199,11 +199,12 @@ export class WorkItem extends DurableObject<Env> {
 
   /** Follows every transaction with no await between, so that a change and the alarm for it are stored together. */
   #afterChange(): void {
-    const wokeWaiters = wakeWaiters(this.ctx, this.#store.news);
     try {
-      if (wokeWaiters) this.#work.driver.giveWay();
-      if (this.#alarm.running) this.#work.driver.noticeChange();
-      else this.#alarm.ringBy(this.#work.driver.nextDue());
+      const { context, driver } = this.#work;
+      const { news, rounds } = this.#store;
+      if (wakeWaiters(this.ctx, news, (id) => gateOf(context, rounds.get(id)))) driver.giveWay();
+      if (this.#alarm.running) driver.noticeChange();
+      else this.#alarm.ringBy(driver.nextDue());
     } catch {
       // The change is stored, so its caller must not see a failure. The handler logs the cause and keeps trying.
       this.#alarm.ringBy(Date.now());

@@ -35,6 +35,19 @@ test.each([
   }
 });
 
+test.each([
+  ["a short answer", "approved"],
+  ["an answer too large for a socket's message", `approved\n\n${'"'.repeat(200_000)}`],
+])("a wait ends with the gate as a read would give it, after %s", async (_, text) => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval" });
+  const { answers } = await holdBoth(t);
+  t.issue.reply(alice, text);
+  await t.settle();
+  const [{ body }] = await answers;
+  expect([body.state, body]).toEqual(["decided", await t.gate("deploy")]);
+});
+
 test("a wait that runs out leaves no socket behind", async () => {
   const t = await scene();
   await t.open("spec-quiz");
