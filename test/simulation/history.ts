@@ -1,6 +1,7 @@
 // A history is plain data, and any step can be left out of it, so that a failing one can be shrunk and printed.
 import { MINUTE, SECOND } from "../../src/time.ts";
 import { channels, TEAM } from "../support/cast.ts";
+import { episodeFor } from "./episodes.ts";
 import { randomFrom } from "./random.ts";
 import { GATES, PHRASES } from "./script.ts";
 
@@ -45,12 +46,13 @@ export function historyFrom(seed) {
     settings.lookups && { changeTeam: 1 },
   );
   const { fieldsOf, callKind } = stepFields(random, settings);
-  const steps = Array.from({ length: 12 + below(30) }, (_, index) => {
+  const steps = Array.from({ length: 10 + below(26) }, (_, index) => {
     const type = index === 0 ? "open" : weighted(weights);
     const wait = chance(0.15) ? { during: callKind() } : { after: chance(0.01) ? 12 * MINUTE : pick(GAPS) };
     return { ...wait, type, ...fieldsOf[type]?.() };
   });
-  return { settings, steps };
+  const episode = chance(0.6) ? episodeFor(random, settings) : [];
+  return { settings, steps: steps.toSpliced(1 + below(steps.length), 0, ...episode) };
 }
 
 function stepFields({ chance, pick, below }, settings) {

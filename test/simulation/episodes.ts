@@ -1,0 +1,76 @@
+// Races that single steps would seldom line up. An episode falls among random steps, and under their faults.
+import { SECOND } from "../../src/time.ts";
+import { channels } from "../support/cast.ts";
+
+const gate = "deploy";
+
+/** A few steps on one approval, of a kind that the settings allow. */
+export function episodeFor({ pick, chance }, { channel, pullRequest }) {
+  const hasSlack = channel === channels.review;
+  const open = (fields) => ({
+    type: "open",
+    gate,
+    ...(hasSlack && { slackChannel: channel }),
+    ...(pullRequest && { reviews: true, followHead: true }),
+    ...fields,
+  });
+  const inSlack = (who, yes) =>
+    chance(0.5)
+      ? { type: "press", who, gate, button: yes ? 0 : 1 }
+      : { type: "say", who, phrase: yes ? "approveDeploy" : "rejectDeploy" };
+  const inWriting = (who, yes) =>
+    pullRequest && chance(0.4)
+      ? { type: "review", who, verdict: yes ? "APPROVED" : "CHANGES_REQUESTED" }
+      : { type: "reply", who, phrase: yes ? "approveDeploy" : "rejectDeploy" };
+  const no = (who) => (hasSlack && chance(0.3) ? inSlack : inWriting)(who, false);
+  const yes = (who) => {
+    if (chance(0.35)) return { type: "tick", who, gate, box: 0 };
+    return (hasSlack && chance(0.3) ? inSlack : inWriting)(who, true);
+  };
+  const outage = (call) => ({ type: "outage", call, fault: pick(["outage", "lostReply"]), ms: 40 * SECOND });
+  const hindrance = () =>
+    pick([
+      outage("read"),
+      outage("post"),
+      { type: "lag", ms: 3000 },
+      { type: "misdeliver", from: "github", how: "lose", times: 1 },
+    ]);
+
+  const episodes = [
+    () => [open(), hindrance(), no("bob"), yes("alice")],
+    () => [
+      open({ quorum: 2 }),
+      pick([inWriting("bob", true), yes("bob")]),
+      hindrance(),
+      pick([
+        { type: "takeBack", phrase: "unapprove", inSlack: chance(0.5) },
+        { type: "editReply", who: "author", phrase: "chat" },
+        { type: pick(["deleteReply", pullRequest ? "dismiss" : "hideReply"]) },
+      ]),
+      yes("alice"),
+    ],
+  ];
+  const slackRace = () => [open(), outage("post"), inSlack("bob", false), yes("alice")];
+  const lateStatus = () => [
+    open(),
+    { type: "slow", call: "status", leg: "request", ms: 25 * SECOND },
+    yes("alice"),
+    pick([no("bob"), { type: "push" }, { type: "retarget" }, open({ followHead: false, digest: "d0" })]),
+  ];
+  const secondThoughts = () => [
+    open(),
+    yes("alice"),
+    { type: "enqueue" },
+    no("bob"),
+    hindrance(),
+    inWriting("bob", true),
+  ];
+  if (hasSlack) episodes.push(slackRace, slackRace);
+  if (pullRequest) episodes.push(lateStatus, lateStatus, secondThoughts);
+
+  // The second step waits until the round has settled.
+  return pick(episodes)().map((step, index) => ({
+    after: index === 1 ? 35 * SECOND : pick([400, 1500, 3000, 3000]),
+    ...step,
+  }));
+}
