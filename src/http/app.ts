@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { TrieRouter } from "hono/router/trie-router";
 import { configOf } from "../config/config.ts";
 import type { Env } from "../env.ts";
 import { Problem } from "../problem.ts";
@@ -23,7 +24,8 @@ const routes = [
   healthRoutes,
 ].flat();
 
-export const app = new Hono<{ Bindings: Env }>();
+// The default router compiles every route during the first request, which has little CPU time to spare.
+export const app = new Hono<{ Bindings: Env }>({ router: new TrieRouter() });
 
 // A faulty setting stops every route.
 app.use((http, next) => {
@@ -33,7 +35,12 @@ app.use((http, next) => {
 
 for (const { method, path, handle } of routes) app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handle);
 app.all("/mcp", serveMcp);
-app.get("/openapi.json", async (http) => http.json((await import("./openapi.ts")).documentOf(routes)));
+
+let openApi: object | undefined;
+app.get("/openapi.json", async (http) => {
+  openApi ??= (await import("./openapi.ts")).documentOf(routes);
+  return http.json(openApi);
+});
 
 app.notFound(async (http) => {
   if (http.req.path.startsWith("/v1/")) await contextOf(http);

@@ -65,7 +65,8 @@ export class WorkItem extends DurableObject<Env> {
       const readAt = Math.max(pacedAt(item), item.rateLimitedUntil);
       this.#alarm.ringBy(readAt);
       if (this.#alarm.running) this.#work.driver.noticeDoorbell();
-      else if (readAt <= Date.now()) this.hurry();
+      // With nobody waiting, the alarm is soon enough, and in a flood it gathers more doorbells into one read.
+      else if (readAt <= Date.now() && this.ctx.getWebSockets().length > 0) this.hurry();
     }
   }
 
