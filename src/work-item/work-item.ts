@@ -36,7 +36,6 @@ export class WorkItem extends DurableObject<Env> {
   readonly #store = new Store(this.ctx.storage, () => this.#afterChange());
   readonly #alarm = new Alarm(this.ctx.storage);
   #started: { context: Context; driver: Driver } | undefined;
-  #run = Promise.resolve();
 
   /** Not in the constructor: if that threw on a bad setting, the alarm would soon be dropped. */
   get #work(): { context: Context; driver: Driver } {
@@ -62,17 +61,9 @@ export class WorkItem extends DurableObject<Env> {
     else {
       store.doorbells.add(doorbell);
       if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
-      const readAt = Math.max(pacedAt(item), item.rateLimitedUntil);
-      this.#alarm.ringBy(readAt);
-      if (this.#alarm.running) this.#work.driver.noticeDoorbell();
-      // With nobody waiting, the alarm is soon enough, and in a flood it gathers more doorbells into one read.
-      else if (readAt <= Date.now() && this.ctx.getWebSockets().length > 0) this.hurry();
+      this.#alarm.ringBy(Math.max(pacedAt(item), item.rateLimitedUntil));
+      this.#work.driver.noticeDoorbell();
     }
-  }
-
-  /** Starts what is due without waiting for the alarm. That stays set, and takes over after a crash. */
-  protected hurry(): void {
-    void this.#drive();
   }
 
   hear(message: SlackMessage): void {
@@ -164,17 +155,7 @@ export class WorkItem extends DurableObject<Env> {
     socket.close(1000);
   }
 
-  override alarm(): Promise<void> {
-    return this.#drive();
-  }
-
-  /** An alarm that rings during a run joins it, and so lasts as long. */
-  #drive(): Promise<void> {
-    if (!this.#alarm.running) this.#run = this.#runDriver();
-    return this.#run;
-  }
-
-  async #runDriver(): Promise<void> {
+  override async alarm(): Promise<void> {
     this.#alarm.begin();
     try {
       await this.#work.driver.run();

@@ -38,10 +38,6 @@ function controlled(Base, binding) {
       const id = ctx.id.toString();
       builds.set(id, (builds.get(id) ?? 0) + 1);
     }
-    /** On the controlled clock no read starts until the test runs the alarm. */
-    hurry() {
-      if (clock === null) super.hurry();
-    }
     async harnessFire() {
       await this.alarm({ retryCount: 0, isRetry: false });
     }
