@@ -39,11 +39,17 @@ export function roundsInView(rounds: Round[], written: Written): Round[] {
 /** The rounds that an answer which names no gate may have been too early or too late for, latest first. */
 export function roundsMissed(rounds: Round[], { at }: Written): Round[] {
   const lastEnd = Math.max(...rounds.map(({ life }) => (life.state === "open" ? 0 : life.at)));
-  const isRecent = ({ life, current }: Round) =>
-    life.state === "open" || (life.state === "decided" ? current : life.at >= Math.min(at, lastEnd));
+  const isRecent = (round: Round, { life } = round) =>
+    life.state === "open" ||
+    (life.state === "decided" ? wasCurrent(round, rounds, at) : life.at >= Math.min(at, lastEnd));
   return rounds
     .filter((round) => isRecent(round) && round.opening.at <= at)
     .sort((a, b) => b.opening.seq - a.opening.seq);
+}
+
+/** No later round of its gate had opened by that second, whatever has opened since. */
+export function wasCurrent({ name, round, current }: Round, rounds: Round[], at: number): boolean {
+  return current || rounds.some((next) => next.name === name && next.round === round + 1 && next.opening.at > at + 999);
 }
 
 export const isJustOver = ({ life }: Round, at: number): boolean => life.state === "open" || at - life.at < AFTERMATH;

@@ -12,8 +12,15 @@ import type { SlackRecord } from "./store/records.ts";
 
 /** The item's gates as someone writing at this time could know them. */
 export function surroundingsAt({ store, config }: Context, at: number): Surroundings {
+  const around = store.rounds.around(at - AFTERMATH);
+  // The writer knew nothing of a round that has opened since, and was looking at the one before it.
+  const before = around
+    .filter(({ opening }) => opening.at > at)
+    .map(({ name, round }) => ({ name, round: round - 1 }))
+    .filter((id) => id.round > 0 && !around.some(({ name, round }) => name === id.name && round === id.round))
+    .map((id) => store.rounds.get(id));
   return {
-    rounds: store.rounds.around(at - AFTERMATH),
+    rounds: [...before, ...around].sort((a, b) => a.opening.seq - b.opening.seq),
     currentRound: (name) => store.rounds.current(name),
     keywords: config.keywords,
     appLogin: store.item.get().appLogin,

@@ -91,3 +91,19 @@ test("an earlier rejection that Slack delivers while an approver is being looked
   await t.advance(MINUTE);
   expect((await t.gate("deploy")).decision).toMatchObject({ passed: false, attestedBy: "bob" });
 });
+
+test.for([
+  ["a reply", (t) => t.issue.reply(bob, "reject deploy: not today")],
+  ["a review", (t) => t.issue.review(bob, "CHANGES_REQUESTED")],
+])("a second thought in %s is refused aloud when the next round opens before it is read", async ([, object]) => {
+  const t = await scene({ pullRequest: true });
+  const comment = await t.open("deploy", { kind: "approval", followHead: true, reviews: true });
+  comment.tick(alice);
+  await t.advance(20 * MINUTE);
+  object(t);
+  await t.jump(5 * SECOND);
+  await t.api("PUT", "gates/deploy", { kind: "approval" });
+  await t.advance(MINUTE);
+  expect(await t.refusals()).toEqual([{ actor: "bob", reason: "stale-round" }]);
+  expect(t.told(bob)).toContain("the round had ended");
+});

@@ -8,7 +8,7 @@ import { GATES, PHRASES } from "./script.ts";
 /** Every history has the first group. Each of the others is in about half, so that rare mixtures get their turn. */
 const STEP_WEIGHTS = [
   { open: 5, openIfEnded: 16, tick: 20, reply: 16, cancel: 1, sync: 1, readInbox: 1 },
-  { untick: 7, alter: 5, resave: 2, copy: 2, eraseRevision: 2 },
+  { untick: 7, alter: 5, resave: 2, fidget: 3, copy: 2, eraseRevision: 2 },
   { deleteComment: 2, deleteReply: 2, editReply: 3, hideReply: 1 },
   { close: 2, reopen: 2 },
   { takeBack: 7 },
@@ -106,6 +106,7 @@ function stepFields({ chance, pick, below }, settings) {
     untick: onBox,
     alter: () => ({ ...onComment(), how: pick(["reword", "rewordAndTick", "undo"]) }),
     resave: onComment,
+    fidget: () => ({ ...onBox(), who: "walter" }),
     copy: onComment,
     eraseRevision: () => ({ gate: pick(gates), revision: below(3) }),
     deleteComment: onComment,

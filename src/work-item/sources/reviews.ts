@@ -4,7 +4,7 @@ import { kindOf } from "../../gates/kinds/index.ts";
 import { type Attempt, roundsOf } from "../../gates/kinds/kind.ts";
 import { isWorthJudgingLate, type Reading } from "../../gates/reply.ts";
 import { isOpen, type Round } from "../../gates/round.ts";
-import { isJustOver, roundsInView, type Written } from "../../gates/timeline.ts";
+import { isJustOver, roundsInView, type Written, wasCurrent } from "../../gates/timeline.ts";
 import type { Review } from "../../github/thread.ts";
 import { readProse } from "../../text/prose.ts";
 import { readLines, surroundingsAt } from "../reading.ts";
@@ -111,8 +111,10 @@ function verdictsOf(
   const { id, nodeId, submittedAt: at, url: comment } = review;
   const { rounds } = surroundingsAt(read, at);
   const inView = roundsInView(rounds, written);
-  const others = rounds.filter((round) => round.current && !inView.some(({ name }) => name === round.name));
-  return [...inView, ...others].flatMap((round) => {
+  const others = rounds.filter(
+    (round) => wasCurrent(round, rounds, at) && !inView.some(({ name }) => name === round.name),
+  );
+  const verdicts = [...inView, ...others].flatMap((round) => {
     const outcome = round.question.reviews && kindOf(round.question).review?.(verdict, hasBody);
     if (!outcome) return [];
     const isLive = round.question.followHead || isOpen(round) || isJustOver(round, at);
@@ -133,6 +135,8 @@ function verdictsOf(
     };
     return [{ ...onItsCommit(read, { ...candidate, via: "review", names: "round" }, review), round }];
   });
+  // One for each gate, and the latest round's.
+  return [...new Map(verdicts.map((each) => [each.round.name, each])).values()];
 }
 
 /** GitHub moves an old approval to a new head, so this test is needed as well as that of the time, and not instead of it. */

@@ -1,6 +1,7 @@
 // Whether an act came in time, and what the service could have known. "Maybe" and "surely" differ only by a tie.
 import { MINUTE, SECOND } from "../../../src/time.ts";
 import { isTyped, ledgerCommentOf, NEVER, precedes, second } from "./facts.ts";
+import { wasEverOff } from "./people.ts";
 
 /** How long answers wait behind a delivery that reads do not show. */
 export const HOLD = 10 * SECOND;
@@ -90,6 +91,7 @@ export function surelyRead(facts, { visibleAt }, until) {
 function isClear(facts, read) {
   const { sentAt, servedAt, confirmed } = read;
   if (!confirmed || wasTroubled(facts, sentAt, servedAt + HOLD)) return false;
+  if (wasEverOff(facts, "repository", sentAt, servedAt + HOLD)) return false;
   const lags = ({ at, visibleAt }) => at <= servedAt && servedAt < visibleAt;
   const written = [...facts.posts, ...facts.acts].flatMap(({ comment }) => comment?.revisions ?? []);
   const isUnrecorded = (act) =>

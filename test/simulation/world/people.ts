@@ -77,6 +77,10 @@ export function peopleIn({ truth, issue, github, slack, clock }) {
   const people = {
     tick: onBox("tick"),
     untick: onBox("untick"),
+    /** Makes a long history, which the service reads in another way. */
+    fidget(step) {
+      for (let times = 0; times < 5; times++) for (const action of [people.tick, people.untick]) action(step);
+    },
     resave: onGateComment((comment, who) => comment.edit(who, comment.body.replace(/\r?\n/g, "\r\n"))),
     alter: onGateComment((comment, who, { how }) => {
       const reworded = comment.body.replace(/^(- \[.\] .*?)( or not)?(\r?)$/m, how === "undo" ? "$1$3" : "$1 or not$3");
