@@ -39,12 +39,15 @@ const { quick, json, only } = new Command("bench")
 const scripts = await buildScripts();
 const figures = {};
 const tables = [];
+// Also when a measure fails, so that the earlier ones' results are not lost. The JSON is whole or absent.
+process.on("exit", (code) => {
+  if (Object.keys(figures).length > 0) tables.unshift(targetsTable(figures));
+  if (!json) console.log([hardware(), ...tables].join("\n\n"));
+  else if (code === 0) console.log(JSON.stringify(figures));
+});
 for (const name of only ?? Object.keys(quick ? HEADLINE : ALL)) {
   if (!json) console.error(`${Math.round(process.uptime())} s: measuring ${name}`);
   const result = await ALL[name]({ scripts, quick });
   Object.assign(figures, result.figures);
   tables.push(...result.tables);
 }
-
-if (Object.keys(figures).length > 0) tables.unshift(targetsTable(figures));
-console.log(json ? JSON.stringify(figures) : [hardware(), ...tables].join("\n\n"));

@@ -19,7 +19,7 @@ import {
 import { withCpuClock } from "../rig/workerd.ts";
 
 const STARTS = 3;
-const WARM_REQUESTS = 15;
+const WARM_REQUESTS = 9;
 const hmac = (secret, text) => createHmac("sha256", secret).update(text).digest("hex");
 
 /** The front Worker's CPU for each route: as a new process's first request, and after that. */

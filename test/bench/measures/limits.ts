@@ -29,7 +29,7 @@ export async function limits({ scripts }) {
   await tickmark.tick(await tickmark.open());
   const rows = [];
   for (const { name, limit, prepare } of LIMITS) {
-    const [at, past] = [await answerTo(tickmark, prepare, limit), await answerTo(tickmark, prepare, limit + 1)];
+    const [at, past] = [await answerTo(tickmark, prepare, limit), await answerTo(tickmark, prepare, limit + 1, true)];
     assert.ok(at.status < 300, `${name}: at the limit the answer is ${at.status}.`);
     assert.ok(past.status >= 400 && past.status < 500, `${name}: past the limit the answer is ${past.status}.`);
     const cells = [at, past].map(({ status, ms }) => `${status} in ${figure(ms)} ms`);
@@ -39,10 +39,10 @@ export async function limits({ scripts }) {
   return { tables: [table(["Limit", "At it", "One past it", "Within 1 s"], rows)] };
 }
 
-async function answerTo(tickmark, prepare, size) {
+async function answerTo(tickmark, prepare, size, isPast = false) {
   const statuses = new Set();
   const times = await inParallel(TRIES, 1, async () => {
-    const request = await prepare(tickmark, size);
+    const request = await prepare(tickmark, size, isPast);
     await tickmark.standIn.quiet();
     return timed(async () => statuses.add((await request()).status));
   });
@@ -55,13 +55,21 @@ const hmac = (secret, text) => createHmac("sha256", secret).update(text).digest(
 /** The JSON of `build(filling)`, filled to exactly `size` bytes. */
 const filledTo = (size, build) => JSON.stringify(build("x".repeat(size - JSON.stringify(build("")).length)));
 
-/** On a connection of its own, since a refusal leaves the body unread. */
+/**
+ * On a connection of its own, since a refusal leaves the body unread. workerd then resets the connection, which can
+ * overtake its answer, so a body past the limit is announced in full and only begun.
+ */
 const post =
-  ({ worker }, path, headers, body) =>
+  ({ worker }, path, headers, body, isPast) =>
   () =>
-    send(worker.url + path, { method: "POST", headers, body, agent: false });
+    send(worker.url + path, {
+      method: "POST",
+      headers: { ...headers, "content-length": body.length },
+      body: isPast ? body.slice(0, KB) : body,
+      agent: false,
+    });
 
-async function githubDelivery(tickmark, size) {
+async function githubDelivery(tickmark, size, isPast) {
   const { issue } = await tickmark.open();
   const payload = { ...commentPayload(issue.seed(alice, "A note.")), repository: repositoryPayload(issue.repository) };
   const body = Buffer.from(filledTo(size, (filling) => ({ action: "created", ...payload, filling })));
@@ -70,10 +78,10 @@ async function githubDelivery(tickmark, size) {
     "x-github-event": "issue_comment",
     "x-hub-signature-256": `sha256=${hmac(app.webhookSecret, body)}`,
   };
-  return post(tickmark, "/webhooks/github", headers, body);
+  return post(tickmark, "/webhooks/github", headers, body, isPast);
 }
 
-function slackDelivery(tickmark, size) {
+function slackDelivery(tickmark, size, isPast) {
   const seconds = String(Math.floor(Date.now() / 1000));
   const ts = `${seconds}.000001`;
   const event = { type: "message", user: alice.slack, channel: channels.review, ts, thread_ts: ts };
@@ -83,7 +91,7 @@ function slackDelivery(tickmark, size) {
     "x-slack-request-timestamp": seconds,
     "x-slack-signature": `v0=${hmac(SLACK_SIGNING_SECRET, `v0:${seconds}:${body}`)}`,
   };
-  return post(tickmark, "/webhooks/slack", headers, body);
+  return post(tickmark, "/webhooks/slack", headers, body, isPast);
 }
 
 function put(requestOf) {
