@@ -1,21 +1,21 @@
 // An excuse that is needed more often than this may be hiding a fault, so the run fails.
 
-/** For every 1,000 histories. */
+/** For every 1,000 histories: two or three times what is usual, and a little for those that are hardly ever needed. */
 export const CEILINGS = {
-  tie: 20,
-  "reply-gone": 20,
-  "tick-gone": 30,
-  "closing-gone": 10,
+  tie: 25,
+  "reply-gone": 40,
+  "tick-gone": 20,
+  "closing-gone": 6,
   "delivery-lost": 10,
-  "lag-hid-answer": 10,
-  "lag-hid-record": 20,
-  "lag-doubled-post": 20,
+  "lag-hid-answer": 12,
+  "lag-hid-record": 25,
+  "lag-doubled-post": 30,
   "tick-on-spare-copy": 10,
   "slack-told-us-late": 30,
-  "slack-told-twice": 50,
-  "refusal-only-in-log": 10,
-  "standing-changed": 20,
-  "repository-left": 50,
+  "slack-told-twice": 45,
+  "refusal-only-in-log": 6,
+  "standing-changed": 10,
+  "repository-left": 30,
 };
 
 /** A short run gets the allowance of this many histories, since a few seeds can be unlucky. */

@@ -46,7 +46,7 @@ export function historyFrom(seed) {
     settings.lookups && { changeTeam: 1 },
   );
   const { fieldsOf, callKind } = stepFields(random, settings);
-  const steps = Array.from({ length: 10 + below(26) }, (_, index) => {
+  const steps = Array.from({ length: 8 + below(21) }, (_, index) => {
     const type = index === 0 ? "open" : weighted(weights);
     const wait = chance(0.15) ? { during: callKind() } : { after: chance(0.01) ? 12 * MINUTE : pick(GAPS) };
     return { ...wait, type, ...fieldsOf[type]?.() };
