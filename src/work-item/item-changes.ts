@@ -6,6 +6,7 @@ import { deadlineOf, followsHead, isOpen, type Round } from "../gates/round.ts";
 import type { ItemState } from "../github/fields.ts";
 import type { Thread } from "../github/thread.ts";
 import { timeOf } from "../slack/inbound.ts";
+import { wholeSecond } from "../time.ts";
 import { UpstreamError } from "../upstream.ts";
 import { answerQueue, moveUnfollowed, tellTwins } from "./commits.ts";
 import type { Context } from "./context.ts";
@@ -52,10 +53,13 @@ function followRound(context: Context, before: Round, item: ItemState, doorbells
 /** A closing or a change of base can be undone before any read shows it. Asking again on a delivery's word passes nothing. */
 function wasRestarted({ opening }: Round, item: ItemState, doorbells: PendingDoorbell[]): boolean {
   const restarts = doorbells.filter(({ kind }) => kind === "reopened" || kind === "retargeted");
-  // Within one second, only a delivery that came after the request can be news. The round that it opens is no request's.
+  // In a request's own second, only a delivery that came after it can be news. The round that it opens is no request's.
   const isNews = ({ at, rungAt }: PendingDoorbell) =>
     at > opening.item.updatedAt ||
-    (at === opening.item.updatedAt && opening.cause === "request" && rungAt >= opening.at);
+    (at === opening.item.updatedAt &&
+      opening.cause === "request" &&
+      at === wholeSecond(opening.at) &&
+      rungAt >= opening.at);
   return restarts.some((doorbell) => isNews(doorbell) && doorbell.at <= item.updatedAt);
 }
 

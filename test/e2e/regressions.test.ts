@@ -107,3 +107,14 @@ test.for([
   expect(await t.refusals()).toEqual([{ actor: "bob", reason: "stale-round" }]);
   expect(t.told(bob)).toContain("the round had ended");
 });
+
+test("a late delivery of a base change that came before the round opens no other", async () => {
+  const t = await scene({ pullRequest: true });
+  t.github.deliveries.mode = "hold";
+  t.issue.retarget(alice, "release");
+  await t.advance(5 * SECOND);
+  await t.open("deploy", { kind: "approval", followHead: true });
+  t.github.deliveries.release();
+  await t.advance(MINUTE);
+  expect(await t.gate("deploy")).toMatchObject({ round: 1, state: "open" });
+});

@@ -29,7 +29,7 @@ export function* lifeCycle(facts, excuse) {
 /** What changed about the pull request between a round's look at it and a later time. */
 const changesSince = ({ itemChanges }, { viewed }, until) =>
   itemChanges.filter(
-    ({ type, at }) => ["synchronize", "edited", "reopened"].includes(type) && viewed.from <= at && at <= until,
+    ({ type, at }) => ["synchronize", "edited", "reopened"].includes(type) && second(viewed.from) <= at && at <= until,
   );
 
 /** A caller's request with the policy of that moment, opened by that caller, by a change or by a second thought. */
