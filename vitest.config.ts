@@ -1,5 +1,15 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** With no earlier run to go by, vitest starts the largest files first. These are small and slow, and would end last. */
+const SLOW = /(sandbox\/run|action\/checkout|e2e\/(hibernation|combined-limits)|simulation\/simulation)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    return (await super.sort(files)).sort((a, b) => SLOW.test(b.moduleId) - SLOW.test(a.moduleId));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -12,6 +22,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     // One more than the cores, since a few tests wait in real time.
     maxWorkers: availableParallelism() + 1,
+    sequence: { sequencer: SlowFirst },
     // Loading Miniflare and GitHub's schema anew for each file would take longer than the tests.
     isolate: false,
   },

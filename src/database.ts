@@ -15,7 +15,9 @@ export class Database {
   constructor(storage: Storage, migrations: Migration[]) {
     this.#storage = storage;
     this.#migrations = migrations;
-    this.#exists = storage.sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'migrations'").toArray().length > 0;
+    // It is the first table, so the limit spares reading the whole schema each time that the object wakes.
+    const found = storage.sql.exec("SELECT 1 FROM sqlite_master WHERE name = 'migrations' LIMIT 1");
+    this.#exists = found.toArray().length > 0;
     if (this.#exists) this.#migrate();
   }
 
