@@ -65,7 +65,7 @@ function isAmong(
   return groups.some((group) => membership(group) === "failed") && "lookup-failed";
 }
 
-export function holdsAccount(person: Person, { github, githubId }: Account): boolean {
+function holdsAccount(person: Person, { github, githubId }: Account): boolean {
   return githubId === undefined ? canonical(github) === canonical(person.login) : githubId === person.id;
 }
 

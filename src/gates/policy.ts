@@ -35,7 +35,7 @@ const STATEMENTS = new Map([
 ]);
 
 /** A repository's own policy before a general one, and then a whole name before the longest prefix. */
-export function policyFor(policies: Policies, repository: string, name: string): ConfiguredPolicy | undefined {
+function policyFor(policies: Policies, repository: string, name: string): ConfiguredPolicy | undefined {
   const patterns = [
     name,
     ...Array.from({ length: name.length + 1 }, (_, cut) => `${name.slice(0, name.length - cut)}*`),

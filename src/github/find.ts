@@ -67,13 +67,6 @@ export async function findItem(github: GitHub, number: number): Promise<FoundIte
   };
 }
 
-export async function findRepositoryId(github: GitHub): Promise<number | null> {
-  const query =
-    "query FindRepository($owner: String!, $repo: String!) { repository(owner: $owner, name: $repo) { databaseId } }";
-  const shape = z.object({ repository: z.object({ databaseId: z.number() }).nullable() });
-  return (await github.graphql(shape, query, github.coordinates)).repository?.databaseId ?? null;
-}
-
 /** Null if the comment is gone. */
 export async function findCommentNodeId(github: GitHub, id: number): Promise<string | null> {
   const route = "GET /repos/{owner}/{repo}/issues/comments/{id}";
