@@ -10,11 +10,11 @@ import {
   type CountedAnswer,
   deadlineOf,
   decisionOf,
-  followsHead,
   idOf,
   isOpen,
   type Moment,
   type Round,
+  reopensOnPush,
   type StoredDecision,
 } from "./round.ts";
 import { isShown } from "./timeline.ts";
@@ -82,7 +82,7 @@ export function withdraw(round: Round, answer: CountedAnswer, cause: Withdrawal)
  */
 export function isSecondThought(round: Round, next: Question, candidate: Candidate, eligibility: Eligibility): boolean {
   const decision = decisionOf(round);
-  if (!decision || !followsHead(round) || round.itemClosed || round.question.kind !== next.kind) return false;
+  if (!decision || !reopensOnPush(round) || round.itemClosed || round.question.kind !== next.kind) return false;
   if (eligibility !== "eligible" || candidate.flaw || candidate.written === null) return false;
   if (!passes(next, candidate)) return decision.passed && candidate.names !== "nothing";
   const objection = decision.passed ? undefined : round.answers.at(-1);

@@ -127,7 +127,7 @@ export const decisionOf = ({ life }: Round): StoredDecision | null => (life.stat
 export const commentOf = ({ comment }: Round): CommentRef | null => (comment.state === "unsent" ? null : comment);
 
 /** A push would open the gate's next round. */
-export const followsHead = ({ question, current, life }: Round): boolean =>
+export const reopensOnPush = ({ question, current, life }: Round): boolean =>
   question.followHead && current && (life.state !== "cancelled" || life.cause === "closed");
 
 export const closedAtOf = ({ life }: Round): number | null => (life.state === "open" ? life.closedAt : null);

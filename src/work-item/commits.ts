@@ -1,5 +1,5 @@
 // The commits on which a pull request has a say: its head, which others may share, and the merge queue's.
-import { followsHead, type ItemView, type Round, type RoundId } from "../gates/round.ts";
+import { type ItemView, type Round, type RoundId, reopensOnPush } from "../gates/round.ts";
 import { ifSharedEntry, queueStatusEntry } from "./effects/entries.ts";
 import type { Item } from "./store/item.ts";
 import type { Tables } from "./store/store.ts";
@@ -9,7 +9,7 @@ type Store = Tables<"item" | "rounds" | "outbox">;
 /** The head for which this round speaks to the pull requests that share it; null if there is none. */
 export function commitOf(round: Round, { unfollowed }: Item): string | null {
   if (Object.hasOwn(unfollowed, round.name)) return unfollowed[round.name] ?? null;
-  return followsHead(round) && !round.itemClosed ? (round.question.digest ?? null) : null;
+  return reopensOnPush(round) && !round.itemClosed ? (round.question.digest ?? null) : null;
 }
 
 /** The pull request has come to a commit or left it. That changes its status only if another pull request shares it. */
@@ -22,8 +22,8 @@ export function tellTwins({ outbox }: Tables<"outbox">, round: RoundId, sha: str
 export function noteFollowing(store: Store, before: Round, after: Round): void {
   const item = store.item.get();
   const { [after.name]: sha, ...others } = item.unfollowed;
-  if (!followsHead(after)) {
-    if (followsHead(before)) store.item.update({ unfollowed: { ...others, [after.name]: commitOf(before, item) } });
+  if (!reopensOnPush(after)) {
+    if (reopensOnPush(before)) store.item.update({ unfollowed: { ...others, [after.name]: commitOf(before, item) } });
   } else if (Object.hasOwn(item.unfollowed, after.name)) {
     store.item.update({ unfollowed: others });
     if (sha) tellTwins(store, after, sha);
@@ -46,6 +46,6 @@ export function answerQueue(store: Store): void {
   const { queue, unfollowed } = store.item.get();
   if (!queue) return;
   const others = Object.keys(unfollowed).flatMap((name) => store.rounds.current(name) ?? []);
-  for (const round of [...store.rounds.live().filter(followsHead), ...others])
+  for (const round of [...store.rounds.live().filter(reopensOnPush), ...others])
     store.outbox.enqueue(queueStatusEntry(round, queue));
 }

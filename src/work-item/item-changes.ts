@@ -2,7 +2,7 @@
 import { coversRepository } from "../config/config.ts";
 import { endAtDeadline, isOutdated, isPastDeadline, remind, remindAt } from "../gates/lifecycle.ts";
 import { autoOpenGates } from "../gates/policy.ts";
-import { deadlineOf, followsHead, isOpen, type Round } from "../gates/round.ts";
+import { deadlineOf, isOpen, type Round, reopensOnPush } from "../gates/round.ts";
 import type { ItemState } from "../github/fields.ts";
 import type { Thread } from "../github/thread.ts";
 import { timeOf } from "../slack/inbound.ts";
@@ -35,7 +35,7 @@ function followRound(context: Context, before: Round, item: ItemState, doorbells
   const closedAt = item.closedAt === opening.item.closedAt ? null : item.closedAt;
   if (life.state === "open" && closedAt !== null && life.closedAt === null)
     store.rounds.update(before, { life: { ...life, closedAt } });
-  if (!followsHead(before) || !question.digest) return;
+  if (!reopensOnPush(before) || !question.digest) return;
 
   // Release 0.1.0 did not note the base.
   if (!opening.item.base)
@@ -77,7 +77,7 @@ export function autoOpen(context: Context, item: ItemState, doorbells: PendingDo
     return;
   for (const name of autoOpenGates(config.policies, repository)) {
     const last = store.rounds.current(name);
-    if (last && (followsHead(last) || item.updatedAt < last.opening.item.updatedAt)) continue;
+    if (last && (reopensOnPush(last) || item.updatedAt < last.opening.item.updatedAt)) continue;
     // A cancelled gate stays cancelled until the pull request changes.
     const hasChanged = !last?.question.followHead || isOutdated(last, item) || wasRestarted(last, item, doorbells);
     const wasDisabled = last?.life.state === "cancelled" && last.life.cause === "disabled";

@@ -3,7 +3,7 @@ import type { Candidate } from "../gates/candidate.ts";
 import { completesQuorum, decide, isSecondThought, withdraw } from "../gates/decide.ts";
 import type { Eligibility } from "../gates/eligibility.ts";
 import type { NextRound } from "../gates/lifecycle.ts";
-import { type CountedAnswer, decisionOf, followsHead, isOpen, type Round } from "../gates/round.ts";
+import { type CountedAnswer, decisionOf, isOpen, type Round, reopensOnPush } from "../gates/round.ts";
 import { commentKey } from "./effects/entries.ts";
 import { explainOutranked, explainWithdrawal, refuse } from "./refusals.ts";
 import { commit, followingRound, openRound } from "./rounds.ts";
@@ -101,7 +101,7 @@ function roundFor({ store }: Read, { round: id, written }: Candidate): Round {
 
 /** The round that second thoughts about this one would open; null if there can be none. */
 function reconsidered(read: Read, round: Round): NextRound | null {
-  if (!decisionOf(round) || !followsHead(round)) return null;
+  if (!decisionOf(round) || !reopensOnPush(round)) return null;
   const { answerable, ...next } = followingRound(
     read,
     round,

@@ -1,7 +1,7 @@
 // What the next read asks GitHub for, and what it turned out not to show.
 import { hashOf } from "../gates/history.ts";
 import { Holds, type Unseen } from "../gates/order.ts";
-import { commentOf, followsHead, isOpen, type Round } from "../gates/round.ts";
+import { commentOf, isOpen, type Round, reopensOnPush } from "../gates/round.ts";
 import type { Doorbell } from "../github/delivery.ts";
 import type { ItemState } from "../github/fields.ts";
 import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../github/thread.ts";
@@ -40,7 +40,7 @@ export function isWorthReading(
   doorbell: Doorbell,
   mayOpenGate: boolean,
 ): boolean {
-  const hasStatus = () => rounds.live().some(followsHead) || Object.keys(item.get().unfollowed).length > 0;
+  const hasStatus = () => rounds.live().some(reopensOnPush) || Object.keys(item.get().unfollowed).length > 0;
   switch (doorbell.kind) {
     case "written":
       return writes.find(doorbell.hash)?.commentId !== doorbell.commentId;

@@ -3,7 +3,7 @@ import { type Config, coversRepository } from "../config/config.ts";
 import { type Account, isAccount } from "../gates/eligibility.ts";
 import { roundsOf } from "../gates/kinds/kind.ts";
 import { type Reading, readReply, type Surroundings } from "../gates/reply.ts";
-import { decisionOf, followsHead, isOpen } from "../gates/round.ts";
+import { decisionOf, isOpen, reopensOnPush } from "../gates/round.ts";
 import { log } from "../log.ts";
 import { classify, type GateRead, type Grant } from "../slack/classification.ts";
 import { type SlackMessage, timeOf } from "../slack/inbound.ts";
@@ -114,7 +114,7 @@ function keep({ store }: Context, record: SlackRecord): void {
 
 /** A decided gate that guards a commit can still be answered. */
 function hasSecondThoughts({ attempts }: Reading): boolean {
-  return attempts.some((attempt) => "round" in attempt && followsHead(attempt.round) && decisionOf(attempt.round));
+  return attempts.some((attempt) => "round" in attempt && reopensOnPush(attempt.round) && decisionOf(attempt.round));
 }
 
 /** From the rounds that a sync reads, changing nothing. Not knowing is never taken for "none". */

@@ -1,11 +1,11 @@
 import type { Database } from "../../database.ts";
 import {
   decisionOf,
-  followsHead,
   isOpen,
   type Round,
   type RoundId,
   type RoundLog,
+  reopensOnPush,
   type StoredDecision,
 } from "../../gates/round.ts";
 import { roundTopic } from "../topics.ts";
@@ -83,7 +83,7 @@ export class Rounds {
 
   put(round: Round): Round {
     const { name, life } = round;
-    const live = Number(isOpen(round) || followsHead(round));
+    const live = Number(isOpen(round) || reopensOnPush(round));
     const endedAt = life.state === "open" ? null : life.at;
     const values = [name, round.round, live, endedAt, JSON.stringify(round), decisionOf(round)?.seq ?? null];
     this.#db.run("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?)", ...values);
