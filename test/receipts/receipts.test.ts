@@ -14,7 +14,9 @@ const act = { via: "tick", outcome: "approved", comment };
 const decision = {
   ...act,
   workItem: "acme/widgets#12",
+  seq: 1,
   repositoryId: 7,
+  requestedBy: { caller: "api-token", actor: null, actorId: null, run: null },
   gate: "deploy",
   kind: "approval",
   round: 1,
