@@ -13,6 +13,7 @@ import { authorize, judge } from "./judge.ts";
 import { Lookups } from "./lookups.ts";
 import { holdsFor, type Plan, planRead } from "./read-plan.ts";
 import { noteFailedRead, noteProgress, noteRead } from "./read-progress.ts";
+import { LAG_LIMIT } from "./schedule.ts";
 import { replies } from "./sources/replies.ts";
 import { reviews } from "./sources/reviews.ts";
 import { refuseMissingRecords, slackRecords, unrecordedAnswers } from "./sources/slack.ts";
@@ -76,7 +77,8 @@ function catchUp(context: Context, plan: Plan, thread: Thread, github: GitHub): 
   // By the name that GitHub gives now, since the settings may have followed a rename that the item had not heard of.
   if (!coversRepository(config, repository)) {
     stopReading(context, "disabled");
-    retryUnconfirmedPosts(store, plan.startedAt);
+    // Its deliveries are ignored now, so only time can tell a post that failed from one that lags.
+    retryUnconfirmedPosts(store, plan.startedAt - LAG_LIMIT);
     return false;
   }
   followItem(context, plan, thread);

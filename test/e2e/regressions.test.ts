@@ -118,3 +118,15 @@ test("a late delivery of a base change that came before the round opens no other
   await t.advance(MINUTE);
   expect(await t.gate("deploy")).toMatchObject({ round: 1, state: "open" });
 });
+
+test("a post that lags is not repeated when its repository leaves the settings", async () => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval" });
+  t.issue.reply(alice, "approved?");
+  t.repo.lagMs = 30 * SECOND;
+  t.github.traffic.fail("post", faults.lostReply, 1);
+  await t.settle();
+  await t.restart({ config: { repositories: ["acme/other"] } });
+  await t.advance(10 * MINUTE);
+  expect(t.told(alice).match(/Something here did not count/g)).toHaveLength(1);
+});

@@ -14,6 +14,7 @@ const DIRECTORY_TABLES = /\b(migrations|repository|items|waiting_items|threads|l
 
 export class Platform {
   alarmAt = null;
+  alarmRunning = false;
   /** Null until something wakes the item's object. */
   life = null;
   /** The object restarts when this many more awaits have been reached. */
@@ -23,7 +24,6 @@ export class Platform {
   #directories = new Map();
   #prefixes = new Map();
   #alarmEvent;
-  #alarmRunning = false;
   #alarmChanges = 0;
 
   constructor(world, storage) {
@@ -125,14 +125,14 @@ export class Platform {
     this.#alarmChanges++;
     this.alarmAt = time;
     this.#world.clock.cancel(this.#alarmEvent);
-    if (time !== null && !this.#alarmRunning) this.#alarmEvent = this.#world.clock.at(time, () => this.#runAlarm());
+    if (time !== null && !this.alarmRunning) this.#alarmEvent = this.#world.clock.at(time, () => this.#runAlarm());
   }
 
   /** An alarm that is cut short runs again, unless it had already set or deleted the next one. */
   async #runAlarm() {
     const changes = this.#alarmChanges;
     this.alarmAt = null;
-    this.#alarmRunning = true;
+    this.alarmRunning = true;
     this.#world.note("alarm");
     try {
       await this.#callItem("alarm", []);
@@ -140,7 +140,7 @@ export class Platform {
       if (!error.retryable) this.#world.truth.errors.push(`The alarm threw: ${error.stack}`);
       if (changes === this.#alarmChanges) this.alarmAt = this.#world.clock.now + ALARM_RETRY;
     }
-    this.#alarmRunning = false;
+    this.alarmRunning = false;
     this.#setAlarm(this.alarmAt);
   }
 }

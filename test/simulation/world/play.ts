@@ -37,6 +37,8 @@ export async function play(world, steps) {
   await clock.advance(RECOVERY);
   const watchedFrom = clock.now;
   await clock.advance(WATCH);
+  // While its handler runs there is no alarm to see.
+  if (platform.alarmRunning) await clock.advance(MINUTE, () => !platform.alarmRunning);
   const quiet = { from: watchedFrom, until: clock.now, alarmAt: platform.alarmAt };
   const statuses = [...world.repository.statuses];
   // The API shows nothing of a repository that is not configured.
