@@ -47,9 +47,9 @@ export function roundsMissed(rounds: Round[], { at }: Written): Round[] {
     .sort((a, b) => b.opening.seq - a.opening.seq);
 }
 
-/** No later round of its gate had opened by that second, whatever has opened since. */
+/** No later round of its gate had opened by then, whatever has opened since. */
 export function wasCurrent({ name, round, current }: Round, rounds: Round[], at: number): boolean {
-  return current || rounds.some((next) => next.name === name && next.round === round + 1 && next.opening.at > at + 999);
+  return current || rounds.some((next) => next.name === name && next.round === round + 1 && next.opening.at > at);
 }
 
 export const isJustOver = ({ life }: Round, at: number): boolean => life.state === "open" || at - life.at < AFTERMATH;

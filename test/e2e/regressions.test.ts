@@ -130,3 +130,25 @@ test("a post that lags is not repeated when its repository leaves the settings",
   await t.advance(10 * MINUTE);
   expect(t.told(alice).match(/Something here did not count/g)).toHaveLength(1);
 });
+
+test("an objection in the very second that the next round opens is refused aloud", async () => {
+  const t = await scene({ pullRequest: true });
+  (await t.open("deploy", { kind: "approval", followHead: true })).tick(alice);
+  await t.advance(MINUTE);
+  t.issue.reply(bob, "reject: not today");
+  await t.jump(300);
+  await t.api("PUT", "gates/deploy", { kind: "approval" });
+  await t.advance(MINUTE);
+  expect(await t.refusals()).toEqual([{ actor: "bob", reason: "stale-round" }]);
+});
+
+test("an explanation whose post got no answer is given a minute to turn up before it is posted again", async () => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval" });
+  t.github.traffic.fail("post", faults.disconnect, 1);
+  t.issue.reply(alice, "approved?");
+  await t.advance(59 * SECOND);
+  expect(t.told(alice)).toBe("");
+  await t.advance(2 * SECOND);
+  expect(t.told(alice)).toContain("did not count");
+});

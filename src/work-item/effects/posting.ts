@@ -10,6 +10,8 @@ import type { Sending } from "./effect.ts";
 
 /** After a post of unknown fate, reads get this long to show it before it is sent again. */
 const CONFIRMATION_WINDOW = 5 * SECOND;
+/** A call that got no answer may still be on its way. A second note would notify people twice, and no gate waits for it. */
+const UNANSWERED_NOTE_WINDOW = MINUTE;
 const RESEND_AFTER = [10 * SECOND, MINUTE, 10 * MINUTE];
 
 export async function post(
@@ -26,7 +28,9 @@ export async function post(
   });
   const posted = await postComment(github, store.item.get().nodeId, body).catch((error: unknown) => {
     const mayHaveLanded = !(error instanceof UpstreamError) || error.mayHaveLanded;
-    store.outbox.update(key, { unconfirmedUntil: mayHaveLanded ? Date.now() + CONFIRMATION_WINDOW : null });
+    const isUnanswered = error instanceof UpstreamError && error.cause.status === undefined;
+    const window = purpose.type === "note" && isUnanswered ? UNANSWERED_NOTE_WINDOW : CONFIRMATION_WINDOW;
+    store.outbox.update(key, { unconfirmedUntil: mayHaveLanded ? Date.now() + window : null });
     if (!mayHaveLanded) store.writes.remove(write.hash);
     throw error;
   });
