@@ -53,7 +53,7 @@ export function route(context: Context, message: SlackMessage, account: Account)
   const grants = grantsOf(config, message.channel);
   const { kind, granted } = press
     ? { kind: "gate.feedback" as const, granted: grants.includes("gate.feedback") }
-    : classify(reading.hasKeyword, hasSecondThoughts(reading) ? "open" : gate, grants);
+    : classify(reading.hasKeyword, config.gates.enabled && hasSecondThoughts(reading) ? "open" : gate, grants);
   store.events.add({ type: "channel.reply_received", ...senderOf(message), actor: account.github, kind, gate });
   if (!granted) {
     drop(context, message, "not-granted");
@@ -120,15 +120,15 @@ function hasSecondThoughts({ attempts }: Reading): boolean {
 /** From the rounds that a sync reads, changing nothing. Not knowing is never taken for "none". */
 function readGate(context: Context, at: number): { gate: GateRead; surroundings: Surroundings } {
   const { store, config } = context;
-  const none = { rounds: [], currentRound: () => undefined, keywords: config.keywords, appLogin: null };
-  if (!config.gates.enabled) return { gate: "none", surroundings: none };
   try {
     const surroundings = surroundingsAt(context, at);
     const { rounds } = surroundings;
-    return { gate: rounds.some(isOpen) ? "open" : rounds.length ? "none" : "unknown", surroundings };
+    const isKnown = rounds.length > 0 || !config.gates.enabled;
+    return { gate: rounds.some(isOpen) ? "open" : isKnown ? "none" : "unknown", surroundings };
   } catch (error) {
     log("gate.unreadable", { workItem: store.workItem, error: error instanceof Error ? error.name : "unknown" });
-    return { gate: "unknown", surroundings: none };
+    const surroundings = { rounds: [], currentRound: () => undefined, keywords: config.keywords, appLogin: null };
+    return { gate: config.gates.enabled ? "unknown" : "none", surroundings };
   }
 }
 

@@ -152,3 +152,14 @@ test("an explanation whose post got no answer is given a minute to turn up befor
   await t.advance(2 * SECOND);
   expect(t.told(alice)).toContain("did not count");
 });
+
+test("with gates turned off, whoever objects to a pass in Slack is told that it stopped nothing", async () => {
+  const t = await scene({ pullRequest: true });
+  (await t.open("deploy", { kind: "approval", followHead: true, slackChannel: channels.review })).tick(alice);
+  await t.advance(SECOND);
+  await t.restart({ config: { gates: { enabled: false } } });
+  t.slack.reply(bob.slack, t.slackPosts()[0], "reject deploy: not today");
+  await t.settle();
+  expect(await t.events("channel.reply_received")).toMatchObject([{ kind: "work-item.reply", gate: "none" }]);
+  expect(t.slackPosts().at(-1).text).toContain("did not count");
+});
