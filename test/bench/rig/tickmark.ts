@@ -95,6 +95,9 @@ export class Tickmark {
   }
 
   async stop() {
+    // A write that is still on its way would be announced to a Worker that is gone.
+    this.standIn.receiver = undefined;
+    await this.standIn.quiet();
     await this.worker.stop();
     await this.standIn.stop();
   }
