@@ -94,7 +94,9 @@ function tickOf({ edits, afterGap, untick }: Streak, written: Set<string>, judge
   const [first, last] = [edits[0], edits.at(-1)];
   if (!first || !last || judged.has(last.id)) return null;
   const hidden = afterGap || edits.some(({ body }) => body === null);
-  const withdrawn = untick?.editor && untick.editor.id === first.editor?.id;
+  // Where the history has a hole, any of the editors may have ticked, and nobody can take back another's tick.
+  const tickers = hidden ? edits : [first];
+  const withdrawn = tickers.every(({ editor }) => editor && editor.id === untick?.editor?.id);
   if (withdrawn || (judged.has(first.id) && !hidden)) return null;
   const altered = [first, last].some(({ body }) => !written.has(wordingOf(body ?? "")));
   return {

@@ -1,6 +1,6 @@
 // Faults that the simulation found, each as its shrunk history.
 import { expect, test } from "vitest";
-import { alice, bob, channels, faults, MINUTE, SECOND, scene, TEAM } from "../support/index.ts";
+import { alice, bob, channels, faults, MINUTE, SECOND, scene, TEAM, walter } from "../support/index.ts";
 
 test("a refusal is shown although the round that took over was cancelled before it was posted", async () => {
   const t = await scene();
@@ -162,4 +162,17 @@ test("with gates turned off, whoever objects to a pass in Slack is told that it 
   await t.settle();
   expect(await t.events("channel.reply_received")).toMatchObject([{ kind: "work-item.reply", gate: "none" }]);
   expect(t.slackPosts().at(-1).text).toContain("did not count");
+});
+
+test("a deleted revision does not let one person silently take back another's tick", async () => {
+  const t = await scene();
+  const comment = await t.open("deploy", { kind: "approval" });
+  comment.tick(walter);
+  comment.untick(walter);
+  comment.deleteRevision(-1);
+  comment.tick(alice);
+  comment.untick(walter);
+  await t.advance(MINUTE);
+  expect((await t.gate("deploy")).state).toBe("open");
+  expect(await t.refusals()).toMatchObject([{ reason: "history-unreadable" }]);
 });
