@@ -8,7 +8,7 @@ export function itemOn(stage, issue) {
   /** A path without a leading slash is under the item. A string is sent as it is; `token: null` sends none. */
   async function api(method, path = "", body = undefined, { token = secrets.API_TOKEN, headers = {} } = {}) {
     const address = path.startsWith("/") ? path : [itemPath(), path].filter(Boolean).join("/");
-    const response = await fetch(stage.worker.url + address, {
+    const response = await stage.worker.fetch(address, {
       method,
       headers: {
         ...(token !== null && { authorization: `Bearer ${token}` }),

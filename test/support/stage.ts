@@ -112,7 +112,7 @@ export class Stage {
   /** A status of 0 is a delivery that got no answer. */
   async #post({ path, body, headers, answered }) {
     try {
-      const response = await fetch(this.worker.url + path, { method: "POST", headers: headers(), body });
+      const response = await this.worker.fetch(path, { method: "POST", headers: headers(), body });
       answered?.(response.status);
       return { path, status: response.status, body: await response.text() };
     } catch (error) {

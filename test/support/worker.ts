@@ -55,9 +55,16 @@ export class Worker {
     this.bindings = bindings;
   }
 
+  /** workerd closes idle connections, and on a busy machine that can cross the next request. So none is kept. */
+  fetch(path, init) {
+    const headers = new Headers(init.headers);
+    headers.set("connection", "close");
+    return fetch(this.url + path, { ...init, headers });
+  }
+
   /** Runs one of the commands in worker-entry.ts. */
   async command(name, input = {}) {
-    const response = await fetch(`${this.url}/__harness/${name}`, { method: "POST", body: JSON.stringify(input) });
+    const response = await this.fetch(`/__harness/${name}`, { method: "POST", body: JSON.stringify(input) });
     const { result, error } = await response.json();
     if (error) throw new Error(`In the Worker: ${error}`);
     return result;
