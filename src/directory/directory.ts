@@ -8,8 +8,6 @@ import { Database } from "../database.ts";
 import type { Env } from "../env.ts";
 import type { FoundItem } from "../github/find.ts";
 import { type Result, resultOf } from "../problem.ts";
-import { digestOf } from "../refinements/digest.ts";
-import { readRefinements } from "../refinements/read.ts";
 import { CommitStatuses, type Report, type ReportedStatus } from "./commits.ts";
 import { findRepositories, type RepositoryPage } from "./installation.ts";
 import { type ItemFilter, TrackedItems } from "./items.ts";
@@ -108,17 +106,20 @@ export class Directory extends DurableObject<Env> {
     return this.#statuses.report(gate, number, says);
   }
 
-  // Work that is here only for the CPU time, and stores nothing
+  // Work that is here only for the CPU time, and stores nothing. It is loaded when asked for, to keep every start short.
 
-  refinements(item: ItemName): Promise<Result<Refinements>> {
+  async refinements(item: ItemName): Promise<Result<Refinements>> {
+    const { readRefinements } = await import("../refinements/read.ts");
     return resultOf(() => readRefinements(configOf(this.env), item));
   }
 
-  digest(item: ItemName): Promise<Result<string>> {
-    return resultOf(async () => digestOf(await readRefinements(configOf(this.env), item)));
+  async digest(item: ItemName): Promise<Result<string>> {
+    const read = await this.refinements(item);
+    return "value" in read ? { value: await this.digestOf(read.value) } : read;
   }
 
-  digestOf(refinements: Refinements): string {
+  async digestOf(refinements: Refinements): Promise<string> {
+    const { digestOf } = await import("../refinements/digest.ts");
     return digestOf(refinements);
   }
 
