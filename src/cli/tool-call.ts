@@ -1,5 +1,5 @@
 // A tool call as a PreToolUse hook receives it, and the approval that asks about it.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { codeBlock, spelt, visible } from "./code-block.ts";
 import { misuse } from "./exit.ts";
 
@@ -13,7 +13,6 @@ export interface ToolCall {
 /** The API's limit. */
 const LONGEST_PROMPT = 8000;
 
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -35,9 +34,9 @@ export function parseToolCall(text: string): ToolCall {
 }
 
 /** Short enough to type after `approve`. Should two calls share a name, their digests still differ. */
-export const gateNameOf = ({ id }: ToolCall): string => `tool-${sha256(id).slice(0, 12)}`;
+export const gateNameOf = ({ id }: ToolCall): string => `tool-${hash("sha256", id).slice(0, 12)}`;
 
-export const digestOf = ({ tool, input }: ToolCall): string => sha256(JSON.stringify([tool, input]));
+export const digestOf = ({ tool, input }: ToolCall): string => hash("sha256", JSON.stringify([tool, input]));
 
 /** Each field has a block of its own, so that a command reads as it will run and no value can pose as another field. */
 export function promptOf({ tool, input, cwd }: ToolCall): string {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type * as z from "zod";
 import { canonical } from "../gates/eligibility.ts";
 import { describeIssues, Problem } from "../problem.ts";
@@ -32,7 +32,7 @@ export interface Config extends Options {
   previousSecrets: string[];
 }
 
-export const hashOfToken = (token: string): string => createHash("sha256").update(token).digest("hex");
+export const hashOfToken = (token: string): string => hash("sha256", token);
 
 let configured: Options | undefined;
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Person } from "./eligibility.ts";
 
 export interface Revision {
@@ -31,7 +31,7 @@ function tidy(body: string): string {
     .trimEnd();
 }
 
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("base64url");
+const sha256 = (text: string): string => hash("sha256", text, "base64url");
 
 export const hashOf = (body: string): string => sha256(tidy(body));
 

@@ -1,4 +1,4 @@
-import { createHash, type KeyObject } from "node:crypto";
+import { hash, type KeyObject } from "node:crypto";
 import { type Attestation, PAYLOAD_TYPE } from "../api/receipt.ts";
 
 export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
@@ -13,8 +13,8 @@ export function statementOf(predicate: Attestation): Buffer {
 /** Verifiers such as cosign match the subject and read no further, so only a pass may name the artefact. */
 function subjectDigest(predicate: Attestation): Record<string, string> {
   const { passed, digest } = predicate;
-  if (!passed || !digest) return { sha256: sha256(sortedJson(predicate)) };
-  if (!isHash(digest)) return { sha256: sha256(digest) };
+  if (!passed || !digest) return { sha256: hash("sha256", sortedJson(predicate)) };
+  if (!isHash(digest)) return { sha256: hash("sha256", digest) };
   return { [digest.length === 40 ? "gitCommit" : "sha256"]: digest.toLowerCase() };
 }
 
@@ -25,11 +25,7 @@ export const signedBytes = (payload: Buffer): Buffer =>
   Buffer.concat([Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${payload.length} `), payload]);
 
 export const hintOf = (publicKey: KeyObject): string =>
-  createHash("sha256")
-    .update(publicKey.export({ type: "spki", format: "der" }))
-    .digest("base64");
-
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
+  hash("sha256", publicKey.export({ type: "spki", format: "der" }), "base64");
 
 function sortedJson(value: unknown): string {
   return JSON.stringify(value, (_, each: unknown) =>

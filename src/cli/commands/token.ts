@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import type { Command } from "commander";
 import { type Context, type JsonOption, subcommand } from "../context.ts";
 import { misuse } from "../exit.ts";
@@ -23,7 +23,7 @@ export function addToken(program: Command, { terminal }: Context): void {
     .option("--json", "print {token, entry}")
     .action(async (name: string, { repositories = [], access, json }: Flags) => {
       const token = `tickmark_${randomBytes(24).toString("hex")}`;
-      const tokenSha256 = createHash("sha256").update(token).digest("hex");
+      const tokenSha256 = hash("sha256", token);
       const entry = { name: name.trim(), tokenSha256, repositories, access };
       // Loaded only here, so that other commands start without the schemas.
       const { faultsOfOptions } = await import("../../config/check.ts");

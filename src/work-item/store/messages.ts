@@ -1,12 +1,10 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Message } from "../../api/events.ts";
 import { type Database, type Fitted, fitting } from "../../database.ts";
 import { INBOX_TOPIC } from "../topics.ts";
 import type { Page } from "./events.ts";
 
 export type NewMessage = Omit<Message, "seq">;
-
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 /** The inbox. It is the one place where people's words are kept: an answer points at its message. */
 export class Messages {
@@ -42,7 +40,7 @@ export class Messages {
   /** The same before and after erasing, so that a receipt is too. */
   hashOf(seq: number | null): string | null {
     const text = this.textOf(seq);
-    if (text !== null) return sha256(text);
+    if (text !== null) return hash("sha256", text);
     return (
       this.#db.first<{ hash: string | null }>("SELECT erased_sha256 AS hash FROM messages WHERE seq = ?", seq)?.hash ??
       null
