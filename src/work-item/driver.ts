@@ -70,6 +70,15 @@ export class Driver {
     }
   }
 
+  /** Takes GitHub's next step without waiting for `run`, which joins it and meets its failure. False if one is under way. */
+  startGitHubStep(): boolean {
+    if (this.#busy.has("github")) return false;
+    const step = this.#step("github", new Budget());
+    step.catch(() => {});
+    this.#busy.set("github", step);
+    return true;
+  }
+
   /** A busy GitHub lane looks at the doorbells when it is done, so in a flood most need not wake anything. */
   noticeDoorbell(): void {
     if (this.#busy.size && !this.#busy.has("github")) this.#wake();

@@ -17,6 +17,9 @@ export const LAG_LIMIT = 2 * MINUTE;
 /** This many doorbells are read as they come. After that they are gathered into one read in every PACE. */
 const BURST = 8;
 const PACE = 5 * SECOND;
+/** This many doorbells on the heels of a read are no person's doing. More will follow, so they are gathered for a moment. */
+const RUSH = 3;
+const GATHER = SECOND;
 
 export interface ItemStatus {
   item: Item;
@@ -39,14 +42,15 @@ export function nextRead(status: ItemStatus): number | null {
   /** At `due`, and after that less and less often. */
   const from = (due: number) =>
     due > triedAt ? due : triedAt + Math.min(Math.max(triedAt - due, SECOND / 2), 20 * SECOND);
-  const paced = (at: number) => Math.max(at, pacedAt(item));
+  const pacedUntil = pacedAt(item, doorbells);
+  const paced = (at: number) => Math.max(at, pacedUntil);
   const reconcileAt = ({ opening: { at } }: Round) =>
     Math.max(at, triedAt) + Math.min(HOUR, Math.max(reconcileSeconds * SECOND, (triedAt - at) / 10));
   const endsItem = ({ kind }: PendingDoorbell) => open.length > 0 && (kind === "closed" || kind === "gone");
 
   // These do not wait for a backoff. A new delivery suggests that GitHub is back, and a last read has only ten minutes.
   const urgent: Record<string, Times> = {
-    newDoorbell: doorbells.map(({ tried }) => (tried ? null : pacedAt(item))),
+    newDoorbell: doorbells.map(({ tried }) => (tried ? null : pacedUntil)),
     closingAnnounced: doorbells.filter(endsItem).map(({ rungAt }) => paced(from(rungAt))),
     closing: open.map(closedAtOf).map((closedAt) => closedAt && from(closedAt)),
     expiry: open.map(({ expiresAt }) => expiresAt && from(expiresAt + EXPIRY_GRACE)),
@@ -98,7 +102,10 @@ export function overdueAt({ comment, question }: Round): number {
 }
 
 /** The earliest time at which a doorbell is read. */
-export const pacedAt = ({ paceAt }: Item): number => paceAt - (BURST - 1) * PACE;
+export function pacedAt({ paceAt, triedAt }: Item, doorbells: PendingDoorbell[]): number {
+  const isRush = paceAt > triedAt && doorbells.filter(({ rungAt }) => rungAt > triedAt).length >= RUSH;
+  return Math.max(paceAt - (BURST - 1) * PACE, isRush ? triedAt + GATHER : -Infinity);
+}
 
 /** The item's `paceAt` after a read: each new doorbell moves it on, and so does a retry. */
 export function paceAfter({ paceAt, hasMore, waiting }: Item, doorbells: PendingDoorbell[], readAt: number): number {

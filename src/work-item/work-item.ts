@@ -47,7 +47,7 @@ export class WorkItem extends DurableObject<Env> {
     return this.#started;
   }
 
-  ring(delivery: Delivery): void {
+  async ring(delivery: Delivery): Promise<void> {
     const { doorbell, repository, readyForReview } = delivery;
     const { store, config } = this.#work.context;
     const item = store.item.find();
@@ -57,13 +57,21 @@ export class WorkItem extends DurableObject<Env> {
       return;
     }
     if (!isWorthReading(store, doorbell, mayOpenGate)) return;
-    if (doorbell.kind === "queued") this.#change(() => store.outbox.enqueue(queueEntry(doorbell.commit)));
-    else {
-      store.doorbells.add(doorbell);
-      if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
-      this.#alarm.ringBy(Math.max(pacedAt(item), item.rateLimitedUntil));
-      this.#work.driver.noticeDoorbell();
-    }
+    if (doorbell.kind === "queued") return this.#change(() => store.outbox.enqueue(queueEntry(doorbell.commit)));
+
+    const write = store.doorbells.addUnwritten(doorbell);
+    const readAt = Math.max(pacedAt(item, store.doorbells.all()), item.rateLimitedUntil);
+    // The runtime holds a call back until every earlier write is on disk. So the query leaves first, and the two overlap.
+    if (readAt <= Date.now() && this.readAhead()) await new Promise((resolve) => setTimeout(resolve, 0));
+    write();
+    if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
+    this.#alarm.ringBy(readAt);
+    this.#work.driver.noticeDoorbell();
+  }
+
+  /** Starts the read that is due, and says whether it did. The alarm is set all the same, and takes over after a crash. */
+  protected readAhead(): boolean {
+    return !this.#alarm.running && this.#work.driver.startGitHubStep();
   }
 
   hear(message: SlackMessage): void {

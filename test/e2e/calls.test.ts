@@ -67,6 +67,24 @@ describe("a flood", () => {
     expect((await t.gate("spec-quiz")).state).toBe("decided");
   });
 
+  test.each([
+    [2, 0],
+    [3, SECOND],
+  ])("of %i comments on the heels of a read is read after %i ms", async (count, delay) => {
+    const t = await scene();
+    await t.open("deploy", { kind: "approval" });
+    t.issue.reply(sam, "Noise");
+    await t.settle();
+    const readAt = t.now();
+    await t.jump(1);
+    t.github.traffic.reset();
+    for (let at = 1; at < count; at++) t.issue.reply(sam, "Noise");
+    t.issue.reply(alice, "approve");
+    await t.advance(SECOND);
+    expect([(await t.gate("deploy")).state, kindsOf(t)]).toEqual(["decided", ["read", "rewrite"]]);
+    expect(callsOf(t)[0].at - readAt).toBe(Math.max(1, delay));
+  });
+
   test("of wrong ticks costs a bounded number of reads and rewrites", async () => {
     const t = await scene();
     const comment = await t.open("spec-quiz");

@@ -38,6 +38,10 @@ function controlled(Base, binding) {
       const id = ctx.id.toString();
       builds.set(id, (builds.get(id) ?? 0) + 1);
     }
+    /** On the controlled clock a delivery starts nothing until the test says so, unless the scene asks for it. */
+    readAhead() {
+      return (clock === null || Boolean(this.env.READS_AHEAD)) && super.readAhead();
+    }
     async harnessFire() {
       await this.alarm({ retryCount: 0, isRetry: false });
     }

@@ -12,26 +12,35 @@ export class Doorbells {
   readonly #db: Database;
   /** Every step of the driver looks at them all, so they are kept until they change. */
   #kept: Readonly<PendingDoorbell>[] | undefined;
+  readonly #unwritten = new Set<Readonly<PendingDoorbell>>();
 
   constructor(db: Database) {
     this.#db = db;
   }
 
   add(doorbell: Doorbell): void {
-    this.forget();
-    this.#db.run(
-      "INSERT INTO doorbells (tried, data) VALUES (0, ?)",
-      JSON.stringify({ ...doorbell, rungAt: Date.now() }),
-    );
+    this.addUnwritten(doorbell)();
+  }
+
+  /** The doorbell is pending from now on, but is stored only by the function that this returns. */
+  addUnwritten(doorbell: Doorbell): () => void {
+    const rung = { ...doorbell, rungAt: Date.now() };
+    const id = this.all().reduce((last, each) => Math.max(last, each.id), 0) + 1;
+    const pending = { ...rung, id, tried: false };
+    this.#unwritten.add(pending);
+    return () => {
+      this.#unwritten.delete(pending);
+      this.#db.run("INSERT INTO doorbells VALUES (?, 0, ?)", id, JSON.stringify(rung));
+      this.#kept?.push(pending);
+    };
   }
 
   /** Those not yet tried come first. They are sorted here, since SQLite would bill each row twice for it. */
   all(): PendingDoorbell[] {
     this.#kept ??= this.#db
-      .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells ORDER BY id")
-      .sort((a, b) => a.tried - b.tried)
+      .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells")
       .map(({ id, tried, data }) => ({ ...JSON.parse(data), id, tried: tried === 1 }));
-    return [...this.#kept];
+    return [...this.#kept, ...this.#unwritten].sort((a, b) => Number(a.tried) - Number(b.tried) || a.id - b.id);
   }
 
   about(commentId: number): PendingDoorbell[] {
