@@ -1,6 +1,6 @@
 import type { Database } from "../database.ts";
+import type { CommitState } from "../gates/status.ts";
 
-export type CommitState = "pending" | "success" | "failure";
 /** `queueCommit` is the commit that stands for it in the merge queue. */
 export type Report = { state: CommitState; queueCommit: string | null };
 export type ReportedStatus = Report & { number: number };

@@ -77,7 +77,7 @@ async function follow(context: Context, item: string, { after, json }: Flags): P
   }
 }
 
-const describeBehind = (cause: string): string => `The thread cannot be read now, so newer replies may exist: ${cause}`;
+const describeBehind = (cause: string): string => `The inbox is behind, so newer replies may exist: ${cause}`;
 
 function describeMessage({ seq, at, actor, source, command, comment, text }: Message): string {
   const heading = [`[${seq}] ${at} ${actor} via ${source}`, command && `command: ${command}`, comment];
