@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { runtime } from "./support/runtime.ts";
+import { bundling, runtime } from "./support/runtime.ts";
 
 // Each request opens the object's storage anew with the migrations that it names, as a release would.
 const WORKER = `
@@ -31,7 +31,7 @@ let miniflare;
 
 beforeAll(async () => {
   const stdin = { contents: WORKER, resolveDir: join(import.meta.dirname, "../src") };
-  const { outputFiles } = await build({ stdin, bundle: true, write: false, format: "esm", external: ["cloudflare:*"] });
+  const { outputFiles } = await build({ ...bundling, stdin, write: false });
   const durableObjects = { PROBE: { className: "Probe", useSQLite: true } };
   miniflare = new Miniflare({
     ...runtime,

@@ -4,7 +4,7 @@ import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { inject } from "vitest";
 import { unstable_readConfig } from "wrangler";
-import { runtime } from "../support/runtime.ts";
+import { bundling, runtime } from "../support/runtime.ts";
 import { Worker } from "../support/worker.ts";
 
 const project = join(import.meta.dirname, "../..");
@@ -83,15 +83,11 @@ async function bundle() {
   const entry = join(project, "test/support/worker-entry.ts");
   const redirect = ({ importer }) => (importer === entry ? { path: wranglerToml.main } : undefined);
   const { outputFiles } = await build({
+    ...bundling,
     entryPoints: [entry],
     plugins: [{ name: "release", setup: (plugin) => plugin.onResolve({ filter: /src\/index\.ts$/ }, redirect) }],
     alias: { tickmark: join(project, "src/index.ts") },
     write: false,
-    bundle: true,
-    format: "esm",
-    target: "es2024",
-    conditions: ["workerd", "worker", "browser"],
-    external: ["cloudflare:*", "node:*"],
   });
   return outputFiles[0].text;
 }

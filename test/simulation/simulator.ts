@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { generatePrivateKey } from "../../src/sandbox/github/credentials.ts";
-import { runtime } from "../support/runtime.ts";
+import { bundling, runtime } from "../support/runtime.ts";
 
 const here = import.meta.dirname;
 const read = (path) => readFileSync(join(here, "../..", path), "utf8");
@@ -11,12 +11,9 @@ const read = (path) => readFileSync(join(here, "../..", path), "utf8");
 /** Bundles the service with its simulated world and starts them in workerd. `plugins` may change the source. */
 export async function startSimulator(plugins = []) {
   const { outputFiles } = await build({
+    ...bundling,
     entryPoints: [join(here, "world/host.ts")],
-    bundle: true,
     write: false,
-    format: "esm",
-    target: "es2024",
-    conditions: ["workerd", "worker", "browser"],
     external: ["node:*"],
     alias: { "cloudflare:workers": join(here, "world/durable-object.ts") },
     define: { "process.env.NODE_ENV": '"production"', "globalThis.process": "undefined" },

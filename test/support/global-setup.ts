@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { generatePrivateKey } from "../../src/sandbox/github/credentials.ts";
+import { bundling } from "./runtime.ts";
 
 const MEMORY = "/dev/shm";
 const ROOM_NEEDED = 2 ** 31;
@@ -20,13 +21,9 @@ export default async function setup(project) {
   const bundle = async () => {
     const script = join(folder, "worker.mjs");
     const buildError = await build({
+      ...bundling,
       entryPoints: [join(import.meta.dirname, "worker-entry.ts")],
       outfile: script,
-      bundle: true,
-      format: "esm",
-      target: "es2024",
-      conditions: ["workerd", "worker", "browser"],
-      external: ["cloudflare:*", "node:*"],
       logLevel: "silent",
     }).then(
       () => null,

@@ -10,3 +10,12 @@ export const runtime = {
   compatibilityDate: setting("compatibility_date"),
   compatibilityFlags: setting("compatibility_flags"),
 };
+
+/** esbuild's options for a script that runs there. */
+export const bundling = {
+  bundle: true,
+  format: "esm",
+  target: "es2024",
+  conditions: ["workerd", "worker", "browser"],
+  external: ["cloudflare:*", "node:*"],
+};

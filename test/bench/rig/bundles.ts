@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
+import { bundling } from "../../support/runtime.ts";
 
 export const root = join(import.meta.dirname, "../../..");
 
@@ -35,13 +36,9 @@ async function bundleProduct() {
 export async function bundleVariant(name, contents) {
   const outfile = join(scratch, `${name}.js`);
   await build({
+    ...bundling,
     stdin: { contents, resolveDir: import.meta.dirname },
     outfile,
-    bundle: true,
-    format: "esm",
-    target: "es2024",
-    conditions: ["workerd", "worker", "browser"],
-    external: ["cloudflare:*", "node:*"],
     logLevel: "error",
   });
   return outfile;
