@@ -31,7 +31,8 @@ export function targetsTable(figures) {
     .map((key) => {
       const [value, { measures, atLeast = 0, atMost = Infinity }] = [figures[key], TARGETS[key]];
       const target = atLeast ? `at least ${atLeast}` : `at most ${atMost}`;
-      const shown = figure(value, Number.isInteger(value) ? 0 : 2);
+      // One more digit than a target has, so that a near miss does not print as the target itself.
+      const shown = figure(value, Number.isInteger(value) ? 0 : 3);
       return [`\`${key}\``, measures, shown, target, verdict(value >= atLeast && value <= atMost)];
     });
   return table(["Key", "Measures", "Result", "Target", "Verdict"], rows);
