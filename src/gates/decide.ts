@@ -76,6 +76,12 @@ export function withdraw(round: Round, answer: CountedAnswer, cause: Withdrawal)
   };
 }
 
+/** A withdrawal can reach us late, and then leaves alone an answer that was surely given after it. */
+export function takesBack(withdrawal: Pick<Candidate, "via" | "at">, { slack, at }: CountedAnswer): boolean {
+  const answeredAt = slack ? Math.floor(Number(slack.ts) * SECOND) : Date.parse(at);
+  return (slack && withdrawal.via === "slack" ? answeredAt : wholeSecond(answeredAt)) <= withdrawal.at;
+}
+
 /**
  * A decided round that guards a commit stays open to second thoughts: an objection to its pass, or its objector's
  * approval. Those open the next round, which asks `next`, and are judged there.

@@ -176,3 +176,49 @@ test("a deleted revision does not let one person silently take back another's ti
   expect((await t.gate("deploy")).state).toBe("open");
   expect(await t.refusals()).toMatchObject([{ reason: "history-unreadable" }]);
 });
+
+test("a reply in the second that one gate expires is not moved to the other", async () => {
+  const t = await scene();
+  await t.open("merge", { kind: "approval", expiresInSeconds: 60 });
+  await t.open("deploy", { kind: "approval" });
+  await t.advance(61 * SECOND);
+  expect((await t.gate("merge")).state).toBe("expired");
+  await t.jump(400);
+  t.issue.reply(alice, "approve");
+  await t.advance(MINUTE);
+  expect((await t.gate("deploy")).state).toBe("open");
+  expect(await t.refusals()).toMatchObject([{ actor: "alice", reason: "ambiguous" }]);
+});
+
+test.each([
+  ["a reply in a later second", SECOND, (t) => t.issue.reply(alice, "approve"), 1],
+  ["a reply in the same second", 0, (t) => t.issue.reply(alice, "approve"), 0],
+  ["a tick", SECOND, (t) => t.issue.comments[0].tick(alice), 1],
+  ["a press in the same second", 100, (t) => t.slack.press(alice.slack, t.slackPosts()[0]), 1],
+])("a withdrawal that Slack delivers after %s takes it back only in doubt", async (_, gap, answer, standing) => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval", quorum: 2, slackChannel: channels.review });
+  await t.advance(MINUTE + 200);
+  t.slack.deliveries.mode = "hold";
+  t.slack.reply(alice.slack, t.slackPosts()[0], "unapprove");
+  t.slack.deliveries.mode = "deliver";
+  await t.jump(gap);
+  answer(t);
+  await t.advance(MINUTE);
+  expect((await t.gate("deploy")).answers).toHaveLength(1);
+  t.slack.deliveries.release();
+  await t.advance(MINUTE);
+  expect((await t.gate("deploy")).answers).toHaveLength(standing);
+});
+
+test("an older reply that is edited into a withdrawal takes back the answer given since", async () => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval", quorum: 2 });
+  const remark = t.issue.reply(alice, "Looking now.");
+  await t.advance(MINUTE);
+  t.issue.reply(alice, "approve");
+  await t.advance(MINUTE);
+  remark.edit(alice, "unapprove");
+  await t.advance(MINUTE);
+  expect(await t.events("answer.withdrawn")).toMatchObject([{ actor: "alice", cause: "request" }]);
+});

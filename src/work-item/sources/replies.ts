@@ -84,6 +84,7 @@ function activityIn(read: Read, reply: Reply, person: Person, authorization: Eli
     person,
     authorization,
     text: body,
+    editedAt,
     reading,
     forInbox: !earlier && !reply.editedByOther,
     at,

@@ -62,6 +62,7 @@ async function activityIn(read: Read, review: Review, person: Person): Promise<A
     person,
     authorization,
     text,
+    editedAt: review.editedAt,
     reading: { ...reading, attempts },
     forInbox: text.trim() !== "",
     at,

@@ -32,7 +32,8 @@ export type Source = (read: Read) => Promise<Activity[]>;
 export interface Activity extends Place {
   origin: Origin;
   candidates: Candidate[];
-  withdrawals: { round: RoundId; personId: number }[];
+  /** `at` is when its words were last changed, since an edit can make a withdrawal. */
+  withdrawals: { round: RoundId; personId: number; at: number }[];
   /** What cannot count, whatever the round's state. */
   refusals: { rounds: RoundId[]; reason: Reason }[];
   /** Rounds that it would have answered, had it held no keyword. */
@@ -51,6 +52,7 @@ export interface Words extends Pick<Candidate, "at" | "actedAt" | "written" | "c
   person: Person | null;
   authorization: Eligibility;
   text: string;
+  editedAt?: number | null;
   reading: Reading;
   forInbox: boolean;
 }
@@ -97,11 +99,12 @@ export function activityOf(read: Read, words: Words): Omit<Activity, "key" | "co
     };
     return { ...common, candidates: [], withdrawals: [], refusals: [refusal], outranked: [], message: null };
   }
+  const changedAt = Math.max(words.actedAt, words.editedAt ?? 0);
   const [kind, source] = [command ? "command" : "reply", origin.slack ? "slack" : "github"] as const;
   return {
     ...common,
     candidates: answers.map((attempt) => candidateOf(read, { ...words, person }, attempt)),
-    withdrawals: withdrawals.map((round) => ({ round, personId: person.id })),
+    withdrawals: withdrawals.map((round) => ({ round, personId: person.id, at: changedAt })),
     refusals: attempts.flatMap((attempt) =>
       "refused" in attempt ? [{ rounds: attempt.rounds, reason: attempt.refused }] : [],
     ),

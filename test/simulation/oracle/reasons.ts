@@ -119,9 +119,10 @@ function mayReopen(facts, act, round, at) {
   return !isInTheWay && !(isStrict && isTyped(act) && !objects(act) && !act.phrase.exact);
 }
 
-/** Open, if perhaps not yet posted. */
+/** Open, if perhaps not yet posted or already past its deadline. Only Slack tells the time within a second. */
 const wasAround = (facts, act, round) =>
-  maybeInTime(facts, act, round) || (round.openedAt <= act.at + SECOND && act.at <= round.endedAt);
+  maybeInTime(facts, act, round) ||
+  (round.openedAt <= act.at + SECOND && (act.ts ? act.at : second(act.at)) <= round.endedAt);
 
 export const lookupFailed = ({ calls }, from, until) =>
   calls.some(

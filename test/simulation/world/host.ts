@@ -67,7 +67,9 @@ function takeOverGlobals(world) {
 function noteEndState({ timeline, truth, slack }, { events, messages }) {
   const oneLine = (text) => JSON.stringify(text.replace(/<!--.*?-->/g, "").replace(/\s+/g, " "));
   const time = (ms) => new Date(ms).toISOString().slice(11, 23);
-  timeline.push("Events:", ...events.map(({ seq, at, ...rest }) => `  ${time(at)} ${Object.values(rest).join(" ")}`));
+  const shown = (value) => (typeof value === "object" ? JSON.stringify(value) : value);
+  const lineOf = ({ seq, at, ...rest }) => `  ${time(at)} ${Object.values(rest).map(shown).join(" ")}`;
+  timeline.push("Events:", ...events.map(lineOf));
   timeline.push("Inbox:", ...messages.map(({ actor, text }) => `  ${actor}: ${oneLine(text)}`));
   for (const { comment } of truth.posts) {
     timeline.push(`Comment ${comment.id}${comment.deleted ? ", deleted" : ""}:`);
