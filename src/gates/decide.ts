@@ -6,6 +6,7 @@ import type { Candidate } from "./candidate.ts";
 import type { Eligibility } from "./eligibility.ts";
 import { kindOf } from "./kinds/index.ts";
 import { end, SHOW, type Transition } from "./lifecycle.ts";
+import { isSurelyBefore, type Timed } from "./order.ts";
 import {
   type CountedAnswer,
   deadlineOf,
@@ -55,6 +56,10 @@ export function decide(before: Round, candidate: Candidate, facts: Facts): Trans
   const refusals = decides && !facts.commentIsBehind ? [] : before.log.refusals.filter((old) => old.actor !== actor);
   const round = { ...before, answers, log: { ...before.log, refusals } };
   const counted: NewEvent = { type: "answer.counted", ...idOf(round), actor, via };
+  if (isTakenBack(before, candidate)) {
+    const withdrawn = withdraw(before, answer, "request");
+    return { ...withdrawn, events: [counted, ...withdrawn.events] };
+  }
   if (!decides) return { round, events: [counted], effects: SHOW };
 
   const decision = decisionFrom(round, answer, candidate, facts);
@@ -76,10 +81,26 @@ export function withdraw(round: Round, answer: CountedAnswer, cause: Withdrawal)
   };
 }
 
-/** A withdrawal can reach us late, and then leaves alone an answer that was surely given after it. */
-export function takesBack(withdrawal: Pick<Candidate, "via" | "at">, { slack, at }: CountedAnswer): boolean {
-  const answeredAt = slack ? Math.floor(Number(slack.ts) * SECOND) : Date.parse(at);
-  return (slack && withdrawal.via === "slack" ? answeredAt : wholeSecond(answeredAt)) <= withdrawal.at;
+/** A person's own withdrawal from an open round. It takes back what they answered before it, in whatever order the two arrive. */
+export function takeBack(before: Round, personId: number, withdrawal: Timed): Transition {
+  const known = before.log.withdrawals?.[personId];
+  const latest = known && known.at > withdrawal.at ? known : withdrawal;
+  const round = { ...before, log: { ...before.log, withdrawals: { ...before.log.withdrawals, [personId]: latest } } };
+  const answer = round.answers.find(({ actorId }) => actorId === personId);
+  const stands = !answer || isSurelyBefore(withdrawal, givenAt(answer));
+  return stands ? { round, events: [], effects: [] } : withdraw(round, answer, "request");
+}
+
+const givenAt = ({ via, at, slack }: CountedAnswer): Timed => ({
+  via,
+  at: slack ? Math.floor(Number(slack.ts) * SECOND) : Date.parse(at),
+});
+
+/** Whether a passing answer arrives after the withdrawal that followed it. */
+function isTakenBack({ question, log }: Round, candidate: Candidate): boolean {
+  const withdrawal = log.withdrawals?.[candidate.person.id];
+  const given = { via: candidate.via, at: candidate.actedAt };
+  return withdrawal !== undefined && passes(question, candidate) && isSurelyBefore(given, withdrawal);
 }
 
 /**

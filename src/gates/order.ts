@@ -17,6 +17,12 @@ export interface Place {
   objects: boolean;
 }
 
+export type Timed = Pick<Place, "via" | "at">;
+
+/** False in a tie. Within one second only two Slack messages have times to compare. */
+export const isSurelyBefore = (a: Timed, b: Timed): boolean =>
+  a.via === "slack" && b.via === "slack" ? a.at < b.at : wholeSecond(a.at) < wholeSecond(b.at);
+
 /** Each source keeps its own order. Between sources the earlier second goes first, and within a second a "no". */
 export function inOrder<T extends Place>(all: T[]): T[] {
   const queues = [...new Set(all.map(({ via }) => via))].map((via) =>

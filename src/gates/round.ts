@@ -2,6 +2,7 @@ import type { Answer, Decision, Requester } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
 import { SECOND } from "../time.ts";
 import { type CancelCause, type Ending, endingOfDecision, type Refusal } from "./explanations.ts";
+import type { Timed } from "./order.ts";
 import type { Request } from "./policy.ts";
 
 export interface RoundId {
@@ -112,6 +113,8 @@ export interface RoundLog {
   told: string[];
   /** `login:reason` of the replies that were logged as ignored. */
   ignored: string[];
+  /** Each person's latest withdrawal, by their id, for an earlier answer that is delivered after it. */
+  withdrawals?: Record<number, Timed>;
   /** How often the comment was deleted. */
   deletions: number;
   /** The comment was read once more after the round ended without a decision. */

@@ -1,6 +1,6 @@
 // The last steps of a sync, for one activity: ask GitHub who may answer, and then decide and commit with no await between.
 import type { Candidate } from "../gates/candidate.ts";
-import { completesQuorum, decide, isSecondThought, takesBack, withdraw } from "../gates/decide.ts";
+import { completesQuorum, decide, isSecondThought, takeBack, withdraw } from "../gates/decide.ts";
 import type { Eligibility } from "../gates/eligibility.ts";
 import type { NextRound } from "../gates/lifecycle.ts";
 import { type CountedAnswer, decisionOf, isOpen, type Round, reopensOnPush } from "../gates/round.ts";
@@ -42,11 +42,9 @@ export function judge(read: Read, activity: Activity, authorized: Authorized[]):
 
   for (const { round: id, personId, at } of activity.withdrawals) {
     const round = store.rounds.get(id);
-    const answer = round.answers.find(({ actorId }) => actorId === personId);
-    if (!answer) continue;
-    if (decisionOf(round)) refuse(store, [round], origin, "stale-round");
-    else if (isOpen(round) && takesBack({ via: origin.via, at }, answer))
-      commit(read, withdraw(round, answer, "request"));
+    const hasAnswered = round.answers.some(({ actorId }) => actorId === personId);
+    if (isOpen(round)) commit(read, takeBack(round, personId, { via: origin.via, at }));
+    else if (hasAnswered && decisionOf(round)) refuse(store, [round], origin, "stale-round");
   }
 
   let counted = false;

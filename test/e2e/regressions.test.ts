@@ -211,6 +211,28 @@ test.each([
   expect((await t.gate("deploy")).answers).toHaveLength(standing);
 });
 
+test.each([1, 2])(
+  "an approval that Slack delivers after its withdrawal does not stand, at a quorum of %i",
+  async (quorum) => {
+    const t = await scene();
+    await t.open("deploy", { kind: "approval", quorum, slackChannel: channels.review });
+    await t.advance(MINUTE);
+    t.slack.deliveries.mode = "hold";
+    t.slack.reply(alice.slack, t.slackPosts()[0], "approve");
+    await t.advance(SECOND);
+    t.issue.reply(alice, "unapprove");
+    await t.advance(MINUTE);
+    t.slack.deliveries.release();
+    await t.advance(MINUTE);
+    expect(await t.gate("deploy")).toMatchObject({ state: "open", answers: [] });
+    expect(await t.events("answer.withdrawn")).toMatchObject([{ actor: "alice", cause: "request" }]);
+
+    t.issue.reply(alice, "approve");
+    await t.settle();
+    expect((await t.gate("deploy")).answers).toMatchObject([{ actor: "alice", via: "reply" }]);
+  },
+);
+
 test("an older reply that is edited into a withdrawal takes back the answer given since", async () => {
   const t = await scene();
   await t.open("deploy", { kind: "approval", quorum: 2 });

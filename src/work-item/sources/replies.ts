@@ -84,7 +84,7 @@ function activityIn(read: Read, reply: Reply, person: Person, authorization: Eli
     person,
     authorization,
     text: body,
-    editedAt,
+    editedAt: reply.editedByOther ? null : editedAt,
     reading,
     forInbox: !earlier && !reply.editedByOther,
     at,

@@ -52,6 +52,7 @@ export interface Words extends Pick<Candidate, "at" | "actedAt" | "written" | "c
   person: Person | null;
   authorization: Eligibility;
   text: string;
+  /** When their author last changed them. */
   editedAt?: number | null;
   reading: Reading;
   forInbox: boolean;

@@ -6,7 +6,7 @@ import { readableUntil } from "./fail-closed.ts";
 import { isToldInSlack, isToldOnGitHub } from "./never-silent.ts";
 import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
 import { isTrueOnItsMerits } from "./reasons.ts";
-import { laggedPast, lastReadBefore, surelyInTime } from "./timing.ts";
+import { lastReadBefore, surelyInTime } from "./timing.ts";
 
 /** No approval overtakes an earlier request for changes, or the withdrawal of an answer that it rests on. */
 export function* order(facts, excuse) {
@@ -18,7 +18,7 @@ export function* order(facts, excuse) {
         continue;
       if (act.via === "slack" && !(isListed(act) && channelMayAnswer(facts))) continue;
       if (wasRefusedOnItsMerits(facts, act, round)) continue;
-      const reason = excuseForOvertaking(facts, act, round) ?? (answer && excuseForMissing(facts, answer, act));
+      const reason = excuseForOvertaking(facts, act, round);
       if (reason) excuse(reason);
       else yield `${round.label} ${round.decision ? "passed" : "counts an answer"} in spite of ${describe(act)}.`;
     }
@@ -40,13 +40,6 @@ const wasRefusedOnItsMerits = (facts, act, round) =>
 function excuseForOvertaking(facts, act, round) {
   if (act.via === "slack" && !(facts.heardAt.get(act.ts) < round.endedAt)) return "slack-told-us-late";
   return excuseForUnjudged(facts, act, [round]);
-}
-
-/** The withdrawal was read before the answer that it takes back could be. */
-function excuseForMissing(facts, { acts: [given] }, act) {
-  const shownAt = act.ts ? facts.heardAt.get(act.ts) : act.revision.visibleAt;
-  if (given.ts) return facts.heardAt.get(given.ts) > shownAt && "slack-told-us-late";
-  return given.revision.visibleAt > shownAt && laggedPast(facts, given.revision, shownAt) && "lag-hid-answer";
 }
 
 /** An answer is withdrawn when it no longer stands, only then, and never behind its author's back. */
