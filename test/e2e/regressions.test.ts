@@ -244,3 +244,16 @@ test("an older reply that is edited into a withdrawal takes back the answer give
   await t.advance(MINUTE);
   expect(await t.events("answer.withdrawn")).toMatchObject([{ actor: "alice", cause: "request" }]);
 });
+
+test("a reply that is edited twice in one second delays a later answer by the wait for lag, and no more", async () => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval" });
+  const remark = t.issue.reply(bob, "One");
+  remark.edit(bob, "Two");
+  remark.edit(bob, "Three");
+  t.issue.reply(alice, "approve");
+  await t.advance(9 * SECOND);
+  expect((await t.gate("deploy")).state).toBe("open");
+  await t.advance(10 * SECOND);
+  expect((await t.gate("deploy")).decision?.attestedBy).toBe("alice");
+});

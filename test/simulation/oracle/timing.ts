@@ -101,8 +101,16 @@ function isClear(facts, read) {
   return (
     ![...written, ...facts.dismissals.values()].some(lags) &&
     !facts.acts.some((act) => act.ts && isUnrecorded(act)) &&
-    !facts.posts.some(isFoundByIt)
+    !facts.posts.some(isFoundByIt) &&
+    !facts.acts.some((act) => act.via === "reply" && seemsToLag(facts, act.comment, read))
   );
+}
+
+/** A read shows only a reply's first and latest text. An announced edit that was overwritten in its own second looks like lag. */
+function seemsToLag({ heardAt }, { revisions }, { sentAt, servedAt }) {
+  const shown = revisions.filter(({ at }) => at <= servedAt);
+  const isAwaited = (edit) => heardAt.get(edit) <= servedAt && sentAt - heardAt.get(edit) < HOLD;
+  return shown.slice(1, -1).some((edit) => second(edit.at) === second(shown.at(-1).at) && isAwaited(edit));
 }
 
 export const wasTroubled = ({ troubles }, from, until) =>
