@@ -257,3 +257,20 @@ test("a reply that is edited twice in one second delays a later answer by the wa
   await t.advance(10 * SECOND);
   expect((await t.gate("deploy")).decision?.attestedBy).toBe("alice");
 });
+
+test("a signature freezes the round's own checklist, and not its second copy", async () => {
+  const t = await scene();
+  t.repo.lagMs = 30 * SECOND;
+  t.github.deliveries.mode = "lose";
+  t.github.traffic.fail("post", faults.lostReply, 1);
+  const options = [
+    { id: "design", label: "Do the design", checked: true },
+    { id: "docs", label: "Do the docs" },
+  ];
+  await t.api("PUT", "gates/plan", { kind: "selection", options });
+  await t.advance(10 * MINUTE);
+  expect(t.issue.comments.map(({ boxes }) => boxes.length).sort()).toEqual([0, 2]);
+  t.issue.reply(bob, "tickmark execute");
+  await t.advance(10 * MINUTE);
+  expect((await t.gate("plan")).decision.selected).toEqual(["design"]);
+});

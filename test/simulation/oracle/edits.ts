@@ -26,9 +26,14 @@ export function runAround({ byPeople }, { revisions }, revision) {
 export const erasureOf = (facts, { comment, revision }) =>
   runAround(facts, comment, revision).onward.find((edit) => !isTicked(edit));
 
+/** When a doubled post was rewritten to point at the other. */
+export const retiredAt = ({ revisions }) =>
+  revisions.find(({ body }) => body.startsWith("This was a second copy"))?.at ?? NEVER;
+
 /** The checklist that a signer was looking at, and the edits from the signature's second on. */
 export function checklistAt(round, act) {
-  const comment = round.posts.findLast(({ call }) => call.servedAt <= act.at)?.comment ?? round.posts[0]?.comment;
+  const wasUp = ({ call, comment }) => call.servedAt <= act.at && retiredAt(comment) > act.at;
+  const comment = (round.posts.findLast(wasUp) ?? round.posts[0])?.comment;
   const revisions = comment?.revisions ?? [];
   const isLate = (revision) => revision !== comment.original && second(revision.at) >= second(act.at);
   return { comment, signed: revisions.findLast((revision) => !isLate(revision)), late: revisions.filter(isLate) };

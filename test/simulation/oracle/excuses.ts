@@ -1,5 +1,5 @@
 // Where the service cannot know of something, or has nowhere to answer it. Each is listed in docs/simulation.md.
-import { erasureOf, goneAt } from "./edits.ts";
+import { erasureOf, goneAt, retiredAt } from "./edits.ts";
 import { NEVER } from "./facts.ts";
 import { wasEverOff } from "./people.ts";
 import { LAG_LIMIT, laggedPast, lastReadBefore, outlagged, surelyRead } from "./timing.ts";
@@ -16,8 +16,7 @@ export function excuseForUnjudged(facts, act, rounds) {
     if (erasure?.editor === act.who && goneUnread(erasure.at)) return "tick-gone";
     if (goneUnread(facts.deletedAt.get(act.comment))) return "tick-gone";
     const post = facts.posts.find(({ comment }) => comment === act.comment);
-    const isRetired = act.comment.revisions.some(({ body }) => body.startsWith("This was a second copy"));
-    if (isRetired || outlagged(post)) return "tick-on-spare-copy";
+    if (retiredAt(act.comment) < NEVER || outlagged(post)) return "tick-on-spare-copy";
   } else if (goneUnread(goneAt(facts, act.comment)) || goneUnread(facts.dismissals.get(act.comment)?.at)) {
     return "reply-gone";
   }
