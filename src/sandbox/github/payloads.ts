@@ -79,6 +79,18 @@ export function commentPayload(comment: Comment): { issue: object; comment: obje
   };
 }
 
+/** A review as REST shows it to a read at that time. */
+export function restReviewPayload(review: Review, asOf: number): object {
+  const { state } = review.stateAsOf(asOf);
+  return {
+    ...postPayload(review),
+    body: (review.revisions.findLast(({ visibleAt }) => visibleAt <= asOf) ?? review.original).body,
+    state,
+    commit_id: review.commit,
+    ...(state !== "PENDING" && { submitted_at: timestamp(review.submittedAt) }),
+  };
+}
+
 /** A delivery spells the state in lower case, and an empty body as null. */
 export function reviewPayload(review: Review): object {
   return {

@@ -5,11 +5,14 @@ import { canSee, isGranted, NOT_ACCESSIBLE } from "./access.ts";
 import type { Membership } from "./accounts.ts";
 import { appRoutes } from "./app-routes.ts";
 import { run } from "./graphql.ts";
-import { notFound, type Routes, refuse, viewerOf } from "./http.ts";
+import { notFound, pageOf, type Routes, refuse, viewerOf } from "./http.ts";
 import { ownerRoutes } from "./owner-routes.ts";
-import { accountPayload, commentPayload, repositoryPayload } from "./payloads.ts";
+import { accountPayload, commentPayload, repositoryPayload, restReviewPayload } from "./payloads.ts";
+import { PullRequest } from "./pull-request.ts";
 import type { BaseRole, Repository } from "./repository.ts";
 import { rootResolvers } from "./resolvers.ts";
+import type { Review } from "./review.ts";
+import { showsReview } from "./views.ts";
 
 const RANKS: BaseRole[] = ["none", "read", "triage", "write", "maintain", "admin"];
 /** The `permission` field predates two of the roles, and rounds them down. */
@@ -45,6 +48,13 @@ const repositoryRoutes = new Hono<Routes>()
     return comment && comment.original.visibleAt <= c.env.github.now()
       ? c.json(commentPayload(comment).comment)
       : notFound();
+  })
+  .get("/pulls/:number/reviews", (c) =>
+    c.json(pageOf(c, reviewsOf(c)).map((review) => restReviewPayload(review, c.env.github.now()))),
+  )
+  .get("/pulls/:number/reviews/:review", (c) => {
+    const review = reviewsOf(c).find(({ id }) => id === Number(c.req.param("review"))) ?? notFound();
+    return c.json(restReviewPayload(review, c.env.github.now()));
   })
   .post("/statuses/:sha", async (c) => {
     const repository = repositoryOf(c);
@@ -100,6 +110,13 @@ function repositoryOf(c: Context<Routes>): Repository {
   const status = c.req.method === "GET" ? 301 : 307;
   const location = c.req.url.replace(/\/repos\/[^/]+\/[^/?]+/, `/repositories/${repository.id}`);
   throw new HTTPException(status, { res: Response.json({ message: "Moved" }, { status, headers: { location } }) });
+}
+
+function reviewsOf(c: Context<Routes>): Review[] {
+  const pull = repositoryOf(c).issue(Number(c.req.param("number")));
+  if (!(pull instanceof PullRequest)) return notFound();
+  const viewer = viewerOf(c.env);
+  return pull.reviews.filter((review) => showsReview(review, viewer, c.env.github.now()));
 }
 
 function teamOf(c: Context<Routes>): ReadonlyMap<number, Membership> {
