@@ -28,7 +28,7 @@ export const webhookRoutes: Route[] = [
 async function receiveFromGitHub(http: Http): Promise<Response> {
   const deployment = deploymentOf(http);
   const body = await readBody(http, 25 * MB);
-  if (!isFromGitHub(deployment.config.github.webhookSecrets, body, http.req.header("x-hub-signature-256")))
+  if (!(await isFromGitHub(deployment.config.github.webhookSecrets, body, http.req.header("x-hub-signature-256"))))
     throw new Problem("bad-signature", "X-Hub-Signature-256 does not match the body and GITHUB_WEBHOOK_SECRET.");
   const event = http.req.header("x-github-event") ?? "";
   await deliverFromGitHub(deployment, event, payloadOf(http, body)).catch(asMalformed);
