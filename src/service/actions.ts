@@ -1,6 +1,7 @@
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import * as z from "zod";
 import { Problem } from "../problem.ts";
+import { SECOND } from "../time.ts";
 
 const Id = z
   .string()
@@ -15,7 +16,11 @@ const Claims = z.object({
   run_id: z.string().nullable().default(null),
 });
 
-/** By issuer. Each set caches its keys, and fetches them again when it meets an unknown one. */
+/** Anyone can send a token, so only this many fetches start in a window. More are allowed while no job can get in. */
+const FETCHES = { forUnknownKey: 2, withoutKeys: 20 };
+const FETCH_WINDOW = 10 * SECOND;
+
+/** By issuer. */
 const keySets = new Map<string, JWTVerifyGetKey>();
 
 /** Checks a GitHub Actions job's OIDC token. Any repository on GitHub can get one for this audience. */
@@ -36,15 +41,35 @@ export async function verifyJobToken(token: string, issuer: string, audience: st
 }
 
 function keysOf(issuer: string): JWTVerifyGetKey {
-  const keys = keySets.get(issuer) ?? createRemoteJWKSet(new URL(`${issuer}/.well-known/jwks`));
+  const keys = keySets.get(issuer) ?? publishedKeys(issuer);
   keySets.set(issuer, keys);
-  return async (header, token) => {
-    try {
-      return await keys(header, token);
-    } catch (error) {
-      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
+  return keys;
+}
+
+/** A key may have been published a moment ago, so a token is refused for its key only by keys fetched for that token. */
+function publishedKeys(issuer: string): JWTVerifyGetKey {
+  // With no end to the cooldown, jose leaves it to us to fetch again for an unknown key.
+  const keys = createRemoteJWKSet(new URL(`${issuer}/.well-known/jwks`), { cooldownDuration: Infinity });
+  let fetchedAt: number[] = [];
+
+  async function fetchAfresh(allowed: number): Promise<void> {
+    fetchedAt = fetchedAt.filter((at) => Date.now() - at < FETCH_WINDOW);
+    if (fetchedAt.length >= allowed)
+      throw new Problem("unavailable", "The token's key is not yet known from ACTIONS_ISSUER_URL. Try again.");
+    fetchedAt.push(Date.now());
+    await keys.reload().catch(() => {
       throw new Problem("unavailable", "The keys of ACTIONS_ISSUER_URL could not be fetched. Try again.");
-    }
+    });
+  }
+
+  return async (header, token) => {
+    const known = keys.fresh && (await keys(header, token).catch(() => null));
+    if (known) return known;
+    await fetchAfresh(keys.fresh ? FETCHES.forUnknownKey : FETCHES.withoutKeys);
+    return keys(header, token).catch((error: unknown) => {
+      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
+      throw new Problem("unavailable", "The token's key at ACTIONS_ISSUER_URL could not be read. Try again.");
+    });
   };
 }
 

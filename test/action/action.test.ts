@@ -33,6 +33,11 @@ test("by default it asks for an approval of this run on the event's item, and a 
   expect(Object.keys(outputs())).toEqual(declared("outputs"));
 });
 
+test("it asks again while the service does not know its token's key", async () => {
+  const { code, requests } = await job({}, [problem(503, "unavailable"), decidedGate()]);
+  expect([code, requests.map(({ method }) => method)]).toEqual([0, ["PUT", "PUT"]]);
+});
+
 test("the manifest has an input for each of ask's flags", () => {
   const flags = Object.values({ ...REQUEST_FLAGS, ...WAIT_FLAGS }).map((flag) => nameOf(flag).slice(2));
   expect(declared("inputs")).toEqual(["url", "name", "item", "token", ...flags]);

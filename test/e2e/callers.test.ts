@@ -156,7 +156,6 @@ describe("a job's token", () => {
       [jobOf(t, t.repo, { exp: undefined }), "exp"],
       [jobOf(t, t.repo, { nbf: now + 600 }), "nbf"],
       [jobOf(t, t.repo, { repository_id: undefined }), "repository_id"],
-      [jobOf(t, t.repo, {}, { kid: "unknown" }), "not signed"],
       [jobOf(t, t.repo, {}, { alg: "HS256" }), "not signed"],
       [jobOf(t, t.repo, {}, { alg: "none" }), "not signed"],
       [[head, another, signature].join("."), "not signed"],
@@ -181,6 +180,38 @@ describe("a job's token", () => {
     expect(await status()).toBe(200);
     t.actions.rotateKey();
     await t.jump(MINUTE);
+    expect(await status()).toBe(200);
+  });
+
+  test("with an unknown key is a 401 only after a fetch of its own, and strangers cause few of those", async () => {
+    const t = await scene(settings);
+    await t.restart();
+    const status = async (header) =>
+      (await t.api("GET", "decisions", undefined, { token: jobOf(t, t.repo, {}, header) })).status;
+    const flood = async () => (await Promise.all([..."abcde"].map((kid) => status({ kid })))).sort();
+    expect(await status()).toBe(200);
+    t.actions.rotateKey();
+    expect(await status()).toBe(200);
+
+    await t.jump(10_000);
+    expect(await flood()).toEqual([401, 401, 503, 503, 503]);
+    expect(await status()).toBe(200);
+    t.actions.rotateKey();
+    expect(await status()).toBe(503);
+    expect(t.actions.traffic.count("jwks")).toBe(4);
+    await t.jump(10_000);
+    expect(await status()).toBe(200);
+  });
+
+  test("causes few fetches while the issuer is down, too", async () => {
+    const t = await scene(settings);
+    await t.restart();
+    const status = async () => (await t.api("GET", "decisions", undefined, { token: jobOf(t, t.repo) })).status;
+    const recover = t.actions.traffic.fail("jwks", faults.outage);
+    expect(await Promise.all(Array.from({ length: 25 }, status))).toEqual(Array(25).fill(503));
+    expect(t.actions.traffic.count("jwks")).toBe(20);
+    recover();
+    await t.jump(10_000);
     expect(await status()).toBe(200);
   });
 
