@@ -1,5 +1,6 @@
 // An item's body as the lines that a reader sees outside code blocks. Unlike a reply's prose, headings and links matter.
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
+import { markdownParser } from "../text/markdown.ts";
 import { visibleText } from "./hidden.ts";
 
 export interface BodyLine {
@@ -12,15 +13,17 @@ export interface BodyLine {
   listed: boolean;
 }
 
-const parser = new MarkdownIt({ html: true });
+const parser = markdownParser({ html: true });
 const HIDING_TAG = /^<(\/?)(?:pre|del|s|strike)[\s>]/i;
 /** Zero-width characters come along when a name is copied, into a code span too. */
 const COPIED_ALONG = /[\u200B\u2060\uFEFF]/g;
 const ITEM_PATH = /\/(?:issues|pull)\/\d/;
+/** How many more characters of addresses are read than the body has. */
+const SPARE_ROOM = 100_000;
 
 export function readBody(body: string): BodyLine[] {
   const tokens = parser.parse(visibleText(body).text.replace(COPIED_ALONG, ""), {});
-  const reader = new BodyReader();
+  const reader = new BodyReader(body.length + SPARE_ROOM);
   for (const [at, token] of tokens.entries()) {
     if (token.tag === "li") reader.listDepth += token.nesting;
     if (token.type === "inline") reader.read(token, tokens[at - 1]?.type === "heading_open");
@@ -39,6 +42,12 @@ class BodyReader {
   #inItemLink = false;
   #midWord = false;
   readonly #emphasis: string[] = [];
+  /** Left for addresses. A long one that is defined once can be used by any number of short links. */
+  #room: number;
+
+  constructor(room: number) {
+    this.#room = room;
+  }
 
   read({ children }: Token, heading: boolean): void {
     this.#line.heading = heading;
@@ -72,7 +81,8 @@ class BodyReader {
   }
 
   #link(address: string): void {
-    const toItem = ITEM_PATH.test(address);
+    this.#room -= address.length;
+    const toItem = this.#room >= 0 && ITEM_PATH.test(address);
     if (toItem) this.#add(`${address} `);
     this.#inItemLink = toItem;
   }

@@ -1,5 +1,6 @@
 // What GitHub hides from a reader. Nobody has vetted it, so it must not reach an agent. The rest stays as it was typed.
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
+import { MAX_NESTING, markdownParser } from "../text/markdown.ts";
 
 /** From and to, as offsets in the source. */
 type Range = [number, number];
@@ -7,9 +8,8 @@ type Range = [number, number];
 /** Turns a range in a token's content into one in the source. */
 type Place = (from: number, length: number) => Range;
 
-const MAX_NESTING = 40;
 // With images off, their descriptions are parsed in place like a link's text.
-const parser = new MarkdownIt({ html: true, maxNesting: MAX_NESTING }).disable(["strip_references", "image"]);
+const parser = markdownParser({ html: true }).disable(["strip_references", "image"]);
 parser.validateLink = () => true;
 
 /** Where in its paragraph each inline token starts, which the parser does not record. */

@@ -1,10 +1,11 @@
 // The reasons to drop a comment that need no permission lookup.
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
 import type { DropReason } from "../api/refinements.ts";
 import { isKnown, type Person } from "../gates/eligibility.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import type { Line } from "../text/line.ts";
 import { headerLength } from "../text/mail.ts";
+import { markdownParser } from "../text/markdown.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
 import { isBarePhrase } from "../text/phrases.ts";
 import { readProse } from "../text/prose.ts";
@@ -37,7 +38,7 @@ const FLAG_OR_REFERENCE = /^(?:--?[a-z]\S*|@[\w./-]+,?|(?:[\w.-]+\/[\w.-]+)?#\d+
 /** What may stand around a bare keyword: an @, a slash, a full stop. */
 const DECORATION = /^[\s@/.!]*$/;
 
-const parser = new MarkdownIt({ html: true });
+const parser = markdownParser({ html: true });
 
 export function screen(comment: ThreadComment, vocabulary: Vocabulary): Screened {
   const reason = reasonToDrop(comment, vocabulary);

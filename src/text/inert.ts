@@ -1,9 +1,9 @@
 // Other people's text, made safe to put in a comment. A zero-width space breaks whatever GitHub would act on.
 // Unlike an escape it works inside code as well, and it looks the same.
-import MarkdownIt from "markdown-it";
+import { markdownParser } from "./markdown.ts";
 import { isUnclosed } from "./prose.ts";
 
-const parser = new MarkdownIt().disable("inline");
+const parser = markdownParser({ html: false }).disable("inline");
 
 const BREAK = "\u200B";
 

@@ -73,7 +73,9 @@ function signatureIn(
   isGate: Headings["isGate"],
 ): ParsedReply["signature"] {
   const gates = new Set<string | null>();
-  for (const { before, after, at } of uses) {
+  // Each use costs a pass over its line. Those between a line's first and last say nothing that these two do not.
+  const outermost = uses.filter(({ at }, index) => uses[index - 1]?.at !== at || uses[index + 1]?.at !== at);
+  for (const { before, after, at } of outermost) {
     const line = lines[at];
     const { gate, rest } = splitName(
       after.toLowerCase().replace(/^[\s\p{P}]*?(?=[\p{L}\p{N}\uFFFC])/u, (gap) => (gap.includes("?") ? gap : " ")),

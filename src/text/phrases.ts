@@ -105,7 +105,9 @@ export function splitName(
   if (!matched || !word) return { gate: null, rest: text, colon: false };
   // An em dash is a hyphen that a phone has replaced, or else the start of a remark.
   const typed =
-    word === MASK ? [spans[0]?.trim().toLowerCase() ?? ""] : [word.replaceAll("—", "-"), word.replace(/—.*|-+$/, "")];
+    word === MASK
+      ? [spans[0]?.trim().toLowerCase() ?? ""]
+      : [word.replaceAll("—", "-"), word.replace(/—.*|(?<!-)-+$/, "")];
   const gate = typed.find(isGate);
   if (!gate) return { gate: null, rest: text, colon: false };
   const unused = word === MASK ? "" : word.slice(gate.length);

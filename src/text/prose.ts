@@ -1,6 +1,7 @@
-import MarkdownIt, { type Token } from "markdown-it";
+import type { Token } from "markdown-it";
 import { type Line, MASK } from "./line.ts";
 import { headerLength, requoted, startsTrailer } from "./mail.ts";
+import { MAX_NESTING, markdownParser } from "./markdown.ts";
 import { normalise, withoutInvisible } from "./normalise.ts";
 
 export interface Prose {
@@ -11,9 +12,7 @@ export interface Prose {
   carries(marker: string): boolean;
 }
 
-const MAX_NESTING = 40;
-const parser = (html: boolean) => new MarkdownIt({ html, maxNesting: MAX_NESTING });
-const parsers = { github: parser(true), slack: parser(false) };
+const parsers = { github: markdownParser({ html: true }), slack: markdownParser({ html: false }) };
 export type Dialect = keyof typeof parsers;
 
 const MUTING_TAG = /^<(\/?)(?:blockquote|q|pre|code|tt|kbd|samp|del|s|strike)[\s>]/i;
