@@ -4,14 +4,22 @@ import { build } from "esbuild";
 import { Miniflare } from "miniflare";
 import { inject } from "vitest";
 import { unstable_readConfig } from "wrangler";
+import { SECOND } from "../../src/time.ts";
 import { bundling, runtime } from "../support/runtime.ts";
 import { Worker } from "../support/worker.ts";
 
 const project = join(import.meta.dirname, "../..");
-const fixture = join(project, "fixtures/release-0.1.0");
 
-export const readFixture = (name) => readFileSync(join(fixture, name), "utf8");
-export const wranglerToml = unstable_readConfig({ config: join(fixture, "wrangler.toml") });
+/** The files that a release left in `fixtures/`. */
+export function fixtureOf(version) {
+  const folder = join(project, `fixtures/release-${version}`);
+  const text = (name) => readFileSync(join(folder, name), "utf8");
+  return {
+    text,
+    json: (name) => JSON.parse(text(name)),
+    wranglerToml: unstable_readConfig({ config: join(folder, "wrangler.toml") }),
+  };
+}
 
 /** Stands where the release did: it fills each object's database, and answers with the object's id. */
 const LOADER = `
@@ -30,13 +38,28 @@ const LOADER = `
     },
   };`;
 
+/** Deploys today's code on the stage, a second after the release's snapshot. */
+export async function upgrade(stage, fixture, settings) {
+  stage.worker = new UpgradedWorker(fixture);
+  await stage.prepare({ config: fixture.wranglerToml.vars.CONFIG, callback: true, ...settings });
+  await stage.jump(fixture.json("objects.json").now + SECOND - stage.now());
+  await stage.worker.command("reset", { now: stage.now(), alarms: stage.worker.alarms });
+}
+
 /** Today's code as the package `tickmark`, behind the release's Worker and wrangler.toml, on the release's storage. */
-export class UpgradedWorker extends Worker {
+class UpgradedWorker extends Worker {
   /** The alarms that the release had set. */
   alarms = [];
+  #fixture;
   #miniflare;
 
+  constructor(fixture) {
+    super();
+    this.#fixture = fixture;
+  }
+
   async start(bindings) {
+    const { wranglerToml } = this.#fixture;
     const { durable_objects, migrations, compatibility_date, compatibility_flags } = wranglerToml;
     const sqliteClasses = migrations.flatMap((migration) => migration.new_sqlite_classes);
     const options = {
@@ -56,7 +79,7 @@ export class UpgradedWorker extends Worker {
 
     await this.stop();
     this.#miniflare = new Miniflare(running(LOADER));
-    const [script] = await Promise.all([bundle(), this.#load()]);
+    const [script] = await Promise.all([bundle(wranglerToml.main), this.#load()]);
     await this.#miniflare.setOptions(running(script));
     this.url = (await this.#miniflare.ready).origin;
     this.bindings = bindings;
@@ -68,8 +91,8 @@ export class UpgradedWorker extends Worker {
 
   async #load() {
     this.alarms = [];
-    for (const { binding, name, file, alarmAt } of JSON.parse(readFixture("objects.json")).objects) {
-      const body = JSON.stringify({ binding, name, sql: readFixture(`storage/${file}`) });
+    for (const { binding, name, file, alarmAt } of this.#fixture.json("objects.json").objects) {
+      const body = JSON.stringify({ binding, name, sql: this.#fixture.text(`storage/${file}`) });
       const response = await fetch(await this.#miniflare.ready, { method: "POST", body });
       const id = await response.text();
       if (!response.ok) throw new Error(`${file} does not load: ${id}`);
@@ -79,9 +102,9 @@ export class UpgradedWorker extends Worker {
 }
 
 /** The harness's entry keeps its hold on the clock and the alarms, but wraps the release's Worker. */
-async function bundle() {
+async function bundle(main) {
   const entry = join(project, "test/support/worker-entry.ts");
-  const redirect = ({ importer }) => (importer === entry ? { path: wranglerToml.main } : undefined);
+  const redirect = ({ importer }) => (importer === entry ? { path: main } : undefined);
   const { outputFiles } = await build({
     ...bundling,
     entryPoints: [entry],

@@ -1,48 +1,76 @@
 import { expect, vi } from "vitest";
-import { addRepository, alice, bob, carol, sam, walter } from "../support/cast.ts";
+import { addRepository, alice, bob, carol, dave, sam, walter } from "../support/cast.ts";
 
 /**
- * Brings the stand-ins to where the release left them. It acts as people would, with the recorded ids and times, so
- * that it need not know what else an issue or a comment holds.
+ * Brings the stand-ins to where the release left them, and returns the repositories. It acts as people would, with the
+ * recorded ids and times, so that it need not know what else an issue or a comment holds.
  */
-export function restoreWorld({ github, slack }, { app, repository: recorded, issues, slack: messages }) {
+export function restoreWorld({ github, slack }, { app, teams = {}, repositories, slack: messages }) {
   Object.assign(github.app, { permissions: app.permissions, events: app.events });
-  const accounts = [alice, bob, carol, sam, walter, github.app.bot];
+  expect(github.app.bot.id).toBe(app.botId);
+  const accounts = [alice, bob, carol, dave, sam, walter, github.app.bot];
   const account = (id) => accounts.find((each) => each.id === id);
+  for (const [team, members] of Object.entries(teams)) github.accounts.setTeam(team, members.map(account));
 
-  // The release's harness had made one repository before this one, and ids are given in turn.
-  addRepository(github, "acme/earlier");
-  const repository = addRepository(github, recorded.fullName);
-  repository.statuses.push(...recorded.statuses);
-  expect([repository.id, github.app.bot.id]).toEqual([recorded.id, app.botId]);
-
+  // The release's harness had made one repository before these, and ids are given in turn.
+  addRepository(github, "acme/widgets-1");
   const [now, nextId] = [vi.spyOn(github, "now"), vi.spyOn(github, "nextId")];
-  github.deliveries.mode = "lose";
-  for (const { id, nodeId, title, author, createdAt, head, updatedAt, closedAt, comments } of issues) {
-    now.mockReturnValue(createdAt);
-    nextId.mockReturnValue(id);
-    const issue = repository.addIssue({ author: account(author), title, pullRequest: head !== null });
-    expect(issue.nodeId).toBe(nodeId);
-    for (const { id, nodeId, revisions } of comments) {
-      const [original, ...edits] = revisions;
-      now.mockReturnValue(original.at);
+  let lastId = 0;
+  const past = {
+    account,
+    /** What is done next happens at this time, and what it makes gets this id. */
+    at(time, id = lastId) {
+      now.mockReturnValue(time);
       nextId.mockReturnValue(id);
-      const comment = issue.seed(account(original.editor), original.body);
-      for (const { at, editor, body } of edits) {
-        now.mockReturnValue(at);
-        comment.edit(account(editor), body);
-      }
-      expect(comment).toMatchObject({ nodeId, revisions: revisions.map(({ id, at }) => ({ id, at })) });
-    }
-    Object.assign(issue, { head, updatedAt, closedAt });
-  }
+      lastId = Math.max(lastId, id);
+    },
+  };
+  github.deliveries.mode = "lose";
+  const restored = repositories.map((recorded) => restoreRepository(github, recorded, past));
   for (const spy of [now, nextId]) spy.mockRestore();
   github.deliveries.mode = "deliver";
 
-  // New comments must sort after the old ones.
-  const lastId = Math.max(...issues.flatMap((issue) => [issue, ...issue.comments]).map(({ id }) => id));
+  // New comments must sort after the old ones, and new commits must differ from them.
   while (github.nextId() < lastId + 100);
 
   for (const message of messages) slack.messages.set(message.ts, message);
+  return restored;
+}
+
+function restoreRepository(github, { id, fullName, formerName, statuses, issues, ...visibility }, past) {
+  const repository = Object.assign(addRepository(github, formerName ?? fullName), visibility);
+  expect(repository.id).toBe(id);
+  if (formerName) repository.rename(alice, fullName);
+  repository.statuses.push(...statuses);
+  for (const issue of issues) restoreIssue(repository, issue, past);
   return repository;
+}
+
+function restoreIssue(repository, { id, nodeId, title, author, createdAt, comments, reviews = [], ...state }, past) {
+  past.at(createdAt, id);
+  const issue = repository.addIssue({ author: past.account(author), title, pullRequest: state.head !== null });
+  expect(issue.nodeId).toBe(nodeId);
+  for (const comment of comments) restoreComment(issue, comment, past);
+  for (const review of reviews) restoreReview(issue, review, past);
+  Object.assign(issue, state);
+}
+
+function restoreComment(issue, { id, nodeId, revisions }, past) {
+  const [original, ...edits] = revisions;
+  past.at(original.at, id);
+  const comment = issue.seed(past.account(original.editor), original.body);
+  for (const { at, editor, body } of edits) {
+    past.at(at);
+    comment.edit(past.account(editor), body);
+  }
+  expect(comment).toMatchObject({ nodeId, revisions: revisions.map(({ id, at }) => ({ id, at })) });
+}
+
+function restoreReview(pull, { id, nodeId, author, verdict, body, commit, submittedAt, dismissedAt }, past) {
+  past.at(submittedAt, id);
+  const review = pull.review(past.account(author), verdict, body, commit);
+  expect(review.nodeId).toBe(nodeId);
+  if (dismissedAt === null) return;
+  past.at(dismissedAt);
+  review.dismiss(carol);
 }

@@ -5,11 +5,12 @@ import { envFor, tickmark } from "../cli/launch.ts";
 import { alice, bob, buttonsOf, carol, DAY, MINUTE, receiptKeys, SECOND, walter } from "../support/index.ts";
 import { itemOn } from "../support/item.ts";
 import { Stage } from "../support/stage.ts";
-import { readFixture, UpgradedWorker, wranglerToml } from "./deployment.ts";
+import { fixtureOf, upgrade } from "./deployment.ts";
 import { restoreWorld } from "./world.ts";
 
-const { requests, reads } = JSON.parse(readFixture("api.json"));
-const world = JSON.parse(readFixture("world.json"));
+const fixture = fixtureOf("0.1.0");
+const { requests, reads } = fixture.json("api.json");
+const world = fixture.json("world.json");
 const recorded = (pattern) => Object.entries(reads).filter(([path]) => pattern.test(path));
 
 const rounds = recorded(/\/gates\//).map(([path, gate]) => ({
@@ -26,11 +27,9 @@ let items, states, quorums, followed, threaded, closed, rung, unsent, doubled, l
 let repository, slack, callbacks, api;
 
 beforeAll(async () => {
-  stage.worker = new UpgradedWorker();
-  await stage.prepare({ config: wranglerToml.vars.CONFIG, callback: true, receiptKey: true });
-  await stage.jump(JSON.parse(readFixture("objects.json")).now + SECOND - stage.now());
-  await stage.worker.command("reset", { now: stage.now(), alarms: stage.worker.alarms });
-  repository = restoreWorld(stage.services, structuredClone(world));
+  await upgrade(stage, fixture, { receiptKey: true });
+  const repositories = [{ ...world.repository, issues: world.issues }];
+  [repository] = restoreWorld(stage.services, structuredClone({ ...world, repositories }));
   items = world.issues.map((_, at) => itemOn(stage, repository.issue(at + 1)));
   [states, quorums, followed, threaded, closed, rung, unsent, doubled, lost] = items;
   ({ slack, callbacks } = stage.services);
@@ -109,7 +108,7 @@ describe("storage that release 0.1.0 wrote", () => {
     expect(buttonsOf(announcement)).toEqual([]);
     expect(later.map(({ text }) => /merge|unposted/.exec(text)?.[0]).sort()).toEqual(["merge", "unposted"]);
 
-    const [, id] = /callback (msg_[\w-]+)/.exec(readFixture("storage/item-7.sql"));
+    const [, id] = /callback (msg_[\w-]+)/.exec(fixture.text("storage/item-7.sql"));
     const sent = callbacks.calls.filter(({ headers }) => headers["webhook-id"] === id);
     expect(sent.map(({ body }) => JSON.parse(body))).toMatchObject([
       {
