@@ -31,7 +31,9 @@ const Located = z.object({
 
 const History = z.object({ nodes: z.array(z.object({ deletedAt: z.unknown(), diff: z.unknown() }).nullable()) });
 const Answer = z.object({
-  data: z.object({ gates: z.array(z.object({ userContentEdits: History.nullable() }).nullable()) }).nullish(),
+  data: z
+    .object({ gates: z.array(z.object({ userContentEdits: History.nullable() }).nullable()).optional() })
+    .nullish(),
   errors: z
     .array(z.object({ message: z.string(), path: z.array(z.union([z.string(), z.number()])).nullish() }))
     .default([]),

@@ -53,15 +53,30 @@ export class GitHub {
   }
 
   /** What was not found comes back as null, beside the rest. */
-  graphql<T>(shape: z.ZodType<T>, query: string, variables: Parameters): Promise<T> {
-    return this.#authenticated(shape, (send) =>
+  async graphql<T>(shape: z.ZodType<T>, query: string, variables: Parameters): Promise<T> {
+    return (await this.partialGraphql(shape, query, variables, [])).data;
+  }
+
+  /** The same, but GitHub may also withhold the `optional` fields. They come back as null, and `withheld` names them. */
+  async partialGraphql<T, Field extends string>(
+    shape: z.ZodType<T>,
+    query: string,
+    variables: Parameters,
+    optional: readonly Field[],
+  ): Promise<{ data: T; withheld: Field[] }> {
+    const withheld = new Set<Field>();
+    const data = await this.#authenticated(shape, (send) =>
       withCustomRequest(send)(query, variables).catch((error: unknown) => {
-        const partial =
-          error instanceof GraphqlResponseError && error.errors?.every(({ type }) => type === "NOT_FOUND");
-        if (partial && error.data) return error.data;
-        throw error;
+        if (!(error instanceof GraphqlResponseError && error.data)) throw error;
+        for (const { type, path } of error.errors ?? []) {
+          const field = type === "FORBIDDEN" && optional.find((name) => name === path?.at(-1));
+          if (field) withheld.add(field);
+          else if (type !== "NOT_FOUND") throw error;
+        }
+        return error.data;
       }),
     );
+    return { data, withheld: [...withheld] };
   }
 
   rest<T>(shape: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {

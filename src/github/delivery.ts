@@ -6,7 +6,7 @@ import { hashOf } from "../gates/history.ts";
  * Word that something may have changed, with GitHub's time for it. It holds no body and no actor, so it cannot be
  * mistaken for evidence.
  */
-export type Doorbell = { at: number } & (
+export type Doorbell = { at: number; deliveryId?: string } & (
   | { kind: "written"; commentId: number; nodeId: string; hash: string }
   // The service rings `look` itself, for a comment that no delivery has named.
   | { kind: "deleted" | "look"; commentId: number; nodeId: string }
@@ -69,7 +69,7 @@ const Payload = z.object({
 type Payload = z.infer<typeof Payload>;
 
 /** Null for a delivery that is of no concern. Throws a ZodError for one that is, but lacks its parts. */
-export function readDelivery(event: string, json: unknown): Delivery | null {
+export function readDelivery(event: string, deliveryId: string, json: unknown): Delivery | null {
   const kind = KINDS[`${event}.${Action.safeParse(json).data?.action}`];
   if (!kind) return null;
   const payload = Payload.parse(json);
@@ -84,7 +84,7 @@ export function readDelivery(event: string, json: unknown): Delivery | null {
     repositoryId: payload.repository.id,
     number,
     readyForReview,
-    doorbell,
+    doorbell: { ...doorbell, deliveryId },
   };
 }
 

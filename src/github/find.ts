@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { UpstreamError } from "../upstream.ts";
 import { type GitHub, unlessMissing } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape } from "./fields.ts";
 import { ACTOR_FIELDS, Actor } from "./people.ts";
@@ -76,7 +77,16 @@ export async function findCommentNodeId(github: GitHub, id: number): Promise<str
   );
 }
 
-// A query of its own, since an App without Merge queues: read is refused the whole of it.
+/** From REST, since on a private repository GraphQL shows a commit only with Contents: read. */
+export async function findReviewCommit(
+  github: GitHub,
+  review: { repositoryId: number; number: number; id: number },
+): Promise<{ commit: string | null }> {
+  const route = "GET /repositories/{repositoryId}/pulls/{number}/reviews/{id}";
+  return { commit: (await github.rest(z.object({ commit_id: z.string().nullable() }), route, review)).commit_id };
+}
+
+// A query of its own, since it needs permissions that nothing else does.
 const FIND_QUEUE_ENTRY = `query FindQueueEntry($item: ID!) {
   node(id: $item) { ... on PullRequest { headRefOid baseRefName mergeQueueEntry { headCommit { oid } } } }
 }`;
@@ -98,7 +108,14 @@ export interface QueueEntry {
 }
 
 export async function findQueueEntry(github: GitHub, item: string): Promise<QueueEntry | null> {
-  const { node } = await github.graphql(FindQueueEntry, FIND_QUEUE_ENTRY, { item });
+  const fields = ["mergeQueueEntry", "headCommit"] as const;
+  const { data, withheld } = await github.partialGraphql(FindQueueEntry, FIND_QUEUE_ENTRY, { item }, fields);
+  if (withheld.length) {
+    const permission = withheld.includes("headCommit") ? "Contents: read" : "Merge queues: read";
+    const detail = `The merge queue's commit gets no status: GitHub shows it only with the permission ${permission}.`;
+    throw new UpstreamError("github", detail, { status: 403, refused: true });
+  }
+  const { node } = data;
   const commit = node?.mergeQueueEntry?.headCommit?.oid;
   return commit ? { commit, head: node.headRefOid, base: node.baseRefName } : null;
 }

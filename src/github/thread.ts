@@ -18,41 +18,54 @@ const WRITING = `id fullDatabaseId url body createdAt updatedAt lastEditedAt isM
 const REVIEWS = `reviews: timelineItems(itemTypes: [PULL_REQUEST_REVIEW], since: $reviewsSince, first: $first, after: $reviewsAfter) {
   pageInfo { hasNextPage endCursor } nodes { ...Review }
 }`;
-/** GitHub takes 100 ids at a time, and 20 gates can hold 980 answers. */
-const EVIDENCE_LISTS = Array.from({ length: 10 }, (_, at) => `evidence${at}`);
+/** What is asked of the nodes in each list of ids. */
+const LISTS = {
+  gates: `... on IssueComment {
+    fullDatabaseId url body createdAt updatedAt lastEditedAt author { ...Actor }
+    userContentEdits(first: 100) { nodes { id editedAt deletedAt diff editor { ...Actor } } }
+  }`,
+  glances: "... on IssueComment { id body userContentEdits(first: 1) { nodes { id } } }",
+  older: "...Reply",
+  namedReviews: "...Review",
+  evidence:
+    "id ... on IssueComment { lastEditedAt isMinimized } ... on PullRequestReview { lastEditedAt isMinimized state }",
+};
 
-const threadQuery = (lists: string[]): string => `query ReadThread(
-  $repository: ID!, $item: ID!, $first: Int!, $after: String, $gates: [ID!]!, $glances: [ID!]!, $older: [ID!]!,
-  $reviewsSince: DateTime, $reviewsAfter: String, $namedReviews: [ID!]!${lists.map((list) => `, $${list}: [ID!]!`).join("")}
+/** Without one of these an act cannot be attributed, and is refused. Everything else can still be judged. */
+const MAY_BE_WITHHELD = ["userContentEdits", "edits", "creation", "diff", "editor", "author"];
+
+/** The query and its variables. GitHub may refuse an empty list of ids, so those are left out. */
+export function threadRequest({ gates, glances = {}, older, namedReviews, evidence, ...variables }: ThreadQuery): {
+  query: string;
+  variables: Record<string, unknown>;
+} {
+  const lists = [
+    { name: "gates", fields: LISTS.gates, ids: gates },
+    { name: "glances", fields: LISTS.glances, ids: Object.keys(glances) },
+    { name: "older", fields: LISTS.older, ids: older },
+    { name: "namedReviews", fields: LISTS.namedReviews, ids: namedReviews },
+    // GitHub takes 100 ids at a time, and 20 gates can hold 980 answers.
+    ...Array.from({ length: Math.ceil(evidence.length / 100) }, (_, at) => ({
+      name: `evidence${at}`,
+      fields: LISTS.evidence,
+      ids: evidence.slice(at * 100, (at + 1) * 100),
+    })),
+  ].filter(({ ids }) => ids.length > 0);
+  const query = `query ReadThread(
+  $repository: ID!, $item: ID!, $first: Int!, $after: String, $reviewsSince: DateTime, $reviewsAfter: String
+  ${lists.map(({ name }) => `$${name}: [ID!]!`).join(", ")}
 ) {
   viewer { databaseId login }
   repository: node(id: $repository) { ... on Repository { nameWithOwner } }
   item: node(id: $item) {
     ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`, REVIEWS)}
   }
-  gates: nodes(ids: $gates) {
-    ... on IssueComment {
-      fullDatabaseId url body createdAt updatedAt lastEditedAt author { ...Actor }
-      userContentEdits(first: 100) { nodes { id editedAt deletedAt diff editor { ...Actor } } }
-    }
-  }
-  glances: nodes(ids: $glances) { ... on IssueComment { id body userContentEdits(first: 1) { nodes { id } } } }
-  older: nodes(ids: $older) { ...Reply }
-  namedReviews: nodes(ids: $namedReviews) { ...Review }
-  ${lists.map((list) => `${list}: nodes(ids: $${list}) { id ... on IssueComment { lastEditedAt isMinimized } ... on PullRequestReview { lastEditedAt isMinimized state } }`).join("\n")}
+  ${lists.map(({ name, fields }) => `${name}: nodes(ids: $${name}) { ${fields} }`).join("\n")}
 }
 fragment Actor on Actor { ${ACTOR_FIELDS} }
 fragment Reply on IssueComment { ${WRITING} }
-fragment Review on PullRequestReview { ${WRITING} state submittedAt commit { oid } }`;
-
-/** The query and its variables. */
-export function threadRequest({ evidence, glances = {}, ...variables }: ThreadQuery): {
-  query: string;
-  variables: Record<string, unknown>;
-} {
-  const lists = EVIDENCE_LISTS.slice(0, Math.ceil(evidence.length / 100));
-  const ids = Object.fromEntries(lists.map((list, at) => [list, evidence.slice(at * 100, (at + 1) * 100)]));
-  return { query: threadQuery(lists), variables: { ...variables, ...ids, glances: Object.keys(glances) } };
+fragment Review on PullRequestReview { ${WRITING} state submittedAt }`;
+  return { query, variables: { ...variables, ...Object.fromEntries(lists.map(({ name, ids }) => [name, ids])) } };
 }
 
 const commentShape = {
@@ -95,9 +108,8 @@ export type Reply = z.infer<typeof Reply>;
 const Review = Writing.extend({
   state: z.string(),
   submittedAt: Time.nullable(),
-  commit: z.object({ oid: z.string() }).nullable(),
-}).transform(({ state, submittedAt, commit, ...writing }) =>
-  submittedAt === null ? null : { ...replyOf(writing), state, submittedAt, commit: commit?.oid ?? null },
+}).transform(({ state, submittedAt, ...writing }) =>
+  submittedAt === null ? null : { ...replyOf(writing), state, submittedAt },
 );
 export type Review = NonNullable<z.infer<typeof Review>>;
 
@@ -163,10 +175,10 @@ const ReadThread = z
           .optional(),
       })
       .nullable(),
-    gates: z.array(GateComment.nullable()),
-    glances: z.array(Glance.nullable()),
-    older: z.array(Reply.nullable()),
-    namedReviews: z.array(Review.nullable()),
+    gates: z.array(GateComment.nullable()).default([]),
+    glances: z.array(Glance.nullable()).default([]),
+    older: z.array(Reply.nullable()).default([]),
+    namedReviews: z.array(Review.nullable()).default([]),
   })
   .catchall(z.array(EvidenceState.nullable()));
 
@@ -207,16 +219,15 @@ export interface Thread extends ItemState {
   moreReviews: string | null;
   /** By node id. What was asked for and is not here has been deleted. */
   evidence: Map<string, EvidenceState>;
+  /** GitHub would not show who wrote or edited something. */
+  hidesAuthorship: boolean;
 }
 
 /** Everything that one sync needs, in one query. Null if the repository has no such item. */
 export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | null> {
   const request = threadRequest(query);
-  const { viewer, repository, item, gates, glances, older, namedReviews, ...evidence } = await github.graphql(
-    ReadThread,
-    request.query,
-    request.variables,
-  );
+  const { data, withheld } = await github.partialGraphql(ReadThread, request.query, request.variables, MAY_BE_WITHHELD);
+  const { viewer, repository, item, gates, glances, older, namedReviews, ...evidence } = data;
   if (!repository) {
     throw new UpstreamError("github", "GitHub does not show the repository.", { status: 404, refused: true });
   }
@@ -240,6 +251,7 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
     moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,
+    hidesAuthorship: withheld.length > 0,
     evidence: new Map(
       Object.values(evidence)
         .flat()

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import * as z from "zod";
 import { describeIssues, Problem } from "../problem.ts";
 import { deliverFromGitHub, deliverFromSlack } from "../service/deliveries.ts";
@@ -31,7 +32,9 @@ async function receiveFromGitHub(http: Http): Promise<Response> {
   if (!(await isFromGitHub(deployment.config.github.webhookSecrets, body, http.req.header("x-hub-signature-256"))))
     throw new Problem("bad-signature", "X-Hub-Signature-256 does not match the body and GITHUB_WEBHOOK_SECRET.");
   const event = http.req.header("x-github-event") ?? "";
-  await deliverFromGitHub(deployment, event, payloadOf(http, body)).catch(asMalformed);
+  // The header is not signed, so alone it could make one delivery pass for a repeat of another.
+  const id = hash("sha256", `${http.req.header("x-github-delivery")} ${body}`, "base64url");
+  await deliverFromGitHub(deployment, event, id, payloadOf(http, body)).catch(asMalformed);
   return new Response(null, { status: 202 });
 }
 

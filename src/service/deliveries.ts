@@ -7,9 +7,15 @@ import { readInbound } from "../slack/inbound.ts";
 import type { Deployment } from "./context.ts";
 import { forgetRepositoryNames } from "./renames.ts";
 
-export async function deliverFromGitHub({ env, config }: Deployment, event: string, payload: unknown): Promise<void> {
+/** `id` is the same for a delivery and its repeats, and for nothing else. */
+export async function deliverFromGitHub(
+  { env, config }: Deployment,
+  event: string,
+  id: string,
+  payload: unknown,
+): Promise<void> {
   if (event === "repository") return forgetRepositoryNames({ env, config }, payload);
-  const delivery = readDelivery(event, payload);
+  const delivery = readDelivery(event, id, payload);
   if (!delivery || !coversRepository(config, delivery.repository)) return;
   await workItem(env, itemKey(delivery.repositoryId, delivery.number))((item) => item.ring(delivery));
 }

@@ -124,9 +124,11 @@ export class Driver {
 
   /** A rate limit holds for every item that shares the quota. The item keeps its own too, for after a restart. */
   #pausedUntil(item: Item | undefined): number {
-    return item
-      ? Math.max(item.rateLimitedUntil, new GitHub(this.#context.config, item.repository).rateLimitedUntil)
-      : 0;
+    const { store, config } = this.#context;
+    // A pull request that a policy is about to track has no item yet.
+    const job = item ? undefined : store.outbox.next("github")?.job;
+    const repository = job?.type === "discover" ? job.repository : item?.repository;
+    return Math.max(item?.rateLimitedUntil ?? 0, repository ? new GitHub(config, repository).rateLimitedUntil : 0);
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -102,8 +102,9 @@ export function noticeGone(context: Context, { pending }: Plan, thread: Thread |
 }
 
 export function stopReading(context: Context, cause: "gone" | "disabled"): void {
-  const { doorbells, remarks, item } = context.store;
+  const { doorbells, deliveries, remarks, item } = context.store;
   cancelAll(context, cause);
+  deliveries.forget(doorbells.all());
   doorbells.remove(doorbells.all());
   remarks.clear();
   item.update({ hasMore: false, waiting: {}, remarksDueAt: null });

@@ -8,6 +8,7 @@ import {
 } from "../gates/eligibility.ts";
 import type { Round } from "../gates/round.ts";
 import type { GitHub } from "../github/client.ts";
+import { findReviewCommit } from "../github/find.ts";
 import {
   findUser,
   findUserById,
@@ -99,6 +100,11 @@ export class Lookups {
     const find = () => (githubId ? findUserById(this.#github, githubId) : findUser(this.#github, login));
     if (!this.#users.has(login)) this.#users.set(login, await this.#ask(find));
     return this.#users.get(login) ?? null;
+  }
+
+  reviewCommit(id: number): Promise<{ commit: string | null } | "failed"> {
+    const { repositoryId, number } = this.#context.store.item.get();
+    return this.#ask(() => findReviewCommit(this.#github, { repositoryId, number, id }));
   }
 
   /** For a crowd, one call for all the teams is cheaper than one for each person and team. */

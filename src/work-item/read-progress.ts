@@ -18,7 +18,7 @@ import type { Tables } from "./store/store.ts";
 /** Reviews are found by time, so each read overlaps the last. It must outlast any lag, or a review is lost for good. */
 const REVIEW_OVERLAP = 10 * MINUTE;
 
-type Store = Tables<"item" | "doorbells" | "remarks" | "events" | "outbox" | "workItem">;
+type Store = Tables<"item" | "doorbells" | "deliveries" | "remarks" | "events" | "outbox" | "workItem">;
 
 export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Holds, lookups: Lookups): void {
   // The cursor stops before a reply that must wait, so the next read brings it again.
@@ -39,6 +39,7 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
     ("reviewId" in doorbell && reviewKey({ id: doorbell.reviewId }) in holds.waiting);
   store.doorbells.markTried(plan.doorbells.filter(kept));
   store.doorbells.remove(plan.doorbells.filter((doorbell) => !kept(doorbell)));
+  store.deliveries.forget(unseen.filter((doorbell) => !kept(doorbell)));
 
   let streak = plan.item.lookupFailure;
   for (const error of lookups.failures) streak = noteFailure(store, "lookup", error, streak);
@@ -52,6 +53,7 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
     lookupFailure: lookups.failures.length ? streak : null,
     lookupProgress: lookups.progress,
     missingSince: null,
+    hidesAuthorship: thread.hidesAuthorship,
     stamps: stampsAfter(plan, thread, holds.comments),
     // Stored with the rest, so that an idle look writes the row once.
     triedAt: plan.startedAt,
@@ -88,7 +90,9 @@ export function noteRead({ item, outbox }: Store, plan: Plan, answerCounted: boo
 export function noteFailedRead(store: Store, { item, pending, startedAt }: Plan, error: UpstreamError): void {
   store.doorbells.markTried(pending);
   // The cursor finds their comments whenever GitHub is back.
-  store.doorbells.remove(pending.filter(({ rungAt }) => startedAt - rungAt > DAY));
+  const old = pending.filter(({ rungAt }) => startedAt - rungAt > DAY);
+  store.doorbells.remove(old);
+  store.deliveries.forget(old);
   const failure = noteFailure(store, "read", error, item.failure);
   const missingSince = error instanceof ItemMissing ? (item.missingSince ?? startedAt) : null;
   store.item.update({

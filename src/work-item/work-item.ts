@@ -52,18 +52,22 @@ export class WorkItem extends DurableObject<Env> {
     const { store, config } = this.#work.context;
     const item = store.item.find();
     const mayOpenGate = readyForReview && autoOpenGates(config.policies, repository).length > 0;
-    if (!item) {
-      if (mayOpenGate) this.#change(() => store.outbox.enqueue(discoverEntry(delivery)));
+    const { deliveryId = "" } = doorbell;
+    if (store.deliveries.has(deliveryId) || !(item ? isWorthReading(store, doorbell, mayOpenGate) : mayOpenGate))
       return;
+    if (!item || doorbell.kind === "queued") {
+      return this.#change(() => {
+        store.deliveries.add(deliveryId);
+        store.outbox.enqueue(item && doorbell.kind === "queued" ? queueEntry(doorbell) : discoverEntry(delivery));
+      });
     }
-    if (!isWorthReading(store, doorbell, mayOpenGate)) return;
-    if (doorbell.kind === "queued") return this.#change(() => store.outbox.enqueue(queueEntry(doorbell.commit)));
 
     const write = store.doorbells.addUnwritten(doorbell);
     const readAt = Math.max(pacedAt(item, store.doorbells.all()), item.rateLimitedUntil);
     // The runtime holds a call back until every earlier write is on disk. So the query leaves first, and the two overlap.
     if (readAt <= Date.now() && this.readAhead()) await new Promise((resolve) => setTimeout(resolve, 0));
     write();
+    store.deliveries.add(deliveryId);
     if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
     this.#alarm.ringBy(readAt);
     this.#work.driver.noticeDoorbell();

@@ -17,7 +17,7 @@ test.each([
   ["CHANGES_REQUESTED", "approve review", "changes-requested", "failure"],
   ["APPROVED", "reject review: wrong button", "changes-requested", "failure"],
   ["COMMENTED", "approve review", "approved", "success"],
-])("%s with the body %j is %s, and a gate costs four calls", async (verdict, body, outcome, status) => {
+])("%s with the body %j is %s, and finding its commit costs one call", async (verdict, body, outcome, status) => {
   const t = await withGate({ strict: true });
   const review = t.pull.review(bob, verdict, body);
   await t.advance(HOUR);
@@ -25,7 +25,7 @@ test.each([
   expect(decision).toMatchObject({ outcome, via: "review", attestedBy: "bob", comment: review.url });
   expect([decision.answers[0].text, t.status()]).toEqual([body || null, status]);
   const calls = t.github.traffic.calls.map(({ kind }) => kind).filter((kind) => kind !== "auth" && kind !== "status");
-  expect(calls).toEqual(["read", "post", "read", "rewrite"]);
+  expect(calls).toEqual(["read", "post", "read", "read", "rewrite"]);
   expect((await t.messages()).map(({ text }) => text)).toEqual(body ? [body] : []);
 });
 

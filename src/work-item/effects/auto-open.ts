@@ -15,7 +15,7 @@ export const discover: Effect<JobOf<"discover">> = {
     if (!("repository" in found) || found.repositoryId !== repositoryId) {
       if (Date.now() - entry.since < LAG_LIMIT)
         throw new UpstreamError("github", "GitHub does not show the pull request yet.");
-      return;
+      return store.deliveries.forget([doorbell]);
     }
     store.transaction(() => {
       track(store, found);
@@ -23,4 +23,5 @@ export const discover: Effect<JobOf<"discover">> = {
       if (lagsBehind(found, doorbell)) store.doorbells.add(doorbell);
     });
   },
+  onAbandoned: ({ store }, { doorbell }) => store.deliveries.forget([doorbell]),
 };

@@ -57,10 +57,10 @@ export const ifSharedEntry = (id: RoundId, sha: string): NewEntry => ({
   job: { type: "status", ...idOf(id), sha, onlyIfShared: true },
 });
 
-export const queueEntry = (commit: string): NewEntry => ({
+export const queueEntry = ({ commit, deliveryId }: { commit: string; deliveryId?: string }): NewEntry => ({
   service: "github",
   key: `queue ${commit}`,
-  job: { type: "queue", commit },
+  job: { type: "queue", commit, deliveryId },
 });
 
 export const discoverEntry = (delivery: Delivery): NewEntry => ({

@@ -68,12 +68,13 @@ function reportToTwins({ store, env }: Context, { name, sha }: JobOf<"status">, 
 
 /** A `merge_group` delivery is no evidence, so the queue's commit gets a status only once GitHub shows the entry. */
 export const queue: Effect<JobOf<"queue">> = {
-  async send({ store, github, entry }, { commit }) {
+  async send({ store, github, entry }, job) {
+    const { commit } = job;
     const found = await findQueueEntry(github, store.item.get().nodeId);
     if (found?.commit !== commit) {
       if (Date.now() - entry.since < LAG_LIMIT)
         throw new UpstreamError("github", "GitHub does not show the merge queue's entry yet.");
-      return;
+      return store.deliveries.forget([job]);
     }
     store.transaction(() => {
       store.item.update({ queue: found });
@@ -81,4 +82,5 @@ export const queue: Effect<JobOf<"queue">> = {
       store.doorbells.add({ kind: "queued", commit, at: 0 });
     });
   },
+  onAbandoned: ({ store }, job) => store.deliveries.forget([job]),
 };

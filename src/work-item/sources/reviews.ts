@@ -71,12 +71,16 @@ async function activityIn(read: Read, review: Review, person: Person): Promise<A
     comment,
     evidence: { type: "review", id, nodeId },
   });
-  const candidates = [...activity.candidates.map((candidate) => onItsCommit(read, candidate, review)), ...standing];
+  const answers = [...activity.candidates, ...standing];
+  const needsCommit = answers.some(({ round }) => store.rounds.get(round).question.followHead);
+  const found = needsCommit ? await lookups.reviewCommit(id) : { commit: null };
+  const candidates = answers.map((candidate) => onItsCommit(read, candidate, found));
   return {
     ...activity,
     key: reviewKey(review),
     commentId: 0,
     candidates,
+    lookupFailed: activity.lookupFailed || found === "failed",
     gates: [...activity.gates, ...standing.map(({ round }) => round.name)],
     objects: activity.objects || VERDICTS[review.state] === "objects",
     markJudged: () => store.replies.addReview(id),
@@ -134,14 +138,16 @@ function verdictsOf(
       loose: false,
       flaw: null,
     };
-    return [{ ...onItsCommit(read, { ...candidate, via: "review", names: "round" }, review), round }];
+    return [{ ...candidate, via: "review", names: "round" } as const];
   });
   // One for each gate, and the latest round's.
   return [...new Map(verdicts.map((each) => [each.round.name, each])).values()];
 }
 
 /** GitHub moves an old approval to a new head, so this test is needed as well as that of the time, and not instead of it. */
-function onItsCommit({ store }: Read, candidate: Candidate, { commit }: Review): Candidate {
+function onItsCommit({ store }: Read, candidate: Candidate, found: { commit: string | null } | "failed"): Candidate {
   const { followHead, digest } = store.rounds.get(candidate.round).question;
-  return followHead && commit !== digest ? { ...candidate, flaw: "stale-round" } : candidate;
+  if (!followHead) return candidate;
+  if (found === "failed") return { ...candidate, flaw: "lookup-failed" };
+  return found.commit === digest ? candidate : { ...candidate, flaw: "stale-round" };
 }

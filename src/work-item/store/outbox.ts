@@ -12,7 +12,7 @@ export type Job =
   | ({ type: "reminder" } & RoundId)
   | ({ type: "duplicate"; commentId: number; nodeId: string } & RoundId)
   | ({ type: "status"; sha: string; queueCommit?: string; onlyIfShared?: boolean } & RoundId)
-  | { type: "queue"; commit: string }
+  | { type: "queue"; commit: string; deliveryId?: string }
   | ({ type: "discover" } & Delivery)
   | { type: "record"; record: string }
   | ({ type: "announcement"; channel: string } & RoundId)
@@ -72,6 +72,11 @@ export class Outbox {
 
   find(key: string): OutboxEntry | undefined {
     return this.#select("WHERE key = ?", key)[0];
+  }
+
+  /** For the jobs whose keys start with their type and a blank. */
+  ofType(type: Job["type"]): OutboxEntry[] {
+    return this.#select("WHERE key > ? AND key < ?", `${type} `, `${type}!`);
   }
 
   /** The job that is due first for a service. */

@@ -1,5 +1,6 @@
 import { formatItem } from "../../api/item.ts";
 import { Database, type Storage } from "../../database.ts";
+import { Deliveries } from "./deliveries.ts";
 import { Doorbells } from "./doorbells.ts";
 import { Events } from "./events.ts";
 import { ItemRow } from "./item.ts";
@@ -21,6 +22,7 @@ export class Store {
   readonly messages: Messages;
   readonly replies: Replies;
   readonly remarks: Remarks;
+  readonly deliveries: Deliveries;
   readonly doorbells: Doorbells;
   readonly lookupCache: LookupCache;
   readonly writes: Writes;
@@ -41,6 +43,7 @@ export class Store {
     this.messages = new Messages(db, this.news);
     this.remarks = new Remarks(db);
     this.replies = new Replies(db);
+    this.deliveries = new Deliveries(db);
     this.doorbells = new Doorbells(db);
     this.lookupCache = new LookupCache(db);
     this.writes = new Writes(db);

@@ -1,0 +1,24 @@
+import type { Database } from "../../database.ts";
+
+/** The deliveries that are pending or judged. One that arrives again costs no call. */
+export class Deliveries {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  has(id: string): boolean {
+    return this.#db.first("SELECT 1 FROM deliveries WHERE id = ?", id) !== undefined;
+  }
+
+  add(id: string): void {
+    this.#db.run("INSERT OR IGNORE INTO deliveries VALUES (?)", id);
+  }
+
+  /** For work that was given up, so that a redelivery starts it again. */
+  forget(abandoned: { deliveryId?: string }[]): void {
+    for (const { deliveryId } of abandoned)
+      if (deliveryId) this.#db.run("DELETE FROM deliveries WHERE id = ?", deliveryId);
+  }
+}
