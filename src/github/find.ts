@@ -88,11 +88,12 @@ export async function findReviewCommit(
 
 // A query of its own, since it needs permissions that nothing else does.
 const FIND_QUEUE_ENTRY = `query FindQueueEntry($item: ID!) {
-  node(id: $item) { ... on PullRequest { headRefOid baseRefName mergeQueueEntry { headCommit { oid } } } }
+  node(id: $item) { ... on PullRequest { closed headRefOid baseRefName mergeQueueEntry { headCommit { oid } } } }
 }`;
 const FindQueueEntry = z.object({
   node: z
     .object({
+      closed: z.boolean(),
       headRefOid: z.string(),
       baseRefName: z.string(),
       mergeQueueEntry: z.object({ headCommit: z.object({ oid: z.string() }).nullable() }).nullable(),
@@ -110,7 +111,7 @@ export interface QueueEntry {
 export async function findQueueEntry(github: GitHub, item: string): Promise<QueueEntry | null> {
   const fields = ["mergeQueueEntry", "headCommit"] as const;
   const { data, withheld } = await github.partialGraphql(FindQueueEntry, FIND_QUEUE_ENTRY, { item }, fields);
-  if (withheld.length) {
+  if (withheld.length && !data.node?.closed) {
     const permission = withheld.includes("headCommit") ? "Contents: read" : "Merge queues: read";
     const detail = `The merge queue's commit gets no status: GitHub shows it only with the permission ${permission}.`;
     throw new UpstreamError("github", detail, { status: 403, refused: true });

@@ -31,8 +31,8 @@ const LISTS = {
     "id ... on IssueComment { lastEditedAt isMinimized } ... on PullRequestReview { lastEditedAt isMinimized state }",
 };
 
-/** Without one of these an act cannot be attributed, and is refused. Everything else can still be judged. */
-const MAY_BE_WITHHELD = ["userContentEdits", "edits", "creation", "diff", "editor", "author"];
+/** Without a comment's history a tick or an edited reply is refused aloud. Everything else can still be judged. */
+const MAY_BE_WITHHELD = ["userContentEdits", "edits", "creation", "diff", "editor"];
 
 /** The query and its variables. GitHub may refuse an empty list of ids, so those are left out. */
 export function threadRequest({ gates, glances = {}, older, namedReviews, evidence, ...variables }: ThreadQuery): {
@@ -219,8 +219,8 @@ export interface Thread extends ItemState {
   moreReviews: string | null;
   /** By node id. What was asked for and is not here has been deleted. */
   evidence: Map<string, EvidenceState>;
-  /** GitHub would not show who wrote or edited something. */
-  hidesAuthorship: boolean;
+  /** GitHub would not show who edited a comment, or how. */
+  hidesEdits: boolean;
 }
 
 /** Everything that one sync needs, in one query. Null if the repository has no such item. */
@@ -251,7 +251,7 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
     moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,
-    hidesAuthorship: withheld.length > 0,
+    hidesEdits: withheld.length > 0,
     evidence: new Map(
       Object.values(evidence)
         .flat()

@@ -53,7 +53,7 @@ export function noteProgress(store: Store, plan: Plan, thread: Thread, holds: Ho
     lookupFailure: lookups.failures.length ? streak : null,
     lookupProgress: lookups.progress,
     missingSince: null,
-    hidesAuthorship: thread.hidesAuthorship,
+    hidesEdits: thread.hidesEdits,
     stamps: stampsAfter(plan, thread, holds.comments),
     // Stored with the rest, so that an idle look writes the row once.
     triedAt: plan.startedAt,

@@ -108,15 +108,15 @@ function wholeDecision({ name, question, requestedBy }: Round, decision: StoredD
 
 function blockOn({ item, outbox }: Tables<"item" | "outbox">, round: Round): string | null {
   const { followHead, digest } = round.question;
-  const { failure, lookupFailure, hidesAuthorship } = item.get();
+  const { failure, lookupFailure, hidesEdits } = item.get();
   const ownJobs = [commentKey(round), ...(followHead && digest ? [statusKey(round.name, digest)] : [])];
   const whileOpen = isOpen(round) ? [failure, lookupFailure, outbox.firstIn(RECORDS_QUEUE)?.failure] : [];
   const jobs = [...ownJobs.map((key) => outbox.find(key)), ...(followHead ? outbox.ofType("queue") : [])];
   const failures = [...whileOpen, ...jobs.map((job) => job?.failure)];
   const refusal = failures.find((each) => each && (each.refusedSince !== null || each.team));
   if (refusal) return refusal.detail;
-  if (isOpen(round) && hidesAuthorship)
-    return "GitHub withholds who wrote or edited a comment, so some answers cannot count. Check the permissions Issues and Pull requests, and run doctor on this item.";
+  if (isOpen(round) && hidesEdits)
+    return "GitHub withholds the edit history of comments, so a tick cannot count. Check the permissions Issues and Pull requests, and run doctor on this item.";
   const { deletions } = round.log;
   return isOpen(round) && deletions > MAX_REPOSTS
     ? `The comment was deleted ${deletions} times, and is not posted again.`

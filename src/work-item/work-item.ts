@@ -62,6 +62,7 @@ export class WorkItem extends DurableObject<Env> {
       });
     }
 
+    if (store.doorbells.all().some((pending) => pending.deliveryId === deliveryId)) return;
     const write = store.doorbells.addUnwritten(doorbell);
     const readAt = Math.max(pacedAt(item, store.doorbells.all()), item.rateLimitedUntil);
     // The runtime holds a call back until every earlier write is on disk. So the query leaves first, and the two overlap.

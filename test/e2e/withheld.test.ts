@@ -33,14 +33,21 @@ test("a reply that may have been edited by somebody else does not count while it
   ]);
 });
 
-test("a field that shows whether an answer still stands is never done without", async () => {
-  const t = await scene();
-  await t.open("deploy", { kind: "approval" });
-  t.github.withheld.add("lastEditedAt");
-  t.issue.reply(alice, "approve");
-  await t.advance(MINUTE);
-  expect(await t.gate("deploy")).toMatchObject({ state: "open", blocked: expect.stringContaining("403") });
-});
+test.each(["lastEditedAt", "author"])(
+  "without %s nothing is judged, and a no is still there afterwards",
+  async (field) => {
+    const t = await scene();
+    await t.open("deploy", { kind: "approval" });
+    t.github.withheld.add(field);
+    t.issue.reply(bob, "reject");
+    t.issue.reply(alice, "approve");
+    await t.advance(MINUTE);
+    expect(await t.gate("deploy")).toMatchObject({ state: "open", blocked: expect.stringContaining("403") });
+    t.github.withheld.clear();
+    await t.api("POST", "sync");
+    expect((await t.gate("deploy")).decision).toMatchObject({ passed: false, attestedBy: "bob" });
+  },
+);
 
 test.each([
   ["headCommit", "Contents: read"],
@@ -60,7 +67,19 @@ test.each([
   expect([(await t.gate("review")).blocked, t.status(commit)]).toEqual([null, "success"]);
 });
 
-test("an approving review waits while GitHub cannot say which commit it is for", async () => {
+test("a queue's commit that cannot be confirmed is given up when the pull request closes", async () => {
+  const t = await pullScene();
+  t.github.app.events = [...t.github.app.events, "merge_group"];
+  await t.pass(alice);
+  t.github.withheld.add("mergeQueueEntry");
+  t.pull.enqueue(walter);
+  await t.advance(MINUTE);
+  t.pull.close(walter);
+  await t.advance(10 * MINUTE);
+  expect([(await t.gate("review")).blocked, await t.alarmAt()]).toEqual([null, null]);
+});
+
+test("an approving review waits while GitHub cannot say which commit it is for, and an objection does not", async () => {
   const t = await pullScene();
   await t.open("review", { ...GUARD, reviews: true });
   await t.advance(SECOND);
@@ -74,4 +93,8 @@ test("an approving review waits while GitHub cannot say which commit it is for",
   isDown = false;
   await t.advance(MINUTE);
   expect(await t.standing()).toEqual([1, "decided", "success"]);
+  isDown = true;
+  t.pull.review(alice, "CHANGES_REQUESTED", "It leaks.");
+  await t.settle();
+  expect(await t.standing()).toEqual([2, "decided", "failure"]);
 });

@@ -5,6 +5,7 @@ import { type CommitState, type CommitStatus, sharedStatus, statusOf } from "../
 import { findQueueEntry } from "../../github/find.ts";
 import { postStatus } from "../../github/writes.ts";
 import { commitDirectory } from "../../objects.ts";
+import { DAY } from "../../time.ts";
 import { UpstreamError } from "../../upstream.ts";
 import { commitOf } from "../commits.ts";
 import type { Context } from "../context.ts";
@@ -68,6 +69,8 @@ function reportToTwins({ store, env }: Context, { name, sha }: JobOf<"status">, 
 
 /** A `merge_group` delivery is no evidence, so the queue's commit gets a status only once GitHub shows the entry. */
 export const queue: Effect<JobOf<"queue">> = {
+  // By then the queue has given up on the entry.
+  lifetime: DAY,
   async send({ store, github, entry }, job) {
     const { commit } = job;
     const found = await findQueueEntry(github, store.item.get().nodeId);

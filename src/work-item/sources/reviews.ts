@@ -80,7 +80,7 @@ async function activityIn(read: Read, review: Review, person: Person): Promise<A
     key: reviewKey(review),
     commentId: 0,
     candidates,
-    lookupFailed: activity.lookupFailed || found === "failed",
+    lookupFailed: activity.lookupFailed || candidates.some(({ flaw }) => flaw === "lookup-failed"),
     gates: [...activity.gates, ...standing.map(({ round }) => round.name)],
     objects: activity.objects || VERDICTS[review.state] === "objects",
     markJudged: () => store.replies.addReview(id),
@@ -148,6 +148,10 @@ function verdictsOf(
 function onItsCommit({ store }: Read, candidate: Candidate, found: { commit: string | null } | "failed"): Candidate {
   const { followHead, digest } = store.rounds.get(candidate.round).question;
   if (!followHead) return candidate;
-  if (found === "failed") return { ...candidate, flaw: "lookup-failed" };
+  // A request for changes is never lost for want of its commit.
+  if (found === "failed")
+    return passes(store.rounds.get(candidate.round), candidate.outcome)
+      ? { ...candidate, flaw: "lookup-failed" }
+      : candidate;
   return found.commit === digest ? candidate : { ...candidate, flaw: "stale-round" };
 }

@@ -1,6 +1,9 @@
 import type { Database } from "../../database.ts";
 
-/** The deliveries that are pending or judged. One that arrives again costs no call. */
+/** Enough for any burst of repeats, and bounded, since any stranger's comment adds one. */
+const KEPT = 1000;
+
+/** The latest deliveries that are pending or judged. One that arrives again costs no call. */
 export class Deliveries {
   readonly #db: Database;
 
@@ -13,7 +16,8 @@ export class Deliveries {
   }
 
   add(id: string): void {
-    this.#db.run("INSERT OR IGNORE INTO deliveries VALUES (?)", id);
+    this.#db.run("INSERT OR IGNORE INTO deliveries (id) VALUES (?)", id);
+    this.#db.run("DELETE FROM deliveries WHERE seq <= (SELECT max(seq) FROM deliveries) - ?", KEPT);
   }
 
   /** For work that was given up, so that a redelivery starts it again. */

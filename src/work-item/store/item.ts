@@ -45,8 +45,8 @@ export interface Item
   failure: Failure | null;
   lookupFailure: Failure | null;
   lookupProgress: LookupProgress;
-  /** The last read was not shown who wrote or edited something. */
-  hidesAuthorship?: boolean;
+  /** The last read was not shown who edited a comment, or how. */
+  hidesEdits?: boolean;
   /** Since when GitHub has not found the item. */
   missingSince: number | null;
   /** Replies and ticks that were read but could not be judged yet, and since when. */

@@ -27,5 +27,5 @@ export const MIGRATIONS: Migration[] = [
 
    CREATE TABLE outbox (key TEXT PRIMARY KEY, queue TEXT NOT NULL, position REAL NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;`,
   toFormat2,
-  "CREATE TABLE deliveries (id TEXT PRIMARY KEY) WITHOUT ROWID",
+  "CREATE TABLE deliveries (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE)",
 ];
