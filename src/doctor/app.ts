@@ -2,10 +2,10 @@
 import * as z from "zod";
 import type { Check } from "../api/doctor.ts";
 import type { GitHub } from "../github/client.ts";
+import { GATES, needsOf, OPTIONAL_FEATURES, type OptionalFeature, TEAMS } from "../github/permissions.ts";
 import { check, type Finding, failed, ok, warning } from "./check.ts";
 import { Grants, missing, missingEvents, missingPermissions } from "./grants.ts";
 import { checkInstallation } from "./installation.ts";
-import { BASICS, FEATURES, type Feature, TEAMS, together } from "./needs.ts";
 import { checkDeliveries, checkWebhook } from "./webhook.ts";
 
 const App = Grants.extend({
@@ -20,7 +20,7 @@ interface Deployment {
   origin: string;
   /** The organizations whose teams the configuration names. */
   teamOwners: string[];
-  inUse: Feature[];
+  inUse: OptionalFeature[];
 }
 
 /** The first check is that of the credentials. */
@@ -37,16 +37,16 @@ export async function checkApp(
   });
   if (!app) return [credentials];
   const settings = settingsOf(app);
-  const needs = (teams: boolean) => (teams ? together(BASICS, TEAMS) : BASICS);
+  const needs = (teams: boolean) => (teams ? needsOf(GATES, TEAMS) : needsOf(GATES));
   const checks = [
     credentials,
     { name: "permissions", ...unlessLacking(missingPermissions(app, needs(teamOwners.length > 0)), settings) },
-    { name: "events", ...unlessLacking(missingEvents(app, BASICS), settings) },
+    { name: "events", ...unlessLacking(missingEvents(app, needsOf(GATES)), settings) },
     ...checkFeatures(app, inUse, settings),
     await checkWebhook(github, origin, settings),
     await checkDeliveries(github, settings),
   ];
-  const features = inUse.filter((feature) => app && missing(app, feature).length === 0);
+  const features = inUse.filter((feature) => app && missing(app, needsOf(feature)).length === 0);
   const about = { owner: app.owner?.login, page: app.html_url, settings };
   for (const client of clients) {
     const teams = teamOwners.includes(client.coordinates.owner);
@@ -67,9 +67,10 @@ function unlessLacking(lacks: string[], settings: string): Finding {
 }
 
 /** Gates work without these, so a lack is a warning at most, and only where a policy relies on the feature. */
-function checkFeatures(app: App, inUse: Feature[], settings: string): Check[] {
-  return FEATURES.flatMap((feature) => {
-    const lacks = missing(app, feature).join(", ");
+function checkFeatures(app: App, inUse: OptionalFeature[], settings: string): Check[] {
+  // Where the configuration names a team, `permissions` and the team's own check speak for it.
+  return OPTIONAL_FEATURES.filter((feature) => feature !== TEAMS).flatMap((feature) => {
+    const lacks = missing(app, needsOf(feature)).join(", ");
     if (!lacks) return [];
     const detail = `The App lacks ${lacks}, so ${feature.without}. Add that at ${settings}/permissions`;
     const finding = inUse.includes(feature)

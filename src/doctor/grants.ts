@@ -1,7 +1,7 @@
 // What an App asks for, or an installation has granted, held against what the service needs.
 import * as z from "zod";
 import type { Config } from "../config/config.ts";
-import { FEATURES, type Feature, type Needs } from "./needs.ts";
+import { type Needs, OPTIONAL_FEATURES, type OptionalFeature } from "../github/permissions.ts";
 
 export const Grants = z.object({ permissions: z.record(z.string(), z.string()), events: z.array(z.string()) });
 export type Grants = z.infer<typeof Grants>;
@@ -21,6 +21,6 @@ export function missing(grants: Grants, needs: Needs): string[] {
 }
 
 /** The features that a policy turns on. A request can too, but that cannot be seen from here. */
-export function featuresInUse({ policies }: Config): Feature[] {
-  return FEATURES.filter(({ field }) => field && Object.values(policies).some((policy) => policy[field]));
+export function featuresInUse({ policies }: Config): OptionalFeature[] {
+  return OPTIONAL_FEATURES.filter(({ field }) => field && Object.values(policies).some((policy) => policy[field]));
 }

@@ -2,9 +2,9 @@ import * as z from "zod";
 import type { Check } from "../api/doctor.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { type GitHub, unlessMissing } from "../github/client.ts";
+import { type Feature, type Needs, needsOf } from "../github/permissions.ts";
 import { check, failed, ok, warning } from "./check.ts";
 import { Grants, missing } from "./grants.ts";
-import { type Feature, type Needs, together } from "./needs.ts";
 
 const Installation = Grants.extend({
   id: z.number(),
@@ -40,7 +40,7 @@ export function checkInstallation(github: GitHub, { app, needs, features }: Expe
     const accept = `must accept the request at ${installation.html_url ?? `${app.page}/installations/new`}`;
     const lacks = missing(installation, needs).join(", ");
     if (lacks) return failed(`It lacks ${lacks}. Once the App asks for that, the owner ${accept}`);
-    const pending = missing(installation, together(...features)).join(", ");
+    const pending = missing(installation, needsOf(...features)).join(", ");
     if (pending) return warning(`It lacks ${pending}, which the App asks for. The owner ${accept}`);
     return repo === "*" && installation.repository_selection !== "all"
       ? warning("The App is installed on selected repositories only; gates work in those.")

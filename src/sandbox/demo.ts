@@ -5,7 +5,7 @@ import { ReceiptRefused, verifyReceipt } from "../receipts/verify.ts";
 import { SECOND } from "../time.ts";
 import type { Issue } from "./github/issue.ts";
 import type { PullRequest } from "./github/pull-request.ts";
-import { approver, REVIEW_GATE, writer } from "./samples.ts";
+import { approver, FIRST_RELEASE_APP, REVIEW_GATE, writer } from "./samples.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { buttonsOf } from "./slack/messages.ts";
 
@@ -16,39 +16,53 @@ const short = (commit: string): string => commit.slice(0, 7);
 
 /** Tells the story without a browser. Each line reports what the Worker really did; anything else throws. */
 export async function runDemo(sandbox: Sandbox): Promise<void> {
-  await tickQuiz(sandbox);
-  await approveInSlack(sandbox);
-  console.log(`\nThe decisions on ${sandbox.issue.reference}, as the API returns them:`);
-  console.log(`${JSON.stringify(await sandbox.api("decisions"), null, 2)}\n`);
+  sandbox.github.app.permissions = FIRST_RELEASE_APP.permissions;
+  const reviewed = addReviewedPull(sandbox);
+  await tickQuiz(sandbox, reviewed);
+  await approveInSlack(sandbox, reviewed);
+  console.log(`\nThe decisions on ${reviewed.reference}, as the API returns them:`);
+  console.log(`${JSON.stringify(await sandbox.api("decisions", { item: reviewed }), null, 2)}\n`);
   const { pull, approved } = await reviewAndPush(sandbox);
   await checkReceipt(sandbox, pull, approved);
 }
 
-async function tickQuiz(sandbox: Sandbox): Promise<void> {
-  const { issue } = sandbox;
-  const { name, statement } = (await sandbox.open("quiz")).gate;
-  console.log(`1. An agent opens the gate "${name}" on ${issue.reference}.`);
-  const comment = await until("the gate's comment", () => issue.comments.find(({ boxes }) => boxes.length > 0));
+/** GitHub shows an App the least on a private pull request, so the story begins on one. */
+function addReviewedPull({ github, issue: { repository } }: Sandbox): PullRequest {
+  const pull = repository.addPullRequest({ author: writer });
+  pull.review(github.accounts.add("coverage", "Bot"), "COMMENTED", "Coverage is unchanged.");
+  pull.review(approver, "COMMENTED", "I will read the spec first.");
+  const permissions = Object.entries(github.app.permissions).map(([name, level]) => `${name}: ${level}`);
+  console.log(
+    `${pull.reference} is a ${repository.private ? "private" : "public"} pull request with ${pull.reviews.length} reviews.`,
+  );
+  console.log(`The App has only ${permissions.join(", ")}.\n`);
+  return pull;
+}
+
+async function tickQuiz(sandbox: Sandbox, item: Issue): Promise<void> {
+  const { name, statement } = (await sandbox.open("quiz", item)).gate;
+  console.log(`1. An agent opens the gate "${name}" on ${item.reference}.`);
+  const comment = await until("the gate's comment", () => item.comments.find(({ boxes }) => boxes.length > 0));
   console.log(`   tickmark posts: [ ] ${statement}`);
 
   console.log(`2. ${writer.login}, who can write to the repository but is no approver, ticks the box.`);
   comment.tick(writer);
   const refusal = await until("a refusal", async () =>
-    (await sandbox.api<Events>("events")).events.find((event) => event.type === "answer.refused"),
+    (await sandbox.api<Events>("events", { item })).events.find((event) => event.type === "answer.refused"),
   );
   await until("the box to be cleared", () => comment.boxes.find(({ checked }) => !checked));
-  const { state } = await sandbox.api<Gate>(`gates/${name}`);
+  const { state } = await sandbox.api<Gate>(`gates/${name}`, { item });
   if (state !== "open") throw new Error(`The gate is ${state} after a tick that should not count.`);
   console.log(`   Refused: ${refusal.reason}. The box is cleared and the gate stays open.`);
 
   console.log(`3. ${approver.login}, an approver, ticks it.`);
   comment.tick(approver);
-  await reportDecision(sandbox, name, "tick");
+  await reportDecision(sandbox, name, "tick", item);
 }
 
-async function approveInSlack(sandbox: Sandbox): Promise<void> {
+async function approveInSlack(sandbox: Sandbox, item: Issue): Promise<void> {
   const { slack } = sandbox;
-  const { name } = (await sandbox.open("approval")).gate;
+  const { name } = (await sandbox.open("approval", item)).gate;
   console.log(`4. The agent opens the gate "${name}", which is announced in Slack.`);
   const announcement = await until("the announcement", () =>
     [...slack.messages.values()].find((message) => buttonsOf(message).length > 0),
@@ -56,7 +70,7 @@ async function approveInSlack(sandbox: Sandbox): Promise<void> {
 
   console.log(`5. ${approver.login} presses "${buttonsOf(announcement)[0]?.text.text}" there.`);
   slack.press(approver.slack, announcement);
-  await reportDecision(sandbox, name, "slack");
+  await reportDecision(sandbox, name, "slack", item);
 }
 
 /** Returns the pull request, and the commit that was approved before the push. */
@@ -108,7 +122,7 @@ async function reportStatus({ repository, head }: PullRequest, state: string): P
   console.log(`   The check ${context} on ${short(head)} shows ${state}.`);
 }
 
-async function reportDecision(sandbox: Sandbox, name: string, via: Decision["via"], item?: Issue): Promise<void> {
+async function reportDecision(sandbox: Sandbox, name: string, via: Decision["via"], item: Issue): Promise<void> {
   const gate = await sandbox.api<Gate>(`gates/${name}?wait=${LONGEST_WAIT_SECONDS}`, { item });
   const { decision } = gate;
   if (!decision?.passed || decision.attestedBy !== approver.login || decision.via !== via) {

@@ -38,6 +38,12 @@ export const CONFIG = {
   slack: { channels: { [CHANNEL]: { publish: ["work-item.reply", "gate.feedback", "control.command"] } } },
 };
 
+/** What `setup` asked for in release 0.1.0. Such Apps are still installed. */
+export const FIRST_RELEASE_APP = {
+  permissions: { issues: "write", pull_requests: "write", statuses: "write", metadata: "read" },
+  events: ["issue_comment", "issues", "pull_request"],
+};
+
 export const SAMPLE_GATES = {
   quiz: {
     name: "spec-quiz",
@@ -82,6 +88,7 @@ export function addSampleIssue(github: GitHub): Issue {
   const repository = github.addRepository(REPOSITORY);
   repository.setRole(approver, "maintain");
   for (const account of [secondApprover, writer]) repository.setRole(account, "write");
+  repository.setRole(stranger, "read");
   const issue = repository.addIssue({
     author: writer,
     title: "Cache the widget index",

@@ -99,14 +99,15 @@ export class Sandbox {
   }
 
   /** Opens a sample gate, or its next round if it is decided. A round that is still open stays as it is. */
-  async open(kind: SampleKind, round?: number): Promise<{ gate: Gate; isNew: boolean }> {
+  async open(kind: SampleKind, item = this.issue, round?: number): Promise<{ gate: Gate; isNew: boolean }> {
     const { name, request } = SAMPLE_GATES[kind];
     const response = await this.request(`gates/${name}`, {
+      item,
       method: "PUT",
       body: JSON.stringify({ ...request, round }),
     });
     const gate = await response.json<Gate>();
-    return gate.state === "decided" ? this.open(kind, gate.round + 1) : { gate, isNew: response.status === 201 };
+    return gate.state === "decided" ? this.open(kind, item, gate.round + 1) : { gate, isNew: response.status === 201 };
   }
 
   async #fetch(path: string, init?: RequestInit): Promise<Response> {

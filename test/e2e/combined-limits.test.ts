@@ -8,7 +8,7 @@ const LONGEST = "🦓".repeat(65_000);
 
 async function start() {
   const authorizedUsers = [...PEOPLE, ...TEAMS.slice(-10).map((team) => ({ team }))];
-  const t = await scene({ callback: true, config: { authorizedUsers } });
+  const t = await scene({ setup: ["--teams"], callback: true, config: { authorizedUsers } });
   for (const team of TEAMS) t.github.accounts.setTeam(team, team === TEAMS.at(-1) ? [dave] : []);
   return t;
 }

@@ -25,7 +25,7 @@ test("a sound deployment passes every check, which only a token may see", async 
   expect(await doctor(t)).toEqual([0]);
   const { checks, version } = (await t.api("GET", "/v1/doctor", undefined, { token: secrets.API_READ_TOKEN })).body;
   expect(checks.map(({ name }) => name).join()).toBe(
-    "version,configuration,receipts,credentials,permissions,events,webhook,deliveries,installation acme/*,slack," +
+    "version,configuration,receipts,credentials,permissions,events,private merge queues,webhook,deliveries,installation acme/*,slack," +
       "channel C0REVIEW,channel C0CHAT",
   );
   expect([version, checks[0].detail]).toEqual([VERSION, expect.stringContaining(VERSION)]);
@@ -97,26 +97,37 @@ test("an App from release 0.1.0 is sound, and told only of what a policy relies 
     0,
     line(`^warning reviews: .*lacks pull_request_review, .*${address}`),
     line(`^warning merge queues: .*lacks merge_queues: read, merge_group, .*${address}`),
+    line(`^warning private merge queues: .*lacks contents: read, .*${address}`),
   ]);
 });
 
+test("Contents: read is named for a private merge queue, and its lack fails nothing", async () => {
+  const queues = async (settings) => {
+    const { ok, checks } = (await (await deployed(settings)).api("GET", "/v1/doctor")).body;
+    return [ok, ...checks.filter(({ name }) => name.endsWith("queues")).map((each) => `${each.status} ${each.detail}`)];
+  };
+  const config = { policies: { review: { kind: "approval", followHead: true } } };
+  expect(await queues()).toEqual([true, line(/^ok Optional\. The App lacks contents: read/)]);
+  expect(await queues({ config })).toEqual([true, line(/^warning A policy has followHead\. .*lacks contents: read/)]);
+  expect(await queues({ config, setup: ["--merge-queue"] })).toEqual([true]);
+});
+
 test("an installation that has not accepted what the App now asks for is warned of", async () => {
-  const t = await deployed({ config: { policies: { review: { kind: "approval", followHead: true, reviews: true } } } });
+  const t = await deployed({
+    setup: ["--merge-queue"],
+    config: { policies: { review: { kind: "approval", followHead: true, reviews: true } } },
+  });
   t.github.traffic.intercept(async ({ path }, proceed) => {
     if (path !== "/app/installations") return proceed();
     const installations = await (await proceed()).json();
-    for (const { permissions } of installations) delete permissions.merge_queues;
+    for (const { permissions } of installations) delete permissions.contents;
     return Response.json(installations);
   });
-  expect(await doctor(t)).toEqual([
-    0,
-    line(/^warning installation acme\/\*: It lacks merge_queues: read.*must accept/),
-  ]);
+  expect(await doctor(t)).toEqual([0, line(/^warning installation acme\/\*: It lacks contents: read.*must accept/)]);
 });
 
 test("given an item, it runs the thread's query, writes nothing, and names each field that is withheld", async () => {
   const t = await deployed({ pullRequest: true });
-  t.repo.private = true;
   const { reference, url } = t.issue;
   const comment = t.issue.seed(alice, "- [ ] Done");
   expect(await doctor(t, reference)).toEqual([
@@ -153,7 +164,7 @@ test("an item that cannot be read is never reported as sound", async () => {
   expect(await doctor(t, `${t.repo.fullName}#99`)).toEqual([3, line(/^failed +item .*does not show it/)]);
   expect(await doctor(t, "other/repo#1")).toEqual([3, line(/^failed +item .*not in CONFIG.repositories/)]);
   expect(await doctor(t, "twelve")).toEqual([2]);
-  t.github.traffic.fail(({ variables }) => !!variables?.gates, faults.graphqlRateLimit(60));
+  t.github.traffic.fail(({ variables }) => !!variables?.item, faults.graphqlRateLimit(60));
   expect(await doctor(t, t.issue.reference)).toEqual([3, line(/^unknown item .*rate limit/)]);
   const released = await scripted({ ok: true, checks: [] });
   expect(await tickmark(["doctor", "a/b#1"], released.env)).toMatchObject({ code: 3, stderr: line(/too old/) });
@@ -192,7 +203,7 @@ test("a policy should fix its kind, and teams must be visible and need the membe
     deploy: { kind: "approval", approvers: ["acme/misspelt"] },
     "release-*": { notify: ["acme/unheard"] },
   };
-  const t = await deployed({ config: { authorizedUsers, policies } });
+  const t = await deployed({ setup: ["--teams"], config: { authorizedUsers, policies } });
   expect(await doctor(t)).toEqual([
     3,
     line(/^warning configuration: The policy "release-\*" leaves kind open/),

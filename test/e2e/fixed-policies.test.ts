@@ -170,7 +170,10 @@ describe("settings that change under a gate", () => {
   });
 
   test("an excluded team that is renamed lets none of its members in", async () => {
-    const t = await scene({ config: { authorizedUsers: [...defaultConfig.authorizedUsers, "dave"] } });
+    const t = await scene({
+      setup: ["--teams"],
+      config: { authorizedUsers: [...defaultConfig.authorizedUsers, "dave"] },
+    });
     await t.open("deploy", { kind: "approval", quorum: 2, exclude: [TEAM] });
     t.issue.reply(alice, "approve");
     await t.advance(SECOND);

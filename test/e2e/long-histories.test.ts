@@ -5,7 +5,7 @@ const config = { authorizedUsers: ["alice", "bob", { team: TEAM }] };
 
 /** A gate whose comment has a history long enough to be only glanced at, and the reads that are made from then on. */
 async function busyGate(request = {}) {
-  const t = await scene({ config });
+  const t = await scene({ setup: ["--teams"], config });
   const comment = await t.open("spec-quiz", request);
   for (let times = 0; times < 5; times++) {
     comment.tick(walter);

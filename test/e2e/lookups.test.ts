@@ -4,7 +4,7 @@ import { alice, bob, bot, carol, dave, faults, MINUTE, SECOND, sam, scene, TEAM,
 const byTeam = { authorizedUsers: ["alice", "bob", { team: TEAM }] };
 
 async function withApproval(config, request = {}) {
-  const t = await scene({ config });
+  const t = await scene({ setup: ["--teams"], config });
   const comment = await t.open("deploy", { kind: "approval", ...request });
   t.github.traffic.reset();
   return { t, comment, state: async () => (await t.gate("deploy")).state };

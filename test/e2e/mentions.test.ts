@@ -20,7 +20,7 @@ const config = {
   authorizedUsers: [...defaultConfig.authorizedUsers, { team: TEAM }, { permission: "admin" }],
   slack: { ...defaultConfig.slack, members: { [dave.slack]: "@Dave", [walter.slack]: "walter" } },
 };
-const start = (settings = {}) => scene({ config, ...settings });
+const start = (settings = {}) => scene({ setup: ["--teams"], config, ...settings });
 const APPROVAL = { kind: "approval", slackChannel: channels.review };
 
 /** Whom GitHub would notify: a name in code is no mention. */

@@ -5,6 +5,7 @@ import { alice, bob, carol, dave, defaultConfig, faults, MINUTE, scene, TEAM, wa
 // Repositories outlast their test, so each test has an owner of its own.
 const OWNERS = ["filters", "people", "failing", "crowd", "moving", "moved", "many"];
 const settings = {
+  setup: ["--teams"],
   config: {
     repositories: [...OWNERS.map((owner) => `${owner}/*`), "partly/one", "partly/two", "partly/misspelt"],
     authorizedUsers: [...defaultConfig.authorizedUsers, { team: TEAM }, { permission: "maintain" }],

@@ -79,7 +79,7 @@ test("the latest edit needs only an authorized person, so long as an eligible on
 });
 
 test("`approvers` only narrows: naming someone, or their team, does not authorize them", async () => {
-  const t = await scene({ config });
+  const t = await scene({ setup: ["--teams"], config });
   t.github.accounts.setTeam(TEAM, [walter]);
   (await t.open("deploy", { kind: "approval", approvers: ["alice", "walter", TEAM] })).tick(walter);
   await t.settle();

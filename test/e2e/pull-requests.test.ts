@@ -310,7 +310,7 @@ describe("second thoughts", () => {
 
 describe("the merge queue", () => {
   test("its commit gets the head's status, and keeps up with it", async () => {
-    const t = await pullScene();
+    const t = await pullScene({ setup: ["--merge-queue"] });
     const comment = await t.open("review", GUARD);
     const commit = t.pull.enqueue(walter);
     await t.settle();
@@ -324,7 +324,7 @@ describe("the merge queue", () => {
   });
 
   test("a delivery that GitHub does not confirm gets no status, and is given up", async () => {
-    const t = await pullScene();
+    const t = await pullScene({ setup: ["--merge-queue"] });
     await t.pass(alice);
     const left = t.pull.enqueue(walter);
     t.pull.dequeue(walter);
@@ -340,7 +340,7 @@ describe("the merge queue", () => {
     ["an objection", (t) => t.pull.reply(bob, "reject review: no"), "failure"],
     ["a twin's gate", (t) => t.twin().open("review", GUARD), "pending"],
   ])("%s that the pull request never heard of keeps its commit from being green", async (_, change, state) => {
-    const t = await pullScene();
+    const t = await pullScene({ setup: ["--merge-queue"] });
     await t.pass(alice);
     t.github.deliveries.mode = "lose";
     await change(t);
@@ -352,7 +352,7 @@ describe("the merge queue", () => {
   });
 
   test("a twin's rejection reaches a commit that is queued already", async () => {
-    const t = await pullScene();
+    const t = await pullScene({ setup: ["--merge-queue"] });
     await t.pass(alice);
     const commit = t.pull.enqueue(walter);
     const twin = t.twin();

@@ -75,7 +75,7 @@ test("reconciling finds a review that reads showed only after the retries had en
 });
 
 test("an earlier rejection that Slack delivers while an approver is being looked up goes first", async () => {
-  const t = await scene();
+  const t = await scene({ setup: ["--teams"] });
   await t.open("deploy", { kind: "approval", exclude: [TEAM], slackChannel: channels.review });
   t.slack.deliveries.mode = "hold";
   t.slack.press(bob.slack, t.slackPosts()[0], 1);

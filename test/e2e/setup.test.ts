@@ -83,15 +83,15 @@ test("setup creates an App with the least permissions, whose secrets make a soun
   await t.restart({ vars });
   const doctor = await tickmark(["doctor"], envFor(t.url, { TICKMARK_TOKEN: vars.API_TOKEN }));
   expect(doctor).toMatchObject({ code: 0, stdout: expect.stringContaining("Receipts are on") });
-  expect(doctor.stdout).not.toContain("lacks");
+  expect(doctor.stdout.match(/lacks [^,]+/g)).toEqual(["lacks contents: read"]);
 });
 
 test("an answer with the wrong state, or a request from another site, is refused and setup goes on", async () => {
   const t = await scene();
   const file = join(scratchFolder(), "secrets.json");
-  const running = setup(t, file, "--teams", "--public");
+  const running = setup(t, file, "--teams", "--merge-queue", "--public");
   const { start, manifest, back } = await confirmOnGitHub(running);
-  expect(manifest).toMatchObject({ public: true, default_permissions: { members: "read" } });
+  expect(manifest).toMatchObject({ public: true, default_permissions: { members: "read", contents: "read" } });
   expect((await fetch(back.replace(/state=\w+/, "state=other"))).status).toBe(400);
   expect((await fetch(back.replace(/&state=\w+/, ""))).status).toBe(400);
   expect((await fetch(start, { headers: { origin: "https://other.example" } })).status).toBe(403);

@@ -15,6 +15,7 @@ const QUERY = `query($id: ID!, $since: DateTime, $after: String) { node(id: $id)
 
 function withPull(fields = {}) {
   const g = localGitHub();
+  g.github.app.permissions.contents = "read";
   const pull = g.repo.openPullRequest({ author: sam, ...fields });
   const query = (variables = {}, token = undefined) => g.graphql(QUERY, { id: pull.nodeId, ...variables }, token);
   const reviews = async (...args) => (await query(...args)).data.node.timelineItems.nodes;

@@ -71,6 +71,7 @@ test("roles are rounded down in `permission`, a stranger can read, and a non-use
 
 test("a pending member answers 200 too, and teams need the Members permission", async () => {
   const g = localGitHub();
+  g.github.app.permissions.members = "read";
   const ask = (login) => g.rest("GET", `/orgs/acme/teams/release/memberships/${login}`);
   expect((await ask("dave")).body.state).toBe("active");
   expect(await ask("walter")).toMatchObject({ status: 200, body: { state: "pending" } });
@@ -150,8 +151,8 @@ test("people and comments are found by id, until they are deleted", async () => 
 
 test("each list of repositories shows what its caller may see, in pages", async () => {
   const g = localGitHub();
-  g.github.addRepository("acme/secret").private = true;
-  g.github.addRepository("alice/notes");
+  g.github.addRepository("acme/secret");
+  g.github.addRepository("alice/notes").private = false;
   const names = async (path, token = undefined) => {
     const { status, body } = await g.rest("GET", path, { token });
     return status === 200 ? (body.repositories ?? body).map(({ name }) => name).join() : status;

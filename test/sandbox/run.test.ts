@@ -26,6 +26,9 @@ test("the demo refuses the wrong person, prints its decisions, voids a review, v
   });
   const { code, stdout, stderr } = await sandbox.ended;
   expect(code, stderr).toBe(0);
+  expect(stdout).toMatch(
+    /private pull request with 2 reviews\.\nThe App has only issues: write, .* metadata: read\.\n/,
+  );
   expect(stdout).toContain("Refused: unauthorized-actor");
   expect(JSON.parse(/^{$.*^}$/ms.exec(stdout)[0]).decisions).toMatchObject({
     "spec-quiz": { attestedBy: "alice", via: "tick", passed: true },

@@ -53,11 +53,12 @@ export function resetCast(github) {
   github.accounts.setTeam(TEAM, [dave], [walter]);
 }
 
-/** A repository in which the cast hold their roles. */
+/** A private repository in which the cast hold their roles. */
 export function addRepository(github, fullName) {
   const repository = github.addRepository(fullName);
   repository.setRole(alice, "admin");
   repository.setRole(carol, "maintain");
   for (const writer of [bob, dave, walter, bot]) repository.setRole(writer, "write");
+  repository.setRole(sam, "read");
   return repository;
 }

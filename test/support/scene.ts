@@ -1,22 +1,18 @@
+import { askedBySetup } from "../../src/github/permissions.ts";
+import { FIRST_RELEASE_APP } from "../../src/sandbox/samples.ts";
 import { addRepository, walter } from "./cast.ts";
 import { itemOn } from "./item.ts";
 import { Stage } from "./stage.ts";
-
-/** What the first release's `setup` asked for. Such Apps are still installed. */
-const RELEASE_APP = {
-  permissions: { issues: "write", pull_requests: "write", statuses: "write", members: "read", metadata: "read" },
-  events: ["issue_comment", "issues", "pull_request"],
-};
 
 const stage = new Stage();
 globalThis.stage = stage;
 let scenes = 0;
 
 /** A running Worker, and a fresh repository with one issue. See README.md for the settings. */
-export async function scene({ pullRequest = false, body = "", releaseApp = false, ...settings } = {}) {
+export async function scene({ pullRequest = false, body = "", setup = [], releaseApp = false, ...settings } = {}) {
   await stage.prepare(settings);
   const { github, slack, actions, callbacks, urls } = stage.services;
-  if (releaseApp) Object.assign(github.app, structuredClone(RELEASE_APP));
+  Object.assign(github.app, releaseApp ? structuredClone(FIRST_RELEASE_APP) : askedBySetup(...setup));
   const repo = addRepository(github, `acme/widgets-${++scenes}`);
   const issue = repo.addIssue({ author: walter, body, pullRequest });
   return {

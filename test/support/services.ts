@@ -93,6 +93,7 @@ export async function startServices(surroundings) {
       Object.assign(github.app, structuredClone(appSettings));
       github.credentials.refuseNewTokens = null;
       github.withheld.clear();
+      github.commentLimits.reset();
       github.hookLog.entries.length = 0;
       slack.ephemerals.length = 0;
       slack.messages.clear();

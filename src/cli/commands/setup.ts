@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { baseAddress } from "../../client/address.ts";
+import { OPTIONAL_FEATURES } from "../../github/permissions.ts";
 import { type Context, subcommand } from "../context.ts";
 import { misuse } from "../exit.ts";
 import { appManifest, slackManifest } from "../setup/manifests.ts";
@@ -12,7 +13,6 @@ interface Flags {
   url?: string;
   org?: string;
   name?: string;
-  teams?: boolean;
   secretsFile: string;
   public?: boolean;
   filesOnly?: boolean;
@@ -29,7 +29,10 @@ function only(flag: string, description: string): Option {
 }
 
 export function addSetup(program: Command, context: Context): void {
-  subcommand(
+  const features = OPTIONAL_FEATURES.flatMap(({ option }) =>
+    option ? new Option(option.flag, option.description) : [],
+  );
+  const command = subcommand(
     program,
     "setup",
     "Write a deployment's files, create the GitHub App and the secrets, and print the Slack app's manifest",
@@ -39,7 +42,6 @@ export function addSetup(program: Command, context: Context): void {
     .option("--url <address>", "where the Worker is deployed (default: TICKMARK_URL)")
     .option("--org <name>", "the organization that will own the App (default: your own account)")
     .option("--name <name>", "the App's name, which you can still change on GitHub's page")
-    .option("--teams", "also ask to read the organization's members, which team entries need")
     .option("--public", "let other owners install the App, for repositories under more than one")
     .option("--secrets-file <file>", "where to write the secrets; it must not exist", "tickmark-secrets.json")
     .addOption(only("--files-only", "only write worker.js, wrangler.toml and .gitignore, where they are missing"))
@@ -47,11 +49,19 @@ export function addSetup(program: Command, context: Context): void {
     .addOption(only("--receipt-key", "only print a new key, to pipe into wrangler secret put RECEIPT_KEY"))
     .option("--port <number>", "the port to listen on, on loopback (default: a free one)", wholeNumber(0, 65_535))
     .option("--github-url <address>", "GitHub's web address, if not https://github.com")
-    .option("--github-api-url <address>", "GitHub's API address, if not https://api.github.com")
-    .action((flags: Flags) => setUp(context, flags));
+    .option("--github-api-url <address>", "GitHub's API address, if not https://api.github.com");
+  for (const option of features) command.addOption(option);
+  command.action((flags: Flags) => {
+    const chosen = features.filter((option) => command.getOptionValue(option.attributeName()));
+    return setUp(
+      context,
+      flags,
+      chosen.map((option) => option.flags),
+    );
+  });
 }
 
-async function setUp(context: Context, flags: Flags): Promise<void> {
+async function setUp(context: Context, flags: Flags, features: string[]): Promise<void> {
   const { terminal, env } = context;
   const { org, name, secretsFile, port } = flags;
   if (flags.receiptKey) return terminal.print(newReceiptKey());
@@ -83,7 +93,7 @@ async function setUp(context: Context, flags: Flags): Promise<void> {
     port,
     apiUrl,
     formUrl: `${webUrl}${org ? `/organizations/${org}` : ""}/settings/apps/new`,
-    manifest: appManifest(url, flags),
+    manifest: appManifest(url, { ...flags, features }),
     onListening: (address) => terminal.note(`Open ${address} in a browser that is signed in to GitHub. Waiting…`),
     keep: (created) => writeSecrets(secretsFile, created),
   });

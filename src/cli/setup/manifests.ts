@@ -1,14 +1,6 @@
 import { randomBytes } from "node:crypto";
-import {
-  BASICS,
-  FEATURES,
-  GITHUB_WEBHOOK_PATH,
-  SLACK_EVENTS,
-  SLACK_SCOPES,
-  SLACK_WEBHOOK_PATH,
-  TEAMS,
-  together,
-} from "../../doctor/needs.ts";
+import { GITHUB_WEBHOOK_PATH, SLACK_EVENTS, SLACK_SCOPES, SLACK_WEBHOOK_PATH } from "../../doctor/needs.ts";
+import { askedBySetup } from "../../github/permissions.ts";
 
 const DESCRIPTION = "Human approval gates for coding agents and CI";
 
@@ -24,13 +16,14 @@ export interface AppManifest {
 
 interface Choices {
   name?: string;
-  teams?: boolean;
+  /** The flags of the optional features that are wanted. */
+  features: string[];
   public?: boolean;
 }
 
 /** `url` is the Worker's. */
-export function appManifest(url: string, { name, teams, public: isPublic = false }: Choices): AppManifest {
-  const { permissions, events } = together(BASICS, ...FEATURES, ...(teams ? [TEAMS] : []));
+export function appManifest(url: string, { name, features, public: isPublic = false }: Choices): AppManifest {
+  const { permissions, events } = askedBySetup(...features);
   return {
     // An App's name is unique across GitHub.
     name: name ?? `tickmark-${randomBytes(3).toString("hex")}`,

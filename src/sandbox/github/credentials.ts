@@ -1,4 +1,5 @@
 import { createPublicKey, generateKeyPairSync, type KeyObject, verify } from "node:crypto";
+import { askedBySetup } from "../../github/permissions.ts";
 import type { Account, Accounts } from "./accounts.ts";
 
 export type Permissions = Record<string, string>;
@@ -11,6 +12,7 @@ export interface AppFields {
   owner?: string;
   /** Whether others than its owner can install it. */
   public?: boolean;
+  /** These two are by default what `setup` asks for without a flag. */
   permissions?: Permissions;
   events?: string[];
 }
@@ -63,22 +65,8 @@ export class Credentials {
       webhookUrl: fields.webhookUrl ?? "",
       owner: fields.owner ?? "acme",
       public: fields.public ?? true,
-      permissions: fields.permissions ?? {
-        issues: "write",
-        pull_requests: "write",
-        statuses: "write",
-        members: "read",
-        merge_queues: "read",
-        metadata: "read",
-      },
-      events: fields.events ?? [
-        "issue_comment",
-        "issues",
-        "pull_request",
-        "pull_request_review",
-        "merge_group",
-        "repository",
-      ],
+      permissions: fields.permissions ?? askedBySetup().permissions,
+      events: fields.events ?? askedBySetup().events,
     };
     this.#apps.set(String(app.id), app);
     return app;

@@ -4,6 +4,7 @@ import { Deliveries, type Surroundings } from "../deliveries.ts";
 import { Traffic } from "../traffic.ts";
 import { Accounts } from "./accounts.ts";
 import { describeGraphql, describeRest, type GitHubCall } from "./calls.ts";
+import { CommentLimits } from "./comment-limits.ts";
 import { type App, type AppFields, Credentials } from "./credentials.ts";
 import { type GraphqlRequest, prepare } from "./graphql.ts";
 import { HookLog } from "./hook-log.ts";
@@ -37,6 +38,7 @@ export class GitHub {
   readonly names = new Map<string, Repository>();
   readonly nodes = new Map<string, Repository | Issue | Post>();
   readonly manifestCodes = new Map<string, { app: App; at: number }>();
+  readonly commentLimits = new CommentLimits();
   readonly hookLog = new HookLog();
   /** GraphQL fields, by name, that are answered with null and a FORBIDDEN error. */
   readonly withheld = new Set<string>();

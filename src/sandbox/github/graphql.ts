@@ -33,6 +33,10 @@ export function failure(type: string, message: string): GraphQLError {
   return new GraphQLError(message, { extensions: { type } });
 }
 
+export function forbidden(): GraphQLError {
+  return failure("FORBIDDEN", NOT_ACCESSIBLE);
+}
+
 export function prepare(schema: GraphQLSchema, query: string, variables: Record<string, unknown>): GraphqlRequest {
   const cache = documents.get(schema) ?? new Map<string, Compiled>();
   documents.set(schema, cache);
@@ -46,7 +50,7 @@ export function prepare(schema: GraphQLSchema, query: string, variables: Record<
 export async function run({ schema, withheld }: GitHub, request: GraphqlRequest, rootValue: object): Promise<object> {
   const { document, variables: variableValues } = request;
   const fieldResolver: GraphQLFieldResolver<unknown, unknown> = (source, args, context, info) => {
-    if (withheld.has(info.fieldName)) throw failure("FORBIDDEN", NOT_ACCESSIBLE);
+    if (withheld.has(info.fieldName)) throw forbidden();
     return defaultFieldResolver(source, args, context, info);
   };
   const { data, errors } = document

@@ -32,7 +32,7 @@ export class Repository {
   readonly calls: GitHubCall[] = [];
   readonly statuses: CommitStatus[] = [];
   fullName: string;
-  private = false;
+  private = true;
   deleted = false;
   /** Whether the App can see the repository, and so is sent its deliveries. */
   installed = true;

@@ -1,11 +1,11 @@
 import type { GraphQLError } from "graphql";
-import { canSee, isGranted, NOT_ACCESSIBLE } from "./access.ts";
+import { canSee, isGranted, mayRead, permissionFor } from "./access.ts";
 import { type Account, restLogin } from "./accounts.ts";
 import { Comment } from "./comment.ts";
 import { connection, type PageArguments } from "./connection.ts";
 import type { Viewer } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
-import { failure } from "./graphql.ts";
+import { failure, forbidden } from "./graphql.ts";
 import { Issue } from "./issue.ts";
 import { Post } from "./post.ts";
 import { Repository } from "./repository.ts";
@@ -32,6 +32,8 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
     const now = github.now();
     if (found instanceof Repository) return repositoryView(found, viewer);
     if (found instanceof Issue) return issueView(found, viewer);
+    if (found instanceof Post && !mayRead(viewer, found.issue.repository, permissionFor(found.issue)))
+      return forbidden();
     if (found instanceof Comment && found.original.visibleAt <= now) return commentView(found, viewer, now);
     if (found instanceof Review && showsReview(found, viewer, now)) return reviewView(found, viewer, now);
     return unresolved(id);
@@ -41,6 +43,8 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
     viewer: () => ({ ...actorView(viewer.account), login: restLogin(viewer.account) }),
     node: ({ id }: { id: string }) => node(id),
     nodes({ ids }: { ids: string[] }) {
+      // The schema allows it, but what GitHub does with it is not known, so nothing may rely on it.
+      if (ids.length === 0) throw failure("UNPROCESSABLE", "The sandbox refuses an empty list of node ids.");
       if (ids.length > 100) throw failure("ARGUMENT_LIMIT", "You may not provide more than 100 node ids.");
       return ids.map(node);
     },
@@ -51,7 +55,7 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
     },
     organization: ({ login }: { login: string }) => ({
       team({ slug }: { slug: string }) {
-        if (!isGranted(viewer, "members", "read")) throw failure("FORBIDDEN", NOT_ACCESSIBLE);
+        if (!isGranted(viewer, "members", "read")) throw forbidden();
         const team = github.accounts.team(`${login}/${slug}`);
         const items = [...(team ?? [])].flatMap(
           ([id, state]) => (state === "active" && github.accounts.findById(id)) || [],
@@ -100,7 +104,7 @@ function unresolved(id: string): GraphQLError {
 }
 
 function checkWrite(viewer: Viewer, issue: Issue, body: string): void {
-  if (!isGranted(viewer, issue.head ? "pull_requests" : "issues", "write")) throw failure("FORBIDDEN", NOT_ACCESSIBLE);
+  if (!isGranted(viewer, permissionFor(issue), "write")) throw forbidden();
   if (issue.locked && !issue.repository.canWrite(viewer.account)) {
     throw failure("UNPROCESSABLE", "Unable to create comment because issue is locked.");
   }

@@ -1,9 +1,10 @@
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import { canSee, isGranted, NOT_ACCESSIBLE } from "./access.ts";
+import { canSee, isGranted, mayRead, NOT_ACCESSIBLE, permissionFor } from "./access.ts";
 import type { Membership } from "./accounts.ts";
 import { appRoutes } from "./app-routes.ts";
+import { describeGraphql } from "./calls.ts";
 import { run } from "./graphql.ts";
 import { notFound, pageOf, type Routes, refuse, viewerOf } from "./http.ts";
 import { ownerRoutes } from "./owner-routes.ts";
@@ -18,6 +19,8 @@ const RANKS: BaseRole[] = ["none", "read", "triage", "write", "maintain", "admin
 /** The `permission` field predates two of the roles, and rounds them down. */
 const LEGACY_PERMISSIONS: Partial<Record<BaseRole, BaseRole>> = { maintain: "write", triage: "read" };
 
+const MOST_STATUSES = 1000;
+
 const Status = z.object({
   state: z.enum(["error", "failure", "pending", "success"]),
   context: z.string().default("default"),
@@ -26,9 +29,9 @@ const Status = z.object({
 });
 
 const repositoryRoutes = new Hono<Routes>()
-  .get("/", (c) => c.json(repositoryPayload(repositoryOf(c))))
+  .get("/", (c) => c.json(repositoryPayload(readable(c, "metadata"))))
   .get("/collaborators/:login/permission", (c) => {
-    const repository = repositoryOf(c);
+    const repository = readable(c, "metadata");
     const login = c.req.param("login");
     const account = c.env.github.accounts.find(login) ?? refuse(404, `${login} is not a user`);
     const { base, name } = repository.roleOf(account);
@@ -45,9 +48,9 @@ const repositoryRoutes = new Hono<Routes>()
   })
   .get("/issues/comments/:comment", (c) => {
     const comment = repositoryOf(c).comment(Number(c.req.param("comment")));
-    return comment && comment.original.visibleAt <= c.env.github.now()
-      ? c.json(commentPayload(comment).comment)
-      : notFound();
+    if (!comment || comment.original.visibleAt > c.env.github.now()) return notFound();
+    readable(c, permissionFor(comment.issue));
+    return c.json(commentPayload(comment).comment);
   })
   .get("/pulls/:number/reviews", (c) =>
     c.json(pageOf(c, reviewsOf(c)).map((review) => restReviewPayload(review, c.env.github.now()))),
@@ -63,7 +66,12 @@ const repositoryRoutes = new Hono<Routes>()
     if (!allowed) refuse(403, NOT_ACCESSIBLE);
     const status = Status.safeParse(await c.req.json());
     if (!status.success) refuse(422, `Validation Failed: ${z.prettifyError(status.error)}`);
-    repository.statuses.push({ sha: c.req.param("sha"), ...status.data });
+    const sha = c.req.param("sha");
+    const earlier = repository.statuses.filter((each) => each.sha === sha && each.context === status.data.context);
+    if (earlier.length >= MOST_STATUSES) {
+      refuse(422, "Validation Failed: This SHA and context has reached the maximum number of statuses.");
+    }
+    repository.statuses.push({ sha, ...status.data });
     return c.json(status.data, 201);
   });
 
@@ -74,8 +82,13 @@ export const routes = new Hono<Routes>()
   })
   .post("/graphql", async (c) => {
     const { github, graphql } = c.env;
-    const resolvers = rootResolvers(github, viewerOf(c.env));
-    return c.json(await run(github, graphql ?? refuse(400, "Problems parsing JSON"), resolvers));
+    const viewer = viewerOf(c.env);
+    if (!graphql) refuse(400, "Problems parsing JSON");
+    const isPost = describeGraphql(github, graphql).kind === "post";
+    const wait = isPost ? github.commentLimits.admit(viewer, github.now()) : 0;
+    if (wait)
+      return c.json({ message: "You have exceeded a secondary rate limit." }, 403, { "retry-after": String(wait) });
+    return c.json(await run(github, graphql, rootResolvers(github, viewer)));
   })
   .get("/user", (c) => {
     const { account, installation } = viewerOf(c.env);
@@ -112,8 +125,14 @@ function repositoryOf(c: Context<Routes>): Repository {
   throw new HTTPException(status, { res: Response.json({ message: "Moved" }, { status, headers: { location } }) });
 }
 
+/** The repository, for a route that reads what this permission covers. */
+function readable(c: Context<Routes>, permission: string): Repository {
+  const repository = repositoryOf(c);
+  return mayRead(viewerOf(c.env), repository, permission) ? repository : refuse(403, NOT_ACCESSIBLE);
+}
+
 function reviewsOf(c: Context<Routes>): Review[] {
-  const pull = repositoryOf(c).issue(Number(c.req.param("number")));
+  const pull = readable(c, "pull_requests").issue(Number(c.req.param("number")));
   if (!(pull instanceof PullRequest)) return notFound();
   const viewer = viewerOf(c.env);
   return pull.reviews.filter((review) => showsReview(review, viewer, c.env.github.now()));

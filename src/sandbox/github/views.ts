@@ -1,10 +1,11 @@
 // The model as GraphQL shows it. Functions are resolved only when a query asks for them.
-import { isGranted, NOT_ACCESSIBLE } from "./access.ts";
+// An error that stands in place of an object makes that field null, and is listed beside the data.
+import { isGranted, mayRead, permissionFor } from "./access.ts";
 import type { Account } from "./accounts.ts";
 import type { Comment } from "./comment.ts";
 import { connection, countLeading, type PageArguments } from "./connection.ts";
 import type { Viewer } from "./credentials.ts";
-import { failure } from "./graphql.ts";
+import { failure, forbidden } from "./graphql.ts";
 import type { Issue } from "./issue.ts";
 import { association, timestamp } from "./payloads.ts";
 import type { Post, Revision } from "./post.ts";
@@ -18,6 +19,7 @@ export function actorView(account: Account | null): object | null {
 }
 
 export function repositoryView(repository: Repository, viewer: Viewer): object {
+  if (!mayRead(viewer, repository, "metadata")) return forbidden();
   const item = (what: string, fits: (issue: Issue) => boolean) => (args: { number: number }) => {
     const issue = repository.issue(args.number);
     if (issue && fits(issue)) return issueView(issue, viewer);
@@ -39,6 +41,7 @@ export function repositoryView(repository: Repository, viewer: Viewer): object {
 }
 
 export function issueView(issue: Issue, viewer: Viewer): object {
+  if (!mayRead(viewer, issue.repository, permissionFor(issue))) return forbidden();
   const now = issue.repository.github.now();
   const comments = (page: PageArguments): object =>
     connection(
@@ -84,8 +87,8 @@ function pullRequestFields(pull: PullRequest, viewer: Viewer, now: number): obje
     baseRefName: pull.base,
     isDraft: pull.draft,
     mergeQueueEntry() {
-      if (!isGranted(viewer, "merge_queues", "read")) throw failure("FORBIDDEN", NOT_ACCESSIBLE);
-      return pull.queueCommit && { headCommit: { oid: pull.queueCommit } };
+      if (!isGranted(viewer, "merge_queues", "read")) return forbidden();
+      return pull.queueCommit && { headCommit: commitView(pull.queueCommit, pull.repository, viewer) };
     },
     reviews: (page: PageArguments) => reviews("reviews", page),
     timelineItems({ since, itemTypes, ...page }: PageArguments & { since?: string | null; itemTypes?: string[] }) {
@@ -94,6 +97,10 @@ function pullRequestFields(pull: PullRequest, viewer: Viewer, now: number): obje
       return reviews("timelineItems", page, ({ submittedAt, original }) => (submittedAt ?? original.at) >= from);
     },
   };
+}
+
+function commitView(oid: string, repository: Repository, viewer: Viewer): object {
+  return mayRead(viewer, repository, "contents") ? { oid } : forbidden();
 }
 
 /** A pending review shows to its author, which in token mode can be the service. */
@@ -108,7 +115,7 @@ export function reviewView(review: Review, viewer: Viewer, asOf: number): object
     __typename: "PullRequestReview",
     state,
     submittedAt: state === "PENDING" ? null : timestamp(review.submittedAt),
-    commit: { oid: review.commit },
+    commit: () => commitView(review.commit, review.issue.repository, viewer),
   };
 }
 

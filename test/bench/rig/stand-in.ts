@@ -36,6 +36,8 @@ export class StandIn {
   static async start() {
     const standIn = new StandIn();
     resetCast(standIn.github);
+    // The measures open gates far faster than GitHub would take their comments.
+    standIn.github.commentLimits.enforced = false;
     standIn.repository = addRepository(standIn.github, "acme/widgets");
     standIn.#listener = await listen((request) => standIn.#track(standIn.#serve(request)));
     standIn.url = standIn.#listener.url;

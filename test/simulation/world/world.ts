@@ -1,3 +1,4 @@
+import { askedBySetup } from "../../../src/github/permissions.ts";
 import { app } from "../../../src/http/app.ts";
 import { GitHub } from "../../../src/sandbox/github/github.ts";
 import { Slack } from "../../../src/sandbox/slack/slack.ts";
@@ -57,7 +58,8 @@ export class World {
     this.settings = settings;
     this.deliveries = new Deliveries(this);
     const surroundings = { now: () => this.clock.now, send: this.deliveries.send };
-    this.github = new GitHub({ ...surroundings, schema, app: { name: "tickmark", privateKey, webhookSecret: SECRET } });
+    const app = { name: "tickmark", privateKey, webhookSecret: SECRET, ...askedBySetup("--teams", "--merge-queue") };
+    this.github = new GitHub({ ...surroundings, schema, app });
     this.slack = new Slack({ ...surroundings, signingSecret: SECRET, botToken: SECRET });
     this.callback = callbackReceiver();
     resetCast(this.github);
