@@ -1,6 +1,6 @@
 // What GitHub hides from a reader. Nobody has vetted it, so it must not reach an agent. The rest stays as it was typed.
 import type { Token } from "markdown-it";
-import { MAX_NESTING, markdownParser } from "../text/markdown.ts";
+import { MAX_NESTING, markdownParser, TABLE_CUT } from "../text/markdown.ts";
 
 /** From and to, as offsets in the source. */
 type Range = [number, number];
@@ -78,6 +78,7 @@ class Survey {
   readonly #usedFootnotes: Set<string | undefined>;
   /** How far the source has been matched with tokens. */
   #cursor = 0;
+  #unreadUntil = 0;
   /** A comment that its block of HTML left open. It hides the Markdown that follows, up to HTML that closes it. */
   #open: Range | undefined;
 
@@ -100,6 +101,7 @@ class Survey {
     else if (type === "html_block") this.#html(content, this.#locate(content));
     else if (type === "inline") this.#inline(token, this.#locate(content));
     else if (type === "tr_close") this.#surplusCells();
+    else if (type === TABLE_CUT) this.#unreadRows();
     // Only a label's first definition can be used.
     else if (type === "reference_definition" && !this.#usedLinks.delete(meta?.label))
       this.hidden.push([this.#source.indexOf("[", from), to ?? 0]);
@@ -136,6 +138,14 @@ class Survey {
     const [, border = "", surplus = ""] = /^([ \t]*\|)(.*)/.exec(this.#source.slice(this.#cursor)) ?? [];
     const from = this.#cursor + border.length;
     if (/[^\s|]/.test(surplus)) this.hidden.push([from, from + surplus.length]);
+  }
+
+  /** Any of the rows that the parser gave up on may have surplus cells, so all are left out. */
+  #unreadRows(): void {
+    if (this.#cursor < this.#unreadUntil) return;
+    const length = this.#source.slice(this.#cursor).search(/\n[ \t]*\n|$/);
+    this.#unreadUntil = this.#cursor + length;
+    this.hidden.push([this.#cursor, this.#unreadUntil]);
   }
 
   /** A token's content is the source without quote marks, indents and a cell's backslashes: the rest is there in order. */

@@ -6,6 +6,9 @@ type Parser = InstanceType<typeof MarkdownIt>;
 /** The parser drops whatever lies deeper. */
 export const MAX_NESTING = 40;
 
+/** The type of a token that marks where a table was ended early. Its other rows are parsed as ordinary text. */
+export const TABLE_CUT = "table_cut";
+
 export function markdownParser({ html }: { html: boolean }): Parser {
   return new MarkdownIt({ html, maxNesting: MAX_NESTING }).use(boundQuotes).use(boundTables).use(narrowBlanksInTags);
 }
@@ -56,16 +59,21 @@ function reachOfQuote(state: StateBlock, start: number, end: number): number {
   return end;
 }
 
-/** A row of nothing but `|` makes three tokens a character. */
-const TOKENS_PER_CHARACTER = 4;
-const SPARE_TOKENS = 2000;
+/** Tokens beyond one for each character so far. A cell makes three. */
+const SPARE_TOKENS = 10_000;
+/** Below markdown-it's own limit on empty cells, at which a table would end with no sign of it. */
+const MAX_TOKENS = 190_000;
 
-/** Short rows are filled up with empty cells, 65,000 for a kilobyte. Here a table ends once they far outnumber the text. */
+/** Short rows are filled up with empty cells, 65,000 for a kilobyte. Here a table ends once cells outgrow the text. */
 function boundTables({ block }: Parser): void {
-  const isOverfilled = ({ parentType, tokens, bMarks }: StateBlock, line: number) =>
-    parentType === "table" && tokens.length > SPARE_TOKENS + TOKENS_PER_CHARACTER * (bMarks[line] ?? 0);
+  const endIfOverfilled = (state: StateBlock, line: number): boolean => {
+    const allowed = Math.min(SPARE_TOKENS + (state.bMarks[line] ?? 0), MAX_TOKENS);
+    if (state.parentType !== "table" || state.tokens.length <= allowed || state.isEmpty(line)) return false;
+    state.push(TABLE_CUT, "", 0).map = [line, line];
+    return true;
+  };
   // A table asks the rules that can end a quote whether it ends.
-  block.ruler.after("table", "overfilled_table", isOverfilled, { alt: ["blockquote"] });
+  block.ruler.after("heading", TABLE_CUT, endIfOverfilled, { alt: ["blockquote"] });
 }
 
 /** What JavaScript takes for a blank and GitHub does not, such as a no-break space. */

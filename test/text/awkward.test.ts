@@ -69,10 +69,16 @@ test("lines that spill out of a quote stay quoted, however many there are", () =
 
 test("a long table is read whole, but one that is nearly all padding ends early and loses no row", () => {
   const rowsOf = (text) => parser.parse(text, {}).filter(({ type }) => type === "tr_open").length;
-  expect(rowsOf(`a|b|c\n-|-|-\n${"||||\n".repeat(1000)}`)).toBe(1001);
+  expect(rowsOf(`a|b|c\n-|-|-\n${"| 1 | 2 | 3 |\n".repeat(3000)}`)).toBe(3001);
   const padded = `${"|a".repeat(100)}\n${"|-".repeat(100)}\n${"b\n".repeat(300)}`;
-  expect(rowsOf(padded)).toBeLessThan(20);
+  expect(rowsOf(padded)).toBeLessThan(40);
   expect(textsOf(padded).filter((text) => text === "b")).toHaveLength(300);
+});
+
+test("a surplus cell stays hidden below the place where such a table ends", () => {
+  const table = `${"|a".repeat(100)}\n${"|-".repeat(100)}\n${"b\n".repeat(700)}${"|c".repeat(100)}|secret`;
+  const { text, hid } = visibleText(`${table}\n\nshown`);
+  expect([text.includes("secret"), text.endsWith("\n\nshown"), hid]).toEqual([false, true, true]);
 });
 
 test("a no-break space inside HTML is kept, and does not stop it from being HTML", () => {
