@@ -9,6 +9,7 @@ import { limits } from "./measures/limits.ts";
 import { markdown } from "./measures/markdown.ts";
 import { ownerList } from "./measures/owner-list.ts";
 import { startUp } from "./measures/start-up.ts";
+import { textGrowth } from "./measures/text-growth.ts";
 import { usage } from "./measures/usage.ts";
 import { waiters } from "./measures/waiters.ts";
 import { hardware, targetsTable } from "./report.ts";
@@ -25,6 +26,7 @@ const ALL = {
   "large-settings": largeSettings,
   limits,
   markdown,
+  "text-growth": textGrowth,
   "front-cpu": frontCpu,
 };
 

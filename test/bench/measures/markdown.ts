@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { AWKWARD } from "../../support/awkward-text.ts";
 import { alice } from "../../support/cast.ts";
 import { figure, table, verdict } from "../report.ts";
 import { inParallel, median, timed } from "../rig/sampling.ts";
@@ -23,6 +24,7 @@ const BODIES = {
   "Ticked boxes": filled("- [x] a\n"),
   "Table cells": filled("a|a|a\n", "a|a|a\n-|-|-\n"),
   "Blanks after an answer": `${filled(" ", "approved").slice(0, -1)}?`,
+  "Combining marks": AWKWARD["Combining marks"](LARGEST_COMMENT_BYTES / 2),
 };
 
 /** An approver's comment of the largest size, on an item with an open gate: from the reply to the woken inbox. */
