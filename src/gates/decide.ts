@@ -4,9 +4,9 @@ import type { Question } from "../api/gate-request.ts";
 import { iso, SECOND, wholeSecond } from "../time.ts";
 import type { Candidate } from "./candidate.ts";
 import type { Eligibility } from "./eligibility.ts";
+import { isSurelyBefore, type Timed } from "./holds.ts";
 import { kindOf } from "./kinds/index.ts";
 import { end, SHOW, type Transition } from "./lifecycle.ts";
-import { isSurelyBefore, type Timed } from "./order.ts";
 import {
   type CountedAnswer,
   deadlineOf,

@@ -2,7 +2,7 @@ import type { Answer, Decision, Requester } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
 import { SECOND } from "../time.ts";
 import { type CancelCause, type Ending, endingOfDecision, type Refusal } from "./explanations.ts";
-import type { Timed } from "./order.ts";
+import type { Timed } from "./holds.ts";
 import type { Request } from "./policy.ts";
 
 export interface RoundId {

@@ -3,13 +3,13 @@ import { GitHub } from "../github/client.ts";
 import { Problem } from "../problem.ts";
 import { earliest, HOUR, iso, SECOND } from "../time.ts";
 import { Budget, type Service } from "../upstream.ts";
-import type { Context } from "./context.ts";
-import { RECORDS_QUEUE } from "./effects/entries.ts";
-import { send } from "./effects/send.ts";
-import { endRound } from "./rounds.ts";
+import { sync } from "./read/sync.ts";
 import { lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
+import { send } from "./send.ts";
+import { endRound } from "./state/commit.ts";
+import type { Context } from "./state/context.ts";
+import { RECORDS_QUEUE } from "./store/entries.ts";
 import type { Item } from "./store/item.ts";
-import { sync } from "./sync.ts";
 
 interface Task {
   service: Service;

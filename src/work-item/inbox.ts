@@ -1,7 +1,7 @@
 import type { Messages } from "../api/events.ts";
 import { SECOND } from "../time.ts";
-import type { Context } from "./context.ts";
 import type { Driver } from "./driver.ts";
+import type { Context } from "./state/context.ts";
 import type { Page } from "./store/events.ts";
 import type { Item } from "./store/item.ts";
 import type { Tables } from "./store/store.ts";

@@ -4,10 +4,10 @@ import { completesQuorum, decide, isSecondThought, takeBack, withdraw } from "..
 import type { Eligibility } from "../gates/eligibility.ts";
 import type { NextRound } from "../gates/lifecycle.ts";
 import { type CountedAnswer, decisionOf, isOpen, type Round, reopensOnPush } from "../gates/round.ts";
-import { commentKey } from "./effects/entries.ts";
+import type { Activity, Read } from "./read/sources/source.ts";
 import { explainOutranked, explainWithdrawal, refuse } from "./refusals.ts";
-import { commit, followingRound, openRound } from "./rounds.ts";
-import type { Activity, Read } from "./sources/source.ts";
+import { commit, followingRound, openRound } from "./state/commit.ts";
+import { commentKey } from "./store/entries.ts";
 
 export interface Authorized {
   candidate: Candidate;

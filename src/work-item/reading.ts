@@ -7,7 +7,7 @@ import { asMarkdown } from "../slack/text.ts";
 import { addressed } from "../text/address.ts";
 import type { Line } from "../text/line.ts";
 import { readProse } from "../text/prose.ts";
-import type { Context } from "./context.ts";
+import type { Context } from "./state/context.ts";
 import type { SlackRecord } from "./store/records.ts";
 
 /** The item's gates as someone writing at this time could know them. */

@@ -4,7 +4,7 @@ import { describeNote, describeRefusal, type Note, type Refusal } from "../gates
 import { type CountedAnswer, commentOf, idOf, type RoundId } from "../gates/round.ts";
 import { log } from "../log.ts";
 import type { SlackMessage } from "../slack/inbound.ts";
-import { commentEntry, EXPLANATIONS_QUEUE, explanationEntry, noticeEntry } from "./effects/entries.ts";
+import { commentEntry, EXPLANATIONS_QUEUE, explanationEntry, noticeEntry } from "./store/entries.ts";
 import type { Tables } from "./store/store.ts";
 
 const SHOWN_REFUSALS = 10;

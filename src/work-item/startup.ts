@@ -1,7 +1,7 @@
-import { commitOf, tellTwins } from "./commits.ts";
-import type { Context } from "./context.ts";
-import { cancelAll } from "./rounds.ts";
-import { listUnder } from "./track.ts";
+import { cancelAll } from "./state/commit.ts";
+import type { Context } from "./state/context.ts";
+import { commitOf, tellTwins } from "./state/statuses.ts";
+import { listUnder } from "./state/track.ts";
 
 /** A deploy restarts the object, so this is where it meets new settings or a new release. */
 export function startUp(context: Context): void {

@@ -3,7 +3,7 @@
 import type { Gate } from "../api/gate.ts";
 import { isOpen, type RoundId } from "../gates/round.ts";
 import type { Tables } from "./store/store.ts";
-import { INBOX_TOPIC, roundTopic, type Watch } from "./topics.ts";
+import { INBOX_TOPIC, roundTopic, type Watch } from "./store/topics.ts";
 
 type Sockets = Pick<DurableObjectState, "acceptWebSocket" | "getWebSockets">;
 

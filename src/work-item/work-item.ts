@@ -15,20 +15,20 @@ import { Problem, type Result, resultOf } from "../problem.ts";
 import type { SlackMessage } from "../slack/inbound.ts";
 import { MINUTE } from "../time.ts";
 import { Alarm } from "./alarm.ts";
-import type { Context } from "./context.ts";
 import { Driver } from "./driver.ts";
-import { discoverEntry, queueEntry } from "./effects/entries.ts";
-import { erase } from "./erase.ts";
 import { readInbox, reconcileForReader } from "./inbox.ts";
-import { isWorthReading } from "./read-plan.ts";
-import { type Asking, ask, endRound, requestedRound } from "./rounds.ts";
+import { isWorthReading } from "./read/plan.ts";
 import { pacedAt } from "./schedule.ts";
-import { receiveSlack } from "./slack-intake.ts";
+import { receiveSlack } from "./slack/intake.ts";
 import { startUp } from "./startup.ts";
+import { type Asking, ask, endRound, requestedRound } from "./state/commit.ts";
+import type { Context } from "./state/context.ts";
+import { erase } from "./state/erase.ts";
+import { track, useThread } from "./state/track.ts";
+import { attestationOf, type DecisionsPage, decisionsOf, gateOf, roundsOf } from "./state/views.ts";
+import { discoverEntry, queueEntry } from "./store/entries.ts";
 import type { Page } from "./store/events.ts";
 import { Store } from "./store/store.ts";
-import { track, useThread } from "./track.ts";
-import { attestationOf, type DecisionsPage, decisionsOf, gateOf, roundsOf } from "./views.ts";
 import { acceptWaiter, wakeWaiters } from "./waiters.ts";
 
 /** One issue or pull request: its gates, its inbox, and everything that is still to be sent for it. */

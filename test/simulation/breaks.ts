@@ -30,7 +30,7 @@ export const BREAKS = {
   },
   "overtake-slack": {
     property: "order",
-    file: "gates/order.ts",
+    file: "gates/holds.ts",
     find: "«this.#followsRecord(place, name)»",
     put: "false",
   },
@@ -48,13 +48,13 @@ export const BREAKS = {
   },
   "keep-edited-answers": {
     property: "withdrawals",
-    file: "work-item/evidence.ts",
+    file: "work-item/read/evidence.ts",
     find: "if («!cause») continue;",
     put: "true",
   },
   "forget-lost-posts": {
     property: "not-doubled",
-    file: "work-item/effects/recovery.ts",
+    file: "work-item/read/recovery.ts",
     find: "«store.writes.unplaced()»",
     put: "[]",
   },

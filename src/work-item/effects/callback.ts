@@ -2,8 +2,8 @@ import { createHmac } from "node:crypto";
 import type { Config } from "../../config/config.ts";
 import { DAY, SECOND } from "../../time.ts";
 import { UpstreamError, withTimeout } from "../../upstream.ts";
+import { gateOf } from "../state/views.ts";
 import type { JobOf } from "../store/outbox.ts";
-import { gateOf } from "../views.ts";
 import type { Effect } from "./effect.ts";
 
 /** The end of a round, posted to `callbackUrl`. */

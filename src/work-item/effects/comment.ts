@@ -9,12 +9,12 @@ import type { Posted } from "../../github/writes.ts";
 import { SECOND } from "../../time.ts";
 import { UpstreamError } from "../../upstream.ts";
 import { overdueAt } from "../schedule.ts";
+import { audienceOf, MAX_REPOSTS } from "../state/views.ts";
+import { announcementEntry, commentEntry, commentKey, duplicateEntry, indexEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { Tables } from "../store/store.ts";
 import type { Write } from "../store/writes.ts";
-import { audienceOf, MAX_REPOSTS } from "../views.ts";
 import type { Effect, Sending } from "./effect.ts";
-import { announcementEntry, commentEntry, commentKey, duplicateEntry, indexEntry } from "./entries.ts";
 import { post, rewrite } from "./posting.ts";
 
 /** How often a rewrite is tried on a comment that GitHub cannot find, since that may be lag. */

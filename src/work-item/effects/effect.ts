@@ -1,6 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import type { Budget } from "../../upstream.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../state/context.ts";
 import type { Job, OutboxEntry } from "../store/outbox.ts";
 
 /** One attempt at one outbox entry. */

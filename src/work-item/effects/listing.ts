@@ -4,11 +4,11 @@ import { waitingFor } from "../../gates/audience.ts";
 import { commentOf, isOpen } from "../../gates/round.ts";
 import { ownerDirectory, repositoryDirectory } from "../../objects.ts";
 import { iso } from "../../time.ts";
-import { narrowingOf } from "../lookups.ts";
+import { narrowingOf } from "../state/lookups.ts";
+import { audienceOf, endedAtOf } from "../state/views.ts";
+import { indexEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
-import { audienceOf, endedAtOf } from "../views.ts";
 import type { Effect } from "./effect.ts";
-import { indexEntry } from "./entries.ts";
 
 /** The item's line in its repository's list. */
 export const listing: Effect<JobOf<"listing">> = {

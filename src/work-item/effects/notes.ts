@@ -2,8 +2,8 @@
 import { mentionsOf } from "../../gates/audience.ts";
 import { isOpen } from "../../gates/round.ts";
 import { explanationComment, reminderComment } from "../../github/comments.ts";
+import { audienceOf } from "../state/views.ts";
 import type { JobOf } from "../store/outbox.ts";
-import { audienceOf } from "../views.ts";
 import type { Effect } from "./effect.ts";
 import { post } from "./posting.ts";
 

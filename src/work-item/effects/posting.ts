@@ -3,7 +3,7 @@ import { withNonce } from "../../github/comments.ts";
 import { type Posted, postComment, rewriteComment } from "../../github/writes.ts";
 import { MINUTE, SECOND } from "../../time.ts";
 import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";
-import { dropStamp } from "../glances.ts";
+import { dropStamp } from "../read/stamps.ts";
 import type { Tables } from "../store/store.ts";
 import type { Purpose, Write } from "../store/writes.ts";
 import type { Sending } from "./effect.ts";

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { Message } from "../../api/events.ts";
 import { type Database, type Fitted, fitting } from "../../database.ts";
-import { INBOX_TOPIC } from "../topics.ts";
 import type { Page } from "./events.ts";
+import { INBOX_TOPIC } from "./topics.ts";
 
 export type NewMessage = Omit<Message, "seq">;
 

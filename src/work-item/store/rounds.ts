@@ -8,7 +8,7 @@ import {
   reopensOnPush,
   type StoredDecision,
 } from "../../gates/round.ts";
-import { roundTopic } from "../topics.ts";
+import { roundTopic } from "./topics.ts";
 
 export class Rounds {
   readonly #db: Database;

@@ -1,16 +1,16 @@
 // What the next read asks GitHub for, and what it turned out not to show.
-import { hashOf } from "../gates/history.ts";
-import { Holds, type Unseen } from "../gates/order.ts";
-import { commentOf, isOpen, type Round, reopensOnPush } from "../gates/round.ts";
-import type { Doorbell } from "../github/delivery.ts";
-import type { ItemState } from "../github/fields.ts";
-import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../github/thread.ts";
-import { iso, SECOND } from "../time.ts";
-import { glancesFor } from "./glances.ts";
-import type { PendingDoorbell } from "./store/doorbells.ts";
-import type { Item } from "./store/item.ts";
-import type { Remark } from "./store/remarks.ts";
-import type { Tables } from "./store/store.ts";
+import { hashOf } from "../../gates/history.ts";
+import { Holds, type Unseen } from "../../gates/holds.ts";
+import { commentOf, isOpen, type Round, reopensOnPush } from "../../gates/round.ts";
+import type { Doorbell } from "../../github/delivery.ts";
+import type { ItemState } from "../../github/fields.ts";
+import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../../github/thread.ts";
+import { iso, SECOND } from "../../time.ts";
+import type { PendingDoorbell } from "../store/doorbells.ts";
+import type { Item } from "../store/item.ts";
+import type { Remark } from "../store/remarks.ts";
+import type { Tables } from "../store/store.ts";
+import { glancesFor } from "./stamps.ts";
 
 /** A small first page keeps the query's cost at one point. */
 const PAGE = { usual: 25, full: 100 };

@@ -7,13 +7,13 @@ import { postStatus } from "../../github/writes.ts";
 import { commitDirectory } from "../../objects.ts";
 import { DAY } from "../../time.ts";
 import { UpstreamError } from "../../upstream.ts";
-import { commitOf } from "../commits.ts";
-import type { Context } from "../context.ts";
+import type { Effect } from "../effects/effect.ts";
+import { overwriting } from "../effects/posting.ts";
 import { LAG_LIMIT } from "../schedule.ts";
+import type { Context } from "../state/context.ts";
+import { commitOf } from "../state/statuses.ts";
+import { queueStatusEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
-import type { Effect } from "./effect.ts";
-import { queueStatusEntry } from "./entries.ts";
-import { overwriting } from "./posting.ts";
 
 export const status: Effect<JobOf<"status">> = {
   async send(sending, job) {

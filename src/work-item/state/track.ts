@@ -1,8 +1,8 @@
-import type { SlackThread } from "../api/item.ts";
-import type { FoundItem } from "../github/find.ts";
-import { wholeSecond } from "../time.ts";
-import { listingEntry, reindexEntry } from "./effects/entries.ts";
-import type { Tables } from "./store/store.ts";
+import type { SlackThread } from "../../api/item.ts";
+import type { FoundItem } from "../../github/find.ts";
+import { wholeSecond } from "../../time.ts";
+import { listingEntry, reindexEntry } from "../store/entries.ts";
+import type { Tables } from "../store/store.ts";
 
 /** Starts to track the item, or brings what is known of it up to date. */
 export function track(store: Tables<"item" | "outbox">, found: FoundItem): void {

@@ -1,19 +1,19 @@
 // A Slack message's record on the ledger. Once it is there, a sync judges it like a typed reply.
-import { LOOKUP_RETRY_WINDOW } from "../../gates/order.ts";
+import { LOOKUP_RETRY_WINDOW } from "../../gates/holds.ts";
 import { recordComment } from "../../github/comments.ts";
 import type { Posted } from "../../github/writes.ts";
 import { asMarkdown } from "../../slack/text.ts";
-import { Lookups } from "../lookups.ts";
+import type { Effect, Sending } from "../effects/effect.ts";
+import { post } from "../effects/posting.ts";
 import { pressedWords } from "../reading.ts";
 import { refuse } from "../refusals.ts";
-import { route, turnAway } from "../slack-intake.ts";
+import { Lookups } from "../state/lookups.ts";
+import { noticeEntry, recordEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { SlackRecord } from "../store/records.ts";
 import type { Tables } from "../store/store.ts";
 import type { Write } from "../store/writes.ts";
-import type { Effect, Sending } from "./effect.ts";
-import { noticeEntry, recordEntry } from "./entries.ts";
-import { post } from "./posting.ts";
+import { route, turnAway } from "./intake.ts";
 
 export const record: Effect<JobOf<"record">> = {
   async send(sending, job) {

@@ -1,19 +1,19 @@
 // What a read leaves for the next one: the cursors, the doorbells still to look for, and its failures.
-import type { Holds } from "../gates/order.ts";
-import type { Thread } from "../github/thread.ts";
-import { DAY, MINUTE, SECOND } from "../time.ts";
-import type { UpstreamError } from "../upstream.ts";
-import { noteFailure } from "./failures.ts";
-import { stampsAfter } from "./glances.ts";
-import { ItemMissing } from "./item-changes.ts";
-import type { Lookups } from "./lookups.ts";
-import { type Plan, unseenIn } from "./read-plan.ts";
-import { LAG_LIMIT, paceAfter } from "./schedule.ts";
+import type { Holds } from "../../gates/holds.ts";
+import type { Thread } from "../../github/thread.ts";
+import { DAY, MINUTE, SECOND } from "../../time.ts";
+import type { UpstreamError } from "../../upstream.ts";
+import { LAG_LIMIT, paceAfter } from "../schedule.ts";
+import { noteFailure } from "../state/failures.ts";
+import type { Lookups } from "../state/lookups.ts";
+import type { PendingDoorbell } from "../store/doorbells.ts";
+import type { Item } from "../store/item.ts";
+import type { Tables } from "../store/store.ts";
+import { ItemMissing } from "./endings.ts";
+import { type Plan, unseenIn } from "./plan.ts";
 import { replyKey } from "./sources/replies.ts";
 import { reviewKey } from "./sources/reviews.ts";
-import type { PendingDoorbell } from "./store/doorbells.ts";
-import type { Item } from "./store/item.ts";
-import type { Tables } from "./store/store.ts";
+import { stampsAfter } from "./stamps.ts";
 
 /** Reviews are found by time, so each read overlaps the last. It must outlast any lag, or a review is lost for good. */
 const REVIEW_OVERLAP = 10 * MINUTE;

@@ -4,8 +4,8 @@ import { type CommentRef, idOf, type RoundId } from "../../gates/round.ts";
 import type { Delivery } from "../../github/delivery.ts";
 import type { QueueEntry } from "../../github/find.ts";
 import { iso } from "../../time.ts";
-import type { NewEntry } from "../store/outbox.ts";
-import type { SlackRecord } from "../store/records.ts";
+import type { NewEntry } from "./outbox.ts";
+import type { SlackRecord } from "./records.ts";
 
 export const RECORDS_QUEUE = "records";
 export const EXPLANATIONS_QUEUE = "explanations";

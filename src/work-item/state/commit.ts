@@ -1,16 +1,16 @@
 // Opening and ending rounds: the rules in gates/ say what changes, and `commit` stores it. Call these in a transaction.
-import type { Requester } from "../api/gate.ts";
-import type { GateRequest } from "../api/gate-request.ts";
-import { coversRepository } from "../config/config.ts";
-import { describeEnd } from "../gates/explanations.ts";
-import { type Effect, end, type NextRound, open, reusesRound, type Transition } from "../gates/lifecycle.ts";
-import { questionNow, questionOf } from "../gates/policy.ts";
-import { decisionOf, type End, endingOf, type ItemView, isOpen, type Round, type RoundId } from "../gates/round.ts";
-import { Problem } from "../problem.ts";
-import { noteFollowing, tellTwins } from "./commits.ts";
+import type { Requester } from "../../api/gate.ts";
+import type { GateRequest } from "../../api/gate-request.ts";
+import { coversRepository } from "../../config/config.ts";
+import { describeEnd } from "../../gates/explanations.ts";
+import { type Effect, end, type NextRound, open, reusesRound, type Transition } from "../../gates/lifecycle.ts";
+import { questionNow, questionOf } from "../../gates/policy.ts";
+import { decisionOf, type End, endingOf, type ItemView, isOpen, type Round, type RoundId } from "../../gates/round.ts";
+import { Problem } from "../../problem.ts";
+import * as entries from "../store/entries.ts";
+import type { NewEntry } from "../store/outbox.ts";
 import type { Context } from "./context.ts";
-import * as entries from "./effects/entries.ts";
-import type { NewEntry } from "./store/outbox.ts";
+import { noteFollowing, tellTwins } from "./statuses.ts";
 
 const MAX_OPEN_GATES = 20;
 

@@ -1,11 +1,11 @@
 import { findItem } from "../../github/find.ts";
 import { UpstreamError } from "../../upstream.ts";
-import { autoOpen } from "../item-changes.ts";
-import { lagsBehind } from "../read-plan.ts";
+import type { Effect } from "../effects/effect.ts";
+import { autoOpen } from "../read/endings.ts";
+import { lagsBehind } from "../read/plan.ts";
 import { LAG_LIMIT } from "../schedule.ts";
+import { track } from "../state/track.ts";
 import type { JobOf } from "../store/outbox.ts";
-import { track } from "../track.ts";
-import type { Effect } from "./effect.ts";
 
 /** Starts to track a pull request that no caller has asked about, because a policy puts a gate on it. */
 export const discover: Effect<JobOf<"discover">> = {

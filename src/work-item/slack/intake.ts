@@ -1,19 +1,19 @@
 // Where a Slack message goes. It answers no gate here: that is for a sync, once its record is on the ledger.
-import { type Config, coversRepository } from "../config/config.ts";
-import { type Account, isAccount } from "../gates/eligibility.ts";
-import { roundsOf } from "../gates/kinds/kind.ts";
-import { type Reading, readReply, type Surroundings } from "../gates/reply.ts";
-import { decisionOf, isOpen, reopensOnPush } from "../gates/round.ts";
-import { log } from "../log.ts";
-import { classify, type GateRead, type Grant } from "../slack/classification.ts";
-import { type SlackMessage, timeOf } from "../slack/inbound.ts";
-import { startsWithPhrase } from "../text/phrases.ts";
-import { iso } from "../time.ts";
-import type { Context } from "./context.ts";
-import { noticeEntry, recordEntry } from "./effects/entries.ts";
-import { slackLines, surroundingsAt, writtenInSlack } from "./reading.ts";
-import { refuse, turnDownPress } from "./refusals.ts";
-import { recordKey, type SlackRecord } from "./store/records.ts";
+import { type Config, coversRepository } from "../../config/config.ts";
+import { type Account, isAccount } from "../../gates/eligibility.ts";
+import { roundsOf } from "../../gates/kinds/kind.ts";
+import { type Reading, readReply, type Surroundings } from "../../gates/reply.ts";
+import { decisionOf, isOpen, reopensOnPush } from "../../gates/round.ts";
+import { log } from "../../log.ts";
+import { classify, type GateRead, type Grant } from "../../slack/classification.ts";
+import { type SlackMessage, timeOf } from "../../slack/inbound.ts";
+import { startsWithPhrase } from "../../text/phrases.ts";
+import { iso } from "../../time.ts";
+import { slackLines, surroundingsAt, writtenInSlack } from "../reading.ts";
+import { refuse, turnDownPress } from "../refusals.ts";
+import type { Context } from "../state/context.ts";
+import { noticeEntry, recordEntry } from "../store/entries.ts";
+import { recordKey, type SlackRecord } from "../store/records.ts";
 
 const senderOf = ({ user, channel, ts }: SlackMessage) => ({ user, channel, ts });
 

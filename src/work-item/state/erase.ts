@@ -1,11 +1,11 @@
-import { canonical } from "../gates/eligibility.ts";
-import { kindOf } from "../gates/kinds/index.ts";
-import { itemKey } from "../objects.ts";
-import type { Press } from "../slack/inbound.ts";
+import { canonical } from "../../gates/eligibility.ts";
+import { kindOf } from "../../gates/kinds/index.ts";
+import { itemKey } from "../../objects.ts";
+import type { Press } from "../../slack/inbound.ts";
+import { readRecord } from "../reading.ts";
+import { noticeEntry } from "../store/entries.ts";
+import type { SlackRecord } from "../store/records.ts";
 import type { Context } from "./context.ts";
-import { noticeEntry } from "./effects/entries.ts";
-import { readRecord } from "./reading.ts";
-import type { SlackRecord } from "./store/records.ts";
 
 /** Words are kept in the inbox, and in Slack records until they are judged. Returns how many texts were removed. */
 export function erase(context: Context, actor: string): number {

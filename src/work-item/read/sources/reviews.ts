@@ -1,14 +1,14 @@
-import type { Candidate } from "../../gates/candidate.ts";
-import type { Person } from "../../gates/eligibility.ts";
-import { kindOf } from "../../gates/kinds/index.ts";
-import { type Attempt, roundsOf } from "../../gates/kinds/kind.ts";
-import { isWorthJudgingLate, type Reading } from "../../gates/reply.ts";
-import { isOpen, type Round } from "../../gates/round.ts";
-import { isJustOver, roundsInView, type Written, wasCurrent } from "../../gates/timeline.ts";
-import type { Review } from "../../github/thread.ts";
-import { readProse } from "../../text/prose.ts";
-import { readLines, surroundingsAt } from "../reading.ts";
-import { ignore } from "../refusals.ts";
+import type { Candidate } from "../../../gates/candidate.ts";
+import type { Person } from "../../../gates/eligibility.ts";
+import { kindOf } from "../../../gates/kinds/index.ts";
+import { type Attempt, roundsOf } from "../../../gates/kinds/kind.ts";
+import { isWorthJudgingLate, type Reading } from "../../../gates/reply.ts";
+import { isOpen, type Round } from "../../../gates/round.ts";
+import { isJustOver, roundsInView, type Written, wasCurrent } from "../../../gates/timeline.ts";
+import type { Review } from "../../../github/thread.ts";
+import { readProse } from "../../../text/prose.ts";
+import { readLines, surroundingsAt } from "../../reading.ts";
+import { ignore } from "../../refusals.ts";
 import { type Activity, activityOf, type Read, reasonToIgnore, type Source } from "./source.ts";
 
 const VERDICTS: Record<string, "approves" | "objects"> = { APPROVED: "approves", CHANGES_REQUESTED: "objects" };

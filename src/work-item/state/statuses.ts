@@ -1,8 +1,8 @@
 // The commits on which a pull request has a say: its head, which others may share, and the merge queue's.
-import { type ItemView, type Round, type RoundId, reopensOnPush } from "../gates/round.ts";
-import { ifSharedEntry, queueStatusEntry } from "./effects/entries.ts";
-import type { Item } from "./store/item.ts";
-import type { Tables } from "./store/store.ts";
+import { type ItemView, type Round, type RoundId, reopensOnPush } from "../../gates/round.ts";
+import { ifSharedEntry, queueStatusEntry } from "../store/entries.ts";
+import type { Item } from "../store/item.ts";
+import type { Tables } from "../store/store.ts";
 
 type Store = Tables<"item" | "rounds" | "outbox">;
 

@@ -1,15 +1,15 @@
-import type { Eligibility, Person } from "../../gates/eligibility.ts";
-import { hashOf } from "../../gates/history.ts";
-import { roundsOf } from "../../gates/kinds/kind.ts";
-import { LOOKUP_RETRY_WINDOW } from "../../gates/order.ts";
-import { keywordsOf, NO_READING, type Reading, takesAnyWords } from "../../gates/reply.ts";
-import { commentsOf, type Reply } from "../../github/thread.ts";
-import type { Line } from "../../text/line.ts";
-import { mayBeAnswer } from "../../text/parse-reply.ts";
-import { readProse } from "../../text/prose.ts";
-import { readLines } from "../reading.ts";
-import { ignore } from "../refusals.ts";
-import type { JudgedReply } from "../store/replies.ts";
+import type { Eligibility, Person } from "../../../gates/eligibility.ts";
+import { hashOf } from "../../../gates/history.ts";
+import { LOOKUP_RETRY_WINDOW } from "../../../gates/holds.ts";
+import { roundsOf } from "../../../gates/kinds/kind.ts";
+import { keywordsOf, NO_READING, type Reading, takesAnyWords } from "../../../gates/reply.ts";
+import { commentsOf, type Reply } from "../../../github/thread.ts";
+import type { Line } from "../../../text/line.ts";
+import { mayBeAnswer } from "../../../text/parse-reply.ts";
+import { readProse } from "../../../text/prose.ts";
+import { readLines } from "../../reading.ts";
+import { ignore } from "../../refusals.ts";
+import type { JudgedReply } from "../../store/replies.ts";
 import { type Activity, activityOf, type Read, reasonToIgnore, type Source } from "./source.ts";
 
 export const replyKey = ({ id }: Reply): string => `reply ${id}`;

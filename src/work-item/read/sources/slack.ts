@@ -1,11 +1,11 @@
-import { roundsOf } from "../../gates/kinds/kind.ts";
-import type { Unseen } from "../../gates/order.ts";
-import { commentsOf, type Reply } from "../../github/thread.ts";
-import { timeOf } from "../../slack/inbound.ts";
-import { pressedWords, readRecord, writtenInSlack } from "../reading.ts";
-import { refuse } from "../refusals.ts";
-import type { SlackRecord } from "../store/records.ts";
-import type { Tables } from "../store/store.ts";
+import type { Unseen } from "../../../gates/holds.ts";
+import { roundsOf } from "../../../gates/kinds/kind.ts";
+import { commentsOf, type Reply } from "../../../github/thread.ts";
+import { timeOf } from "../../../slack/inbound.ts";
+import { pressedWords, readRecord, writtenInSlack } from "../../reading.ts";
+import { refuse } from "../../refusals.ts";
+import type { SlackRecord } from "../../store/records.ts";
+import type { Tables } from "../../store/store.ts";
 import { replyKey } from "./replies.ts";
 import { type Activity, activityOf, gatesOf, type Read, type Source } from "./source.ts";
 

@@ -14,11 +14,11 @@ import {
   reminderMessage,
 } from "../../slack/messages.ts";
 import type { UpstreamError } from "../../upstream.ts";
-import type { Context } from "../context.ts";
+import type { Effect } from "../effects/effect.ts";
+import type { Context } from "../state/context.ts";
+import { audienceOf } from "../state/views.ts";
+import { announcementEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
-import { audienceOf } from "../views.ts";
-import type { Effect } from "./effect.ts";
-import { announcementEntry } from "./entries.ts";
 
 /** Posts a round's announcement, or brings it up to date. The first one in a channel starts the item's thread there. */
 export const announcement: Effect<JobOf<"announcement">> = {

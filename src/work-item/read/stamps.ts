@@ -1,12 +1,12 @@
 // A history holds the whole body for each edit, which can come to megabytes. So once a long one has been judged, reads
 // only glance at the comment, to see that it is still as it was then.
-import { hasChecklist } from "../gates/kinds/index.ts";
-import { commentOf, isOpen, type Round } from "../gates/round.ts";
-import type { Thread } from "../github/thread.ts";
-import type { Plan } from "./read-plan.ts";
-import type { PendingDoorbell } from "./store/doorbells.ts";
-import type { Item, Stamps } from "./store/item.ts";
-import type { Tables } from "./store/store.ts";
+import { hasChecklist } from "../../gates/kinds/index.ts";
+import { commentOf, isOpen, type Round } from "../../gates/round.ts";
+import type { Thread } from "../../github/thread.ts";
+import type { PendingDoorbell } from "../store/doorbells.ts";
+import type { Item, Stamps } from "../store/item.ts";
+import type { Tables } from "../store/store.ts";
+import type { Plan } from "./plan.ts";
 
 /** A shorter history is always read whole, so that a tick on it whose delivery was lost costs no second call. */
 const LONG_HISTORY = 10;

@@ -1,21 +1,21 @@
-import type { Ignored, Reason } from "../../api/events.ts";
-import type { Candidate } from "../../gates/candidate.ts";
-import type { Eligibility, Person } from "../../gates/eligibility.ts";
-import { kindOf } from "../../gates/kinds/index.ts";
-import { type Answering, roundsOf } from "../../gates/kinds/kind.ts";
-import type { Place } from "../../gates/order.ts";
-import type { Reading } from "../../gates/reply.ts";
-import { commentOf, type Round, type RoundId } from "../../gates/round.ts";
-import { freezeSelection } from "../../gates/signature.ts";
-import type { Reply, Thread } from "../../github/thread.ts";
-import { hasOwnSelfMarker, SELF_MARKER } from "../../text/markers.ts";
-import type { Prose } from "../../text/prose.ts";
-import { iso, SECOND } from "../../time.ts";
-import type { Context } from "../context.ts";
-import { commentKey } from "../effects/entries.ts";
-import type { Lookups } from "../lookups.ts";
-import type { Origin } from "../refusals.ts";
-import type { NewMessage } from "../store/messages.ts";
+import type { Ignored, Reason } from "../../../api/events.ts";
+import type { Candidate } from "../../../gates/candidate.ts";
+import type { Eligibility, Person } from "../../../gates/eligibility.ts";
+import type { Place } from "../../../gates/holds.ts";
+import { kindOf } from "../../../gates/kinds/index.ts";
+import { type Answering, roundsOf } from "../../../gates/kinds/kind.ts";
+import type { Reading } from "../../../gates/reply.ts";
+import { commentOf, type Round, type RoundId } from "../../../gates/round.ts";
+import { freezeSelection } from "../../../gates/signature.ts";
+import type { Reply, Thread } from "../../../github/thread.ts";
+import { hasOwnSelfMarker, SELF_MARKER } from "../../../text/markers.ts";
+import type { Prose } from "../../../text/prose.ts";
+import { iso, SECOND } from "../../../time.ts";
+import type { Origin } from "../../refusals.ts";
+import type { Context } from "../../state/context.ts";
+import type { Lookups } from "../../state/lookups.ts";
+import { commentKey } from "../../store/entries.ts";
+import type { NewMessage } from "../../store/messages.ts";
 
 /** One read of the thread. */
 export interface Read extends Context {

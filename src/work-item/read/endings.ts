@@ -1,19 +1,19 @@
 // What happens to rounds when the item changes under them, or their time runs out.
-import { coversRepository } from "../config/config.ts";
-import { endAtDeadline, isOutdated, isPastDeadline, remind, remindAt } from "../gates/lifecycle.ts";
-import { autoOpenGates } from "../gates/policy.ts";
-import { deadlineOf, isOpen, type Round, reopensOnPush } from "../gates/round.ts";
-import type { ItemState } from "../github/fields.ts";
-import type { Thread } from "../github/thread.ts";
-import { timeOf } from "../slack/inbound.ts";
-import { wholeSecond } from "../time.ts";
-import { UpstreamError } from "../upstream.ts";
-import { answerQueue, moveUnfollowed, tellTwins } from "./commits.ts";
-import type { Context } from "./context.ts";
-import type { Plan } from "./read-plan.ts";
-import { askAgain, cancelAll, commit, endRound } from "./rounds.ts";
-import { MISSING_FOR } from "./schedule.ts";
-import type { PendingDoorbell } from "./store/doorbells.ts";
+import { coversRepository } from "../../config/config.ts";
+import { endAtDeadline, isOutdated, isPastDeadline, remind, remindAt } from "../../gates/lifecycle.ts";
+import { autoOpenGates } from "../../gates/policy.ts";
+import { deadlineOf, isOpen, type Round, reopensOnPush } from "../../gates/round.ts";
+import type { ItemState } from "../../github/fields.ts";
+import type { Thread } from "../../github/thread.ts";
+import { timeOf } from "../../slack/inbound.ts";
+import { wholeSecond } from "../../time.ts";
+import { UpstreamError } from "../../upstream.ts";
+import { MISSING_FOR } from "../schedule.ts";
+import { askAgain, cancelAll, commit, endRound } from "../state/commit.ts";
+import type { Context } from "../state/context.ts";
+import { answerQueue, moveUnfollowed, tellTwins } from "../state/statuses.ts";
+import type { PendingDoorbell } from "../store/doorbells.ts";
+import type { Plan } from "./plan.ts";
 
 const NO_CALLER = { caller: null, actor: null, actorId: null, run: null };
 

@@ -1,20 +1,20 @@
-import { isOpen } from "../../gates/round.ts";
-import { GitHub } from "../../github/client.ts";
-import { log } from "../../log.ts";
-import { DAY, SECOND } from "../../time.ts";
-import type { Budget } from "../../upstream.ts";
-import { type Context, githubOf } from "../context.ts";
-import { asUpstream, noteFailure, noteMove } from "../failures.ts";
-import type { Job, JobOf, OutboxEntry } from "../store/outbox.ts";
-import { discover } from "./auto-open.ts";
-import { callback } from "./callback.ts";
-import { comment, duplicate } from "./comment.ts";
-import type { Effect } from "./effect.ts";
-import { index, listing, reindex } from "./listing.ts";
-import { explanation, reminder } from "./notes.ts";
-import { record } from "./record.ts";
-import { announcement, notice, roundNotice } from "./slack.ts";
-import { queue, status } from "./status.ts";
+import { isOpen } from "../gates/round.ts";
+import { GitHub } from "../github/client.ts";
+import { log } from "../log.ts";
+import { DAY, SECOND } from "../time.ts";
+import type { Budget } from "../upstream.ts";
+import { callback } from "./effects/callback.ts";
+import { comment, duplicate } from "./effects/comment.ts";
+import type { Effect } from "./effects/effect.ts";
+import { index, listing, reindex } from "./effects/listing.ts";
+import { explanation, reminder } from "./effects/notes.ts";
+import { discover } from "./pull-request/auto-open.ts";
+import { queue, status } from "./pull-request/status.ts";
+import { announcement, notice, roundNotice } from "./slack/announcements.ts";
+import { record } from "./slack/records.ts";
+import { type Context, githubOf } from "./state/context.ts";
+import { asUpstream, noteFailure, noteMove } from "./state/failures.ts";
+import type { Job, JobOf, OutboxEntry } from "./store/outbox.ts";
 
 const EFFECTS: { [Type in Job["type"]]: Effect<JobOf<Type>> } = {
   comment,

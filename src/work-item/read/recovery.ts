@@ -5,13 +5,13 @@ import { isOpen, type RoundId } from "../../gates/round.ts";
 import { nonceIn } from "../../github/comments.ts";
 import type { Doorbell } from "../../github/delivery.ts";
 import type { Reply, Thread } from "../../github/thread.ts";
+import { attachComment, replaceComment } from "../effects/comment.ts";
+import { confirm } from "../effects/posting.ts";
 import { overdueAt } from "../schedule.ts";
+import { attachRecord } from "../slack/records.ts";
+import { commentEntry } from "../store/entries.ts";
 import type { Tables } from "../store/store.ts";
 import type { Write } from "../store/writes.ts";
-import { attachComment, replaceComment } from "./comment.ts";
-import { commentEntry } from "./entries.ts";
-import { confirm } from "./posting.ts";
-import { attachRecord } from "./record.ts";
 
 /** Finds our posts whose replies were lost. True if it found one, whose history the next read must then fetch. */
 export function findLostPosts(

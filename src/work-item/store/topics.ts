@@ -1,5 +1,5 @@
 // What a caller can wait for. A waiting socket is tagged with its topic, so that a change wakes only those it concerns.
-import type { RoundId } from "../gates/round.ts";
+import type { RoundId } from "../../gates/round.ts";
 
 export type Watch = { round: RoundId } | { inboxAfter: number };
 

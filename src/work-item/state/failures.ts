@@ -1,9 +1,9 @@
-import type { GitHub } from "../github/client.ts";
-import { log } from "../log.ts";
-import { iso } from "../time.ts";
-import { retryTime, type Service, UpstreamError } from "../upstream.ts";
-import type { Failure } from "./store/item.ts";
-import type { Tables } from "./store/store.ts";
+import type { GitHub } from "../../github/client.ts";
+import { log } from "../../log.ts";
+import { iso } from "../../time.ts";
+import { retryTime, type Service, UpstreamError } from "../../upstream.ts";
+import type { Failure } from "../store/item.ts";
+import type { Tables } from "../store/store.ts";
 
 /** A fault of our own is retried like any other, so that it cannot stop the alarm for good. */
 export function asUpstream(service: Service, error: unknown): UpstreamError {

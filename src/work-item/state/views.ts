@@ -1,16 +1,16 @@
 // Rounds as the API shows them.
-import type { Answer, Decision, Gate, Rounds } from "../api/gate.ts";
-import type { Attestation } from "../api/receipt.ts";
-import { type Fitted, fitting } from "../database.ts";
-import { type Audience, waitingFor } from "../gates/audience.ts";
-import { kindOf } from "../gates/kinds/index.ts";
-import { commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../gates/round.ts";
-import { Problem } from "../problem.ts";
-import { iso } from "../time.ts";
+import type { Answer, Decision, Gate, Rounds } from "../../api/gate.ts";
+import type { Attestation } from "../../api/receipt.ts";
+import { type Fitted, fitting } from "../../database.ts";
+import { type Audience, waitingFor } from "../../gates/audience.ts";
+import { kindOf } from "../../gates/kinds/index.ts";
+import { commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../../gates/round.ts";
+import { Problem } from "../../problem.ts";
+import { iso } from "../../time.ts";
+import { commentKey, RECORDS_QUEUE, statusKey } from "../store/entries.ts";
+import type { Page } from "../store/events.ts";
+import type { Tables } from "../store/store.ts";
 import type { Context } from "./context.ts";
-import { commentKey, RECORDS_QUEUE, statusKey } from "./effects/entries.ts";
-import type { Page } from "./store/events.ts";
-import type { Tables } from "./store/store.ts";
 
 export const MAX_REPOSTS = 3;
 

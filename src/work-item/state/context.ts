@@ -1,8 +1,8 @@
-import type { Config } from "../config/config.ts";
-import type { Env } from "../env.ts";
-import { GitHub } from "../github/client.ts";
-import type { Budget } from "../upstream.ts";
-import type { Store } from "./store/store.ts";
+import type { Config } from "../../config/config.ts";
+import type { Env } from "../../env.ts";
+import { GitHub } from "../../github/client.ts";
+import type { Budget } from "../../upstream.ts";
+import type { Store } from "../store/store.ts";
 
 /** One configuration and one state, for everything that reads or judges. */
 export interface Context {

@@ -1,10 +1,10 @@
-import type { Outcome } from "../../api/gate.ts";
-import { boxesIn, KEPT_REVISIONS } from "../../gates/history.ts";
-import { kindOf } from "../../gates/kinds/index.ts";
-import { commentOf, isOpen, type Round } from "../../gates/round.ts";
-import { faultOf, type Tick, ticksIn } from "../../gates/tick.ts";
-import type { GateComment } from "../../github/thread.ts";
-import { commentEntry, commentKey } from "../effects/entries.ts";
+import type { Outcome } from "../../../api/gate.ts";
+import { boxesIn, KEPT_REVISIONS } from "../../../gates/history.ts";
+import { kindOf } from "../../../gates/kinds/index.ts";
+import { commentOf, isOpen, type Round } from "../../../gates/round.ts";
+import { faultOf, type Tick, ticksIn } from "../../../gates/tick.ts";
+import type { GateComment } from "../../../github/thread.ts";
+import { commentEntry, commentKey } from "../../store/entries.ts";
 import type { Activity, Read, Source } from "./source.ts";
 
 /** Ticks on the rounds' own comments, from their edit histories. */

@@ -1,16 +1,16 @@
 // Until a round is decided, an answer counts only while its reply or review stands as it was.
-import type { Withdrawal } from "../api/events.ts";
-import { withdraw } from "../gates/decide.ts";
-import { type Evidence, isOpen } from "../gates/round.ts";
-import type { GitHub } from "../github/client.ts";
-import { findCommentNodeId } from "../github/find.ts";
-import type { EvidenceState, Thread } from "../github/thread.ts";
-import { type Budget, UpstreamError } from "../upstream.ts";
-import type { Context } from "./context.ts";
-import type { Plan } from "./read-plan.ts";
-import { explainWithdrawal } from "./refusals.ts";
-import { commit } from "./rounds.ts";
-import type { Tables } from "./store/store.ts";
+import type { Withdrawal } from "../../api/events.ts";
+import { withdraw } from "../../gates/decide.ts";
+import { type Evidence, isOpen } from "../../gates/round.ts";
+import type { GitHub } from "../../github/client.ts";
+import { findCommentNodeId } from "../../github/find.ts";
+import type { EvidenceState, Thread } from "../../github/thread.ts";
+import { type Budget, UpstreamError } from "../../upstream.ts";
+import { explainWithdrawal } from "../refusals.ts";
+import { commit } from "../state/commit.ts";
+import type { Context } from "../state/context.ts";
+import type { Tables } from "../store/store.ts";
+import type { Plan } from "./plan.ts";
 
 /** Every read looks at the evidence again, so a lost delivery cannot leave an edited approval counting. */
 export function withdrawChangedAnswers(context: Context, { live }: Plan, thread: Thread): void {

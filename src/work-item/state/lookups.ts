@@ -5,10 +5,10 @@ import {
   type Group,
   type Narrowing,
   type Person,
-} from "../gates/eligibility.ts";
-import type { Round } from "../gates/round.ts";
-import type { GitHub } from "../github/client.ts";
-import { findReviewCommit } from "../github/find.ts";
+} from "../../gates/eligibility.ts";
+import type { Round } from "../../gates/round.ts";
+import type { GitHub } from "../../github/client.ts";
+import { findReviewCommit } from "../../github/find.ts";
 import {
   findUser,
   findUserById,
@@ -16,12 +16,12 @@ import {
   isTeamMember,
   isTeamVisible,
   listTeamMembers,
-} from "../github/people.ts";
-import { MINUTE } from "../time.ts";
-import { type Budget, UpstreamError } from "../upstream.ts";
+} from "../../github/people.ts";
+import { MINUTE } from "../../time.ts";
+import { type Budget, UpstreamError } from "../../upstream.ts";
+import type { Item, LookupProgress } from "../store/item.ts";
 import type { Context } from "./context.ts";
 import { asUpstream } from "./failures.ts";
-import type { Item, LookupProgress } from "./store/item.ts";
 
 const REMEMBER_NO = 5 * MINUTE;
 /** Lookups that a spent budget cut short go on in the next alarm. What they had learnt is good for this long. */

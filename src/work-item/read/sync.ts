@@ -1,25 +1,25 @@
 // One sync of a work item with GitHub: fetch, collect, order, authorize, decide, commit.
-import { coversRepository } from "../config/config.ts";
-import { inOrder } from "../gates/order.ts";
-import type { GitHub } from "../github/client.ts";
-import { commentsOf, readThread, type Thread } from "../github/thread.ts";
-import type { Budget, UpstreamError } from "../upstream.ts";
-import { type Context, githubOf } from "./context.ts";
-import { findLostPosts, noticeDeletedComments, retryUnconfirmedPosts } from "./effects/recovery.ts";
+import { coversRepository } from "../../config/config.ts";
+import { inOrder } from "../../gates/holds.ts";
+import type { GitHub } from "../../github/client.ts";
+import { commentsOf, readThread, type Thread } from "../../github/thread.ts";
+import type { Budget, UpstreamError } from "../../upstream.ts";
+import { authorize, judge } from "../judge.ts";
+import { LAG_LIMIT } from "../schedule.ts";
+import { type Context, githubOf } from "../state/context.ts";
+import { asUpstream, noteMove } from "../state/failures.ts";
+import { Lookups } from "../state/lookups.ts";
+import { listUnder } from "../state/track.ts";
+import { expireRounds, followItem, noticeGone, sendReminders, stopReading } from "./endings.ts";
 import { findEvidenceIds, withdrawChangedAnswers } from "./evidence.ts";
-import { asUpstream, noteMove } from "./failures.ts";
-import { expireRounds, followItem, noticeGone, sendReminders, stopReading } from "./item-changes.ts";
-import { authorize, judge } from "./judge.ts";
-import { Lookups } from "./lookups.ts";
-import { holdsFor, type Plan, planRead } from "./read-plan.ts";
-import { noteFailedRead, noteProgress, noteRead } from "./read-progress.ts";
-import { LAG_LIMIT } from "./schedule.ts";
+import { holdsFor, type Plan, planRead } from "./plan.ts";
+import { noteFailedRead, noteProgress, noteRead } from "./progress.ts";
+import { findLostPosts, noticeDeletedComments, retryUnconfirmedPosts } from "./recovery.ts";
 import { replies } from "./sources/replies.ts";
 import { reviews } from "./sources/reviews.ts";
 import { refuseMissingRecords, slackRecords, unrecordedAnswers } from "./sources/slack.ts";
 import type { Activity, Read, Source } from "./sources/source.ts";
 import { ticks } from "./sources/ticks.ts";
-import { listUnder } from "./track.ts";
 
 const SOURCES: Source[] = [ticks, slackRecords, reviews, replies];
 
