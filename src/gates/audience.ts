@@ -6,7 +6,7 @@ import type { Round } from "./round.ts";
 const MOST_LISTED = 100;
 const MOST_MENTIONED = 10;
 
-type Asked = Pick<Round, "question" | "requestedBy" | "answers">;
+type WaitingRound = Pick<Round, "question" | "requestedBy" | "answers">;
 
 export interface Audience {
   authorizedUsers: Grantee[];
@@ -15,13 +15,13 @@ export interface Audience {
 }
 
 /** Logins, teams and permissions. A long list ends with a count of the rest. */
-export function waitingFor(round: Asked, audience: Audience): string[] {
+export function waitingFor(round: WaitingRound, audience: Audience): string[] {
   const { names, more } = eligible(round, audience, MOST_LISTED);
   return more ? [...names, `${more} more`] : names;
 }
 
 /** Whom to notify: those whom the gate names, or else everybody who may answer, if they are few. */
-export function mentionsOf(round: Asked, audience: Audience): string[] {
+export function mentionsOf(round: WaitingRound, audience: Audience): string[] {
   const { notify } = round.question;
   const done = doneWith(round, audience);
   if (notify) return [...new Set(notify.map(canonical))].filter((name) => !done.has(name));
@@ -30,7 +30,7 @@ export function mentionsOf(round: Asked, audience: Audience): string[] {
   return more || mentionable.length > MOST_MENTIONED ? [] : mentionable;
 }
 
-function eligible(round: Asked, audience: Audience, limit: number): { names: string[]; more: number } {
+function eligible(round: WaitingRound, audience: Audience, limit: number): { names: string[]; more: number } {
   const { names: authorized, listsEveryone } = directoryOf(audience.authorizedUsers);
   const { approvers } = round.question;
   const all = approvers
@@ -42,7 +42,7 @@ function eligible(round: Asked, audience: Audience, limit: number): { names: str
   return { names, more: all.size - [...done].filter((name) => all.has(name)).length - names.length };
 }
 
-function doneWith({ question, requestedBy, answers }: Asked, { author }: Audience): Set<string> {
+function doneWith({ question, requestedBy, answers }: WaitingRound, { author }: Audience): Set<string> {
   return new Set([...ruledOut(question, author, requestedBy), ...answers.map(({ actor }) => canonical(actor))]);
 }
 

@@ -1,3 +1,6 @@
+import type { Requester } from "../api/gate.ts";
+import type { Question } from "../api/gate-request.ts";
+
 /** An account as GitHub reported it. */
 export interface Person {
   login: string;
@@ -29,6 +32,15 @@ export const canonical = (name: string): string => name.trim().replace(/^@/, "")
 export const isKnown = (person: Person | null): person is Person => !!person && canonical(person.login) !== "ghost";
 
 export const isAccount = (grantee: Grantee): grantee is Account => "github" in grantee;
+
+export function narrowingOf(
+  { question, requestedBy }: { question: Question; requestedBy: Requester },
+  author: { id: number } | null,
+): Narrowing & { excludedIds: number[] } {
+  const { approvers, exclude, excludeAuthor, excludeRequester } = question;
+  const ids = [excludeAuthor && author?.id, excludeRequester && requestedBy.actorId];
+  return { approvers, exclude, excludedIds: ids.filter((id) => typeof id === "number") };
+}
 
 /** Whether a person may answer, or the group to ask GitHub about before that can be said. */
 export function eligibilityOf(

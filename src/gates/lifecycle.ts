@@ -1,9 +1,10 @@
-// How a round opens and ends. Each function returns the next round, and leaves storing it to the caller.
+// How a round opens and ends.
 import type { NewEvent } from "../api/events.ts";
 import type { Requester } from "../api/gate.ts";
 import { Problem } from "../problem.ts";
 import { SECOND } from "../time.ts";
-import { isSameQuestion } from "./policy.ts";
+import { type Draft, SHOW } from "./draft.ts";
+import { isSameQuestion, questionNow } from "./policy.ts";
 import {
   closedAtOf,
   deadlineOf,
@@ -12,31 +13,12 @@ import {
   type ItemView,
   idOf,
   isOpen,
-  type Moment,
   type Opening,
   type Round,
+  type RoundId,
 } from "./round.ts";
 
-/** Somewhere outside that must learn of a change to a round. */
-export type Effect =
-  | "status"
-  | "comment"
-  | "announcement"
-  | "index"
-  | "listing"
-  | "opening-notice"
-  | "ending-notice"
-  | "callback"
-  | "reminder";
-
-export interface Transition {
-  round: Round;
-  events: NewEvent[];
-  effects: Effect[];
-}
-
-/** Every place that shows the round. */
-export const SHOW: Effect[] = ["status", "comment", "announcement", "index"];
+const MAX_OPEN_GATES = 20;
 
 /** The read that precedes expiry starts this much late, to see an answer of the last moment. */
 export const EXPIRY_GRACE = SECOND;
@@ -47,13 +29,18 @@ export interface NextRound extends Pick<Round, "name" | "question" | "request" |
   cause: Opening["cause"];
 }
 
-/** Whether a request gets the gate's current round instead of a new one. `expected` is the round that it asks for. */
-export function reusesRound(
-  current: Round | undefined,
-  next: NextRound,
-  expected: number | undefined,
-  now: number,
-): boolean {
+/** The round for a caller's request: the current one if it asks the same, or else a new one. */
+export function ask(draft: Draft, next: NextRound, expected: number | undefined): { round: Round; created: boolean } {
+  const { gates, now } = draft.situation;
+  const current = draft.current(next.name);
+  if (reusesRound(current, next, expected, now) && current) return { round: current, created: false };
+  if (!(current && isOpen(current)) && gates.live().filter(isOpen).length >= MAX_OPEN_GATES)
+    throw new Problem("too-many-gates", `An item can have ${MAX_OPEN_GATES} open gates. Cancel one first.`);
+  return { round: openRound(draft, next), created: true };
+}
+
+/** `expected` is the round that the request asks for. */
+function reusesRound(current: Round | undefined, next: NextRound, expected: number | undefined, now: number): boolean {
   const number = (current?.round ?? 0) + 1;
   if (expected !== undefined && expected !== number && expected !== current?.round) {
     throw new Problem("round-conflict", `round: the next round of ${next.name} is ${number}, not ${expected}.`);
@@ -82,19 +69,36 @@ export function isOutdated({ question, opening, itemClosed }: Round, item: ItemV
   return reopened || item.head !== question.digest || item.base !== (opening.item.base ?? item.base);
 }
 
-/** What else an opening depends on. `previous` is the gate's last round, as it was before this one replaced it. */
-export interface Occasion {
-  previous: Round | undefined;
-  now: Moment;
-  /** When a round of any gate on the item last ended. */
-  lastEndAt: number | null;
-  settleSeconds: number;
-  inboxSeq: number;
-  keyword: string | null;
+type Asker = Pick<Round, "name" | "request" | "requestedBy">;
+
+/** What a gate that follows the head asks next, under today's settings. */
+export function followingRound(
+  draft: Draft,
+  { name, request, requestedBy }: Asker,
+  item: ItemView,
+  cause: Opening["cause"],
+): NextRound & { answerable: boolean } {
+  const { repository, author, isConfigured } = draft.situation.item;
+  const { question, answerable } = questionNow(
+    { name, request, requestedBy, item: { repository, author, head: item.head } },
+    draft.current(name)?.question,
+    draft.situation.settings,
+  );
+  return { name, question, request, requestedBy, item, cause, answerable: answerable && isConfigured };
 }
 
-export function open({ item, cause, ...asked }: NextRound, occasion: Occasion): Transition {
-  const { previous, now, lastEndAt, settleSeconds, inboxSeq, keyword } = occasion;
+/** A round that today's settings do not allow is opened and cancelled, so that its commit does not stay green. */
+export function askAgain(draft: Draft, asker: Asker, item: ItemView, cause: Opening["cause"] = "pull-request"): Round {
+  const { answerable, ...next } = followingRound(draft, asker, item, cause);
+  const round = openRound(draft, next);
+  return answerable ? round : endRound(draft, round, { state: "cancelled", cause: "disabled" });
+}
+
+export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): Round {
+  const previous = draft.current(asked.name);
+  const retired = previous && endRound(draft, previous, { state: "stale" });
+  const { now, lastEndAt, inboxSeq } = draft;
+  const { settleSeconds, keywords } = draft.situation.settings;
   const { question, requestedBy } = asked;
   const id = { name: asked.name, round: (previous?.round ?? 0) + 1 };
   const replaced = previous && isOpen(previous) ? previous : null;
@@ -103,7 +107,7 @@ export function open({ item, cause, ...asked }: NextRound, occasion: Occasion): 
   const round: Round = {
     ...asked,
     ...id,
-    keyword,
+    keyword: keywords.execute ?? null,
     opening: {
       ...now,
       cause,
@@ -126,17 +130,23 @@ export function open({ item, cause, ...asked }: NextRound, occasion: Occasion): 
     firstPost: null,
     log: { judgedEdits: [], refusals: [], told: [], ignored: [], deletions: 0, readAfterEnd: false },
   };
-  const opened: NewEvent = { type: "gate.opened", ...id, ...(cause === "request" && { by: requestedBy }) };
-  return { round, events: [opened], effects: [...SHOW, "listing", "opening-notice"] };
+  draft.log({ type: "gate.opened", ...id, ...(cause === "request" && { by: requestedBy }) });
+  draft.put(round, [...SHOW, "listing", "opening-notice"]);
+  if (retired) draft.put({ ...retired, current: false });
+  return round;
 }
 
-/** `by` is the caller that cancelled it. */
-export function end(round: Round, how: End, now: Moment, by?: Requester): Transition {
-  return {
-    round: { ...round, life: { ...how, ...now } },
-    events: [endEvent(round, how, by)],
-    effects: [...SHOW, "listing", "ending-notice", "callback"],
-  };
+/** Does nothing to a round that has ended already. `by` is the caller that cancelled it. */
+export function endRound(draft: Draft, id: RoundId, how: End, by?: Requester): Round {
+  const round = draft.round(id);
+  if (!isOpen(round)) return round;
+  const life = { ...how, ...draft.now };
+  draft.log(endEvent(round, how, by));
+  return draft.put({ ...round, life }, [...SHOW, "listing", "ending-notice", "callback"]);
+}
+
+export function cancelAll(draft: Draft, cause: "disabled" | "gone"): void {
+  for (const round of draft.situation.gates.live()) endRound(draft, round, { state: "cancelled", cause });
 }
 
 function endEvent(round: Round, how: End, by: Requester | undefined): NewEvent {
@@ -153,12 +163,9 @@ export function remindAt(round: Round): number | null {
   return typeof reminder === "number" && reminder < deadlineOf(round) ? reminder : null;
 }
 
-export function remind(round: Round): Transition {
-  return {
-    round: { ...round, reminder: "sent" },
-    events: [{ type: "gate.reminded", ...idOf(round) }],
-    effects: ["reminder"],
-  };
+export function remind(draft: Draft, round: Round): void {
+  draft.put({ ...round, reminder: "sent" }, ["reminder"]);
+  draft.log({ type: "gate.reminded", ...idOf(round) });
 }
 
 /** Whether a read that began at this time has seen every answer that was given in time. */

@@ -22,7 +22,7 @@ export interface Settings {
 }
 
 /** Where and by whom a gate is asked. */
-export interface Asking {
+export interface GateAsked {
   name: string;
   request: Request;
   requestedBy: Requester;
@@ -96,7 +96,7 @@ function loosenedBy(request: Request, policy: Fixed): (keyof Fixed)[] {
 const invalid = (detail: string): Problem => new Problem("invalid-request", detail);
 
 /** For a caller's request. Refuses one that loosens its policy, or that could never be answered. */
-export function questionOf(asking: Asking, settings: Settings): Question {
+export function questionOf(asking: GateAsked, settings: Settings): Question {
   const { name, request, item } = asking;
   const policy = policyFor(settings.policies, item.repository, name);
   const [loosened] = policy ? loosenedBy(request, policy) : [];
@@ -123,7 +123,7 @@ export function questionOf(asking: Asking, settings: Settings): Question {
  * `last` is the gate's last question, whose kind and statement may have come from a policy that is gone.
  */
 export function questionNow(
-  asking: Asking,
+  asking: GateAsked,
   last: Question | undefined,
   settings: Settings,
 ): { question: Question; answerable: boolean } {
@@ -150,7 +150,7 @@ export function questionNow(
 }
 
 function fillIn(
-  { name, request, item }: Asking,
+  { name, request, item }: GateAsked,
   { autoOpen, ...policy }: ConfiguredPolicy = {},
   last?: Question,
 ): Question {
@@ -167,7 +167,7 @@ function fillIn(
   return question.followHead && item.head ? { ...question, digest: item.head } : question;
 }
 
-function checkAnswerable(question: Question, { name, item, requestedBy }: Asking, settings: Settings): void {
+function checkAnswerable(question: Question, { name, item, requestedBy }: GateAsked, settings: Settings): void {
   if (!settings.gates.enabled) throw new Problem("gates-disabled", "Gates are turned off by CONFIG.gates.enabled.");
   const { kind, followHead, reviews, excludeRequester } = question;
   const rules = kindOf(question);
@@ -196,7 +196,7 @@ function checkAnswerable(question: Question, { name, item, requestedBy }: Asking
   }
 }
 
-function checkReach(question: Question, { item, requestedBy }: Asking, { authorizedUsers }: Settings): void {
+function checkReach(question: Question, { item, requestedBy }: GateAsked, { authorizedUsers }: Settings): void {
   const { quorum, approvers } = question;
   // With no approvers named, one answer may wait for the operator to authorize somebody.
   if (quorum === 1 && !approvers) return;

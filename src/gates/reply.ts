@@ -3,22 +3,14 @@ import type { Keywords } from "../text/keywords.ts";
 import type { Line } from "../text/line.ts";
 import { type ParsedReply, parseReply, type Vocabulary } from "../text/parse-reply.ts";
 import { SECOND } from "../time.ts";
-import { KINDS, kindOf } from "./kinds/index.ts";
+import type { Vantage } from "./draft.ts";
+import { KINDS, kindOf, passes } from "./kinds/index.ts";
 import { type Attempt, type KindRules, meantBy, refusing, roundsOf } from "./kinds/kind.ts";
+import type { Position } from "./position.ts";
 import { decisionOf, isOpen, type Round } from "./round.ts";
-import { isJustOver, roundsInView, roundsMissed, type Written } from "./timeline.ts";
+import { isJustOver, roundsAround, roundsInView, roundsMissed } from "./timeline.ts";
 
-/** The work item, as far as it bears on what a reply means. */
-export interface Surroundings {
-  /** Every round that is open, follows a head, or ended lately; and the last one to end. */
-  rounds: Round[];
-  /** A gate's current round, however long ago it ended. */
-  currentRound(name: string): Round | undefined;
-  keywords: Keywords;
-  appLogin: string | null;
-}
-
-export interface Reading {
+export interface ReplyMeaning {
   command: string | null;
   /** It gives a command, or two at once. */
   hasKeyword: boolean;
@@ -31,7 +23,7 @@ export interface Reading {
   hasCopy: boolean;
 }
 
-export const NO_READING: Reading = {
+export const NO_MEANING: ReplyMeaning = {
   command: null,
   hasKeyword: false,
   attempts: [],
@@ -42,52 +34,53 @@ export const NO_READING: Reading = {
 
 /** The rounds that a reply can be for. */
 class Targets {
+  readonly all: Round[];
   readonly inView: Round[];
-  readonly #surroundings: Surroundings;
-  readonly written: Written;
+  /** When the reply was written. */
+  readonly at: number;
+  readonly #gates: Vantage["gates"];
   readonly #named = new Map<string, Round | undefined>();
 
-  constructor(surroundings: Surroundings, written: Written) {
-    this.inView = roundsInView(surroundings.rounds, written);
-    this.#surroundings = surroundings;
-    this.written = written;
+  constructor(gates: Vantage["gates"], position: Position) {
+    this.all = roundsAround(gates, position.at);
+    this.inView = roundsInView(this.all, position);
+    this.at = position.at;
+    this.#gates = gates;
   }
 
   /** A gate that the reply turns out to name is a target, however long ago it ended. */
   isGate(name: string): boolean {
-    if (!this.#named.has(name)) this.#named.set(name, this.#surroundings.currentRound(name));
+    if (!this.#named.has(name)) this.#named.set(name, this.#gates.current(name));
     return this.#named.get(name) !== undefined;
   }
 
   /** Those that are not open to its writer, latest first. An answer to one of these is too early or too late. */
   others(): Round[] {
-    const all = [...roundsMissed(this.#surroundings.rounds, this.written), ...this.#named.values()].filter(
-      (round) => round !== undefined,
-    );
+    const all = [...roundsMissed(this.all, this.at), ...this.#named.values()].filter((round) => round !== undefined);
     return all.filter(
-      ({ name, opening }) => opening.at < this.written.at + SECOND && !this.inView.some((round) => round.name === name),
+      ({ name, opening }) => opening.at < this.at + SECOND && !this.inView.some((round) => round.name === name),
     );
   }
 }
 
-export function readReply(lines: Line[], written: Written, surroundings: Surroundings): Reading {
-  const targets = new Targets(surroundings, written);
+export function readReply({ gates, settings, item }: Vantage, lines: Line[], position: Position): ReplyMeaning {
+  const targets = new Targets(gates, position);
   const { inView } = targets;
   const reply = parseReply(lines, {
-    keywords: keywordsOf(surroundings),
-    appLogin: surroundings.appLogin,
+    keywords: keywordsOf(targets.all, settings.keywords),
+    appLogin: item.appLogin,
     titles: Object.values(KINDS).map(({ title }) => title),
     isGate: (name) => targets.isGate(name),
   });
 
   const withdrawals = withdrawalsIn(reply, targets);
-  const reading = { ...NO_READING, withdrawals, hasCopy: reply.hasCopy };
+  const meaning = { ...NO_MEANING, withdrawals, hasCopy: reply.hasCopy };
   const [command, another] = reply.commands;
   if (another)
-    return { ...reading, hasKeyword: true, attempts: [{ rounds: inView, named: false, refused: "ambiguous" }] };
+    return { ...meaning, hasKeyword: true, attempts: [{ rounds: inView, named: false, refused: "ambiguous" }] };
   if (reply.signature === "in-a-sentence") {
     const rounds = attemptsOn(inView, reply, "keyword").flatMap(roundsOf);
-    return { ...reading, attempts: [{ rounds, named: false, refused: "not-decisive" }] };
+    return { ...meaning, attempts: [{ rounds, named: false, refused: "not-decisive" }] };
   }
   if (command) {
     const outranked = attemptsOn(inView, reply, "phrases").flatMap((attempt) =>
@@ -98,15 +91,15 @@ export function readReply(lines: Line[], written: Written, surroundings: Surroun
       reply,
       inView.filter((round) => !outranked.includes(round)),
     );
-    return { ...reading, command, hasKeyword: true, attempts, outranked };
+    return { ...meaning, command, hasKeyword: true, attempts, outranked };
   }
   const attempts = withMisdirected(answersIn(reply, targets, "phrases"), reply, inView);
   const isSpokenFor = attempts.length > 0 || withdrawals.length > 0 || reply.phrases[0]?.gate;
-  return { ...reading, attempts: isSpokenFor ? attempts : answersIn(reply, targets, "any-words") };
+  return { ...meaning, attempts: isSpokenFor ? attempts : answersIn(reply, targets, "any-words") };
 }
 
 /** A round keeps accepting the keyword that its comment shows, whatever the settings say by now. */
-export function keywordsOf({ rounds, keywords }: Pick<Surroundings, "rounds" | "keywords">): Vocabulary["keywords"] {
+export function keywordsOf(rounds: Round[], keywords: Keywords): Vocabulary["keywords"] {
   const shown = rounds.filter((round) => isOpen(round) && kindOf(round.question).replies === "keyword");
   return [
     ...shown.flatMap(({ keyword }): Vocabulary["keywords"] => (keyword ? [["execute", keyword]] : [])),
@@ -129,10 +122,7 @@ function attemptsOn(rounds: Round[], reply: ParsedReply, replies: KindRules["rep
 
 /** Its answers to the rounds in view; or else to the latest other round for which it is more than a remark. */
 function answersIn(reply: ParsedReply, targets: Targets, replies: KindRules["replies"]): Attempt[] {
-  const {
-    inView,
-    written: { at },
-  } = targets;
+  const { inView, at } = targets;
   const attempts = attemptsOn(inView, reply, replies);
   // A bare "approved" is an answer to an open question, and not to an approval that ended before it was asked.
   const askedAt = Math.max(0, ...inView.filter(takesAnyWords).map(({ opening }) => opening.seq));
@@ -158,8 +148,7 @@ const isReconsidered = (rounds: Round[]): boolean =>
 
 function deservesReply(round: Round, attempt: Attempt, { phrases }: ParsedReply, at: number): boolean {
   const { named } = attempt;
-  if ("round" in attempt)
-    return isWorthJudgingLate(round, kindOf(round.question).passing.includes(attempt.outcome), named, at);
+  if ("round" in attempt) return isWorthJudgingLate(round, passes(attempt), named, at);
   const objects = phrases.some((phrase) => phrase?.verdict === "reject" && phrase.gate === round.name);
   return named && isWorthJudgingLate(round, !objects, named, at);
 }
@@ -179,8 +168,7 @@ export function isWorthJudgingLate(round: Round, passing: boolean, named: boolea
 
 /** Refuses a phrase that names an open gate which takes none, such as "reject spec-quiz", and any pass that it objects to. */
 function withMisdirected(attempts: Attempt[], { phrases }: ParsedReply, inView: Round[]): Attempt[] {
-  const isPass = (attempt: Attempt) =>
-    "round" in attempt && kindOf(attempt.round.question).passing.includes(attempt.outcome);
+  const isPass = (attempt: Attempt) => "round" in attempt && passes(attempt);
   const unheard = inView.filter((round) => {
     const own = attempts.filter((attempt) => roundsOf(attempt).includes(round));
     if (phrases.some((phrase) => phrase?.gate === round.name && phrase.verdict === "reject")) return own.every(isPass);
@@ -192,10 +180,7 @@ function withMisdirected(attempts: Attempt[], { phrases }: ParsedReply, inView: 
 
 /** A withdrawal can only stop a pass, so on the first line even a clouded one is taken, where there may be a count. */
 function withdrawalsIn({ phrases }: ParsedReply, targets: Targets): Round[] {
-  const {
-    inView,
-    written: { at },
-  } = targets;
+  const { inView, at } = targets;
   const rounds = phrases.flatMap((phrase, line) => {
     if (phrase?.verdict !== "withdraw" || (line > 0 && phrase.saysMore && !phrase.decisive)) return [];
     const open = inView.filter((round) => !takesAnyWords(round) && (phrase.decisive || round.question.quorum > 1));

@@ -2,8 +2,8 @@ import type { Answer, Decision, Requester } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
 import { SECOND } from "../time.ts";
 import { type CancelCause, type Ending, endingOfDecision, type Refusal } from "./explanations.ts";
-import type { Timed } from "./holds.ts";
 import type { Request } from "./policy.ts";
+import { instant, type Position, second } from "./position.ts";
 
 export interface RoundId {
   name: string;
@@ -114,7 +114,7 @@ export interface RoundLog {
   /** `login:reason` of the replies that were logged as ignored. */
   ignored: string[];
   /** Each person's latest withdrawal, by their id, for an earlier answer that is delivered after it. */
-  withdrawals?: Record<number, Timed>;
+  withdrawals?: Record<number, Position>;
   /** How often the comment was deleted. */
   deletions: number;
   /** The comment was read once more after the round ended without a decision. */
@@ -122,6 +122,13 @@ export interface RoundLog {
 }
 
 export const idOf = ({ name, round }: RoundId): RoundId => ({ name, round });
+
+/** When its person gave the answer. */
+export function positionOf({ at, slack, evidence }: CountedAnswer): Position {
+  if (slack) return instant(Math.floor(Number(slack.ts) * SECOND));
+  if (!evidence) return second(Date.parse(at));
+  return { type: evidence.type === "comment" ? "comment" : "review", at: Date.parse(at), id: evidence.id };
+}
 
 export const isOpen = ({ life }: Round): boolean => life.state === "open";
 

@@ -1,27 +1,36 @@
 import type { Reason } from "../api/events.ts";
+import { wholeSecond } from "../time.ts";
+import type { Person } from "./eligibility.ts";
 import { boxesIn, type History, hashOf, KEPT_REVISIONS, wordingOf } from "./history.ts";
+import { compare, type Position } from "./position.ts";
+import type { Round } from "./round.ts";
+
+/** A selection's comment. `written` holds the wording of every body that we sent for it. */
+export type Checklist = History & { position: Position; edited: boolean; written: Set<string> };
 
 export interface Signature {
-  signerId: number;
-  at: number;
+  person: Person;
+  act: { position: Position };
   /** The signing reply's own checklist. */
-  choices: Record<string, boolean>;
+  choices?: Record<string, boolean>;
 }
 
 /** The options that a signature freezes: the checklist as it stood then, overridden by the reply's own. */
 export function freezeSelection(
-  checklist: History & { edited: boolean },
-  written: Set<string>,
-  optionIds: string[],
-  { signerId, at, choices }: Signature,
+  { question, log }: Round,
+  checklist: Checklist | undefined,
+  { person, act: { position }, choices = {} }: Signature,
 ): { selected: string[] } | { refused: Reason } {
-  const { body, revisions, edited } = checklist;
+  // The checklist that the signer saw has been deleted, and perhaps posted again since.
+  if (!checklist || (log.deletions > 0 && compare(checklist.position, position) >= 0))
+    return { refused: "changed-after-signing" };
+  const { body, revisions, edited, written } = checklist;
   if (!written.has(wordingOf(body))) return { refused: "comment-altered" };
 
   // GitHub's times are whole seconds, so an edit in the reply's second may have come after it.
-  const second = at - (at % 1000);
+  const second = wholeSecond(position.at);
   const edits = revisions.slice(1);
-  if (edits.some((edit) => edit.at >= second && (edit.editor?.id !== signerId || edit.editor.bot))) {
+  if (edits.some((edit) => edit.at >= second && (edit.editor?.id !== person.id || edit.editor.bot))) {
     return { refused: "changed-after-signing" };
   }
   const newest = revisions.at(-1);
@@ -33,5 +42,6 @@ export function freezeSelection(
   if (!written.has(wordingOf(signed))) return { refused: "comment-altered" };
 
   const ticked = boxesIn(signed);
-  return { selected: optionIds.filter((id, index) => (Object.hasOwn(choices, id) ? choices[id] : ticked[index])) };
+  const ids = question.options?.map(({ id }) => id) ?? [];
+  return { selected: ids.filter((id, index) => (Object.hasOwn(choices, id) ? choices[id] : ticked[index])) };
 }

@@ -43,12 +43,13 @@ export function faultOf(
   tick: Tick,
   ticker: Eligibility,
   lastEditor: Eligibility,
-): { reason: Reason; actor: Person | null } | null {
-  if (tick.flaw === "history-unreadable") return { reason: tick.flaw, actor: tick.ticker };
-  if (ticker !== "eligible") return { reason: ticker, actor: tick.ticker };
-  if (tick.erased) return { reason: "comment-altered", actor: tick.ticker };
-  if (lastEditor !== "eligible") return { reason: lastEditor, actor: tick.lastEditor };
-  return tick.flaw && { reason: tick.flaw, actor: tick.ticker };
+): { reason: Reason; actor: string | null } | null {
+  const actor = tick.ticker?.login ?? null;
+  if (tick.flaw === "history-unreadable") return { reason: tick.flaw, actor };
+  if (ticker !== "eligible") return { reason: ticker, actor };
+  if (tick.erased) return { reason: "comment-altered", actor };
+  if (lastEditor !== "eligible") return { reason: lastEditor, actor: tick.lastEditor?.login ?? null };
+  return tick.flaw && { reason: tick.flaw, actor };
 }
 
 /** A deleted newest revision hides no tick when the body has none. */

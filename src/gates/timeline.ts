@@ -1,43 +1,52 @@
-// Which rounds a writer could see. GitHub's times are whole seconds, so comment ids give the order wherever they can.
+// Which rounds a writer could see.
 import { MINUTE } from "../time.ts";
+import type { Vantage } from "./draft.ts";
+import { compare, instant, type Position } from "./position.ts";
 import type { Round } from "./round.ts";
 
 /** For this long after a round ends, words that name no gate may still have been meant for it. */
-export const AFTERMATH = 10 * MINUTE;
+const AFTERMATH = 10 * MINUTE;
 
-/** When a reply was written. A Slack message has no place among the comments, but has an exact time. A review has neither. */
-export interface Written {
-  at: number;
-  commentId: number | null;
-  isReview?: boolean;
+/** The rounds that someone writing at this time could have in mind, oldest first. */
+export function roundsAround(gates: Vantage["gates"], at: number): Round[] {
+  const around = gates.around(at - AFTERMATH);
+  // The writer knew nothing of a round that has opened since, and was looking at the one before it.
+  const before = around
+    .filter(({ opening }) => opening.at > at)
+    .map(({ name, round }) => ({ name, round: round - 1 }))
+    .filter((id) => !around.some(({ name, round }) => name === id.name && round === id.round))
+    .flatMap((id) => gates.find(id) ?? []);
+  return [...before, ...around].sort((a, b) => a.opening.seq - b.opening.seq);
 }
 
-export function isShown({ shownAt, firstPost }: Round, { at, commentId, isReview }: Written): boolean {
-  if (isReview) return (firstPost?.createdAt ?? Infinity) < at;
-  return commentId === null ? (shownAt ?? Infinity) <= at : (firstPost?.id ?? Infinity) < commentId;
+/** Whether the round was surely up by then: in Slack for a Slack message, and on GitHub for the rest. */
+export function isShown({ shownAt, firstPost }: Round, position: Position): boolean {
+  if (position.type === "instant") return shownAt !== null && compare(instant(shownAt), position) <= 0;
+  return firstPost !== null && compare({ type: "comment", at: firstPost.createdAt, id: firstPost.id }, position) < 0;
 }
 
 /** In doubt a round counts as not over: that can make a reply ambiguous, but cannot move it to another gate. */
-function isOver({ life }: Round, rounds: Round[], written: Written): boolean {
+function isOver({ life }: Round, rounds: Round[], position: Position): boolean {
   if (life.state === "open") return false;
-  if (written.at > life.at) return true;
-  if (written.commentId === null) return false;
-  if (life.state === "decided" && written.commentId > life.newestCommentId && life.at < written.at + 1000) return true;
-  return rounds.some((later) => later.opening.seq > life.seq && isShown(later, written));
+  const order = compare(instant(life.at), position);
+  if (order < 0 || position.type !== "comment") return order < 0;
+  if (order === 0 && life.state === "decided" && position.id > life.newestCommentId) return true;
+  return rounds.some((later) => later.opening.seq > life.seq && isShown(later, position));
 }
 
 /** The rounds that the writer of a reply could take for open, one for each gate. */
-export function roundsInView(rounds: Round[], written: Written): Round[] {
-  const latest = written.at + (written.commentId === null && !written.isReview ? 0 : 999);
-  const running = rounds.filter((round) => !isOver(round, rounds, written));
+export function roundsInView(rounds: Round[], position: Position): Round[] {
+  const running = rounds.filter((round) => !isOver(round, rounds, position));
   // Until its own comment is up, a round that replaced another is still showing the old question.
-  const replacing = running.filter(({ opening }) => opening.replacedOpen && opening.at <= latest);
-  const shown = running.filter((round) => isShown(round, written));
+  const replacing = running.filter(
+    ({ opening }) => opening.replacedOpen && compare(instant(opening.at), position) <= 0,
+  );
+  const shown = running.filter((round) => isShown(round, position));
   return [...new Map([...replacing, ...shown].map((round) => [round.name, round])).values()];
 }
 
 /** The rounds that an answer which names no gate may have been too early or too late for, latest first. */
-export function roundsMissed(rounds: Round[], { at }: Written): Round[] {
+export function roundsMissed(rounds: Round[], at: number): Round[] {
   const lastEnd = Math.max(...rounds.map(({ life }) => (life.state === "open" ? 0 : life.at)));
   const isRecent = (round: Round, { life } = round) =>
     life.state === "open" ||

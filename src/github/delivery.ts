@@ -1,6 +1,11 @@
 import * as z from "zod";
 import type { ItemName } from "../api/item.ts";
 import { hashOf } from "../gates/history.ts";
+import { MINUTE } from "../time.ts";
+import type { ItemState } from "./fields.ts";
+
+/** How long reads are repeated for a change that a delivery announced and they do not show. */
+export const LAG_LIMIT = 2 * MINUTE;
 
 /**
  * Word that something may have changed, with GitHub's time for it. It holds no body and no actor, so it cannot be
@@ -113,4 +118,16 @@ function doorbellOf(kind: Doorbell["kind"], payload: Payload): Doorbell | undefi
     default:
       return { kind, at };
   }
+}
+
+/** Whether a view of the item is older than a change to the item itself. */
+export function lagsBehind(item: ItemState, doorbell: Doorbell): boolean {
+  if (item.updatedAt > doorbell.at) return false;
+  if (doorbell.kind === "closed") return (item.closedAt ?? 0) < doorbell.at;
+  if (!("head" in doorbell)) return false;
+  const { kind, head, base = item.base, draft = item.draft, at } = doorbell;
+  if (kind !== "pushed" && item.updatedAt < at) return true;
+  return (
+    item.head !== head || item.base !== base || item.draft !== draft || (kind === "reopened" && item.closedAt !== null)
+  );
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type History, hashOf } from "../gates/history.ts";
+import type { EvidenceState } from "../gates/withdrawals.ts";
 import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";
@@ -12,7 +13,7 @@ const nodesOf = <T extends z.ZodType>(node: T) =>
     .transform((connection) => connection?.nodes ?? []);
 
 // Anyone can comment, so a reply comes without the bodies of its edits: they could run to 25 MB each.
-const WRITING = `id fullDatabaseId url body createdAt updatedAt lastEditedAt isMinimized author { ...Actor }
+const POST_FIELDS = `id fullDatabaseId url body createdAt updatedAt lastEditedAt isMinimized author { ...Actor }
   edits: userContentEdits(first: 100) { nodes { editor { ...Actor } } }
   creation: userContentEdits(last: 1) { nodes { diff } }`;
 const REVIEWS = `reviews: timelineItems(itemTypes: [PULL_REQUEST_REVIEW], since: $reviewsSince, first: $first, after: $reviewsAfter) {
@@ -24,7 +25,7 @@ const LISTS = {
     fullDatabaseId url body createdAt updatedAt lastEditedAt author { ...Actor }
     userContentEdits(first: 100) { nodes { id editedAt deletedAt diff editor { ...Actor } } }
   }`,
-  glances: "... on IssueComment { id body userContentEdits(first: 1) { nodes { id } } }",
+  stamped: "... on IssueComment { id body userContentEdits(first: 1) { nodes { id } } }",
   older: "...Reply",
   namedReviews: "...Review",
   evidence:
@@ -35,13 +36,13 @@ const LISTS = {
 const MAY_BE_WITHHELD = ["userContentEdits", "edits", "creation", "diff", "editor"];
 
 /** The query and its variables. GitHub may refuse an empty list of ids, so those are left out. */
-export function threadRequest({ gates, glances = {}, older, namedReviews, evidence, ...variables }: ThreadQuery): {
+export function threadRequest({ gates, stamped = {}, older, namedReviews, evidence, ...variables }: ThreadQuery): {
   query: string;
   variables: Record<string, unknown>;
 } {
   const lists = [
     { name: "gates", fields: LISTS.gates, ids: gates },
-    { name: "glances", fields: LISTS.glances, ids: Object.keys(glances) },
+    { name: "stamped", fields: LISTS.stamped, ids: Object.keys(stamped) },
     { name: "older", fields: LISTS.older, ids: older },
     { name: "namedReviews", fields: LISTS.namedReviews, ids: namedReviews },
     // GitHub takes 100 ids at a time, and 20 gates can hold 980 answers.
@@ -63,8 +64,8 @@ export function threadRequest({ gates, glances = {}, older, namedReviews, eviden
   ${lists.map(({ name, fields }) => `${name}: nodes(ids: $${name}) { ${fields} }`).join("\n")}
 }
 fragment Actor on Actor { ${ACTOR_FIELDS} }
-fragment Reply on IssueComment { ${WRITING} }
-fragment Review on PullRequestReview { ${WRITING} state submittedAt }`;
+fragment Reply on IssueComment { ${POST_FIELDS} }
+fragment Review on PullRequestReview { ${POST_FIELDS} state submittedAt }`;
   return { query, variables: { ...variables, ...Object.fromEntries(lists.map(({ name, ids }) => [name, ids])) } };
 }
 
@@ -78,7 +79,7 @@ const commentShape = {
   author: Actor,
 };
 
-const Writing = z.object({
+const Post = z.object({
   ...commentShape,
   id: z.string(),
   isMinimized: z.boolean(),
@@ -86,7 +87,7 @@ const Writing = z.object({
   creation: nodesOf(z.object({ diff: z.string().nullable() })),
 });
 
-function replyOf({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }: z.infer<typeof Writing>) {
+function replyOf({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }: z.infer<typeof Post>) {
   return {
     ...reply,
     id: fullDatabaseId,
@@ -101,26 +102,24 @@ function replyOf({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }
   };
 }
 
-const Reply = Writing.transform(replyOf);
+const Reply = Post.transform(replyOf);
 export type Reply = z.infer<typeof Reply>;
 
 /** A draft, which only its author's token shows, comes out as null. */
-const Review = Writing.extend({
+const Review = Post.extend({
   state: z.string(),
   submittedAt: Time.nullable(),
-}).transform(({ state, submittedAt, ...writing }) =>
-  submittedAt === null ? null : { ...replyOf(writing), state, submittedAt },
+}).transform(({ state, submittedAt, ...post }) =>
+  submittedAt === null ? null : { ...replyOf(post), state, submittedAt },
 );
 export type Review = NonNullable<z.infer<typeof Review>>;
 
-/** How a counted answer's reply or review stands now. */
-const EvidenceState = z.object({
+const Evidence = z.object({
   id: z.string(),
   lastEditedAt: Time.nullable(),
   isMinimized: z.boolean(),
   state: z.string().optional(),
 });
-export type EvidenceState = z.infer<typeof EvidenceState>;
 
 export type GateComment = History & {
   id: number;
@@ -134,7 +133,7 @@ export type GateComment = History & {
 /** Changes with every edit. It takes in both the body and the history, since either can lag behind the other. */
 const stampOf = (body: string, [newest]: { id: string }[]): string => `${newest?.id} ${hashOf(body)}`;
 
-const Glance = z.object({ id: z.string(), body: z.string(), userContentEdits: nodesOf(z.object({ id: z.string() })) });
+const Stamped = z.object({ id: z.string(), body: z.string(), userContentEdits: nodesOf(z.object({ id: z.string() })) });
 
 const Edit = z.object({
   id: z.string(),
@@ -176,11 +175,11 @@ const ReadThread = z
       })
       .nullable(),
     gates: z.array(GateComment.nullable()).default([]),
-    glances: z.array(Glance.nullable()).default([]),
+    stamped: z.array(Stamped.nullable()).default([]),
     older: z.array(Reply.nullable()).default([]),
     namedReviews: z.array(Review.nullable()).default([]),
   })
-  .catchall(z.array(EvidenceState.nullable()));
+  .catchall(z.array(Evidence.nullable()));
 
 export interface ThreadQuery {
   repository: string;
@@ -190,7 +189,7 @@ export interface ThreadQuery {
   /** Node ids of our own comments, to be read with their whole history. */
   gates: string[];
   /** Our comments that are only checked to be unchanged: their stamps, by node id. */
-  glances?: Record<string, string>;
+  stamped?: Record<string, string>;
   /** Node ids of comments behind the cursor, which would miss their edits. */
   older: string[];
   /** A review gets its id when its draft is started, so reviews are found by time. */
@@ -211,7 +210,7 @@ export interface Thread extends ItemState {
   page: { cursor: string; node: Reply }[];
   hasMore: boolean;
   gates: GateComment[];
-  /** A comment that was only glanced at has changed, or is gone. */
+  /** A comment that was only checked by its stamp has changed, or is gone. */
   missesEdits: boolean;
   older: Reply[];
   reviews: Review[];
@@ -227,7 +226,7 @@ export interface Thread extends ItemState {
 export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | null> {
   const request = threadRequest(query);
   const { data, withheld } = await github.partialGraphql(ReadThread, request.query, request.variables, MAY_BE_WITHHELD);
-  const { viewer, repository, item, gates, glances, older, namedReviews, ...evidence } = data;
+  const { viewer, repository, item, gates, stamped, older, namedReviews, ...evidence } = data;
   if (!repository) {
     throw new UpstreamError("github", "GitHub does not show the repository.", { status: 404, refused: true });
   }
@@ -245,8 +244,8 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     page: item.comments.edges,
     hasMore: item.comments.pageInfo.hasNextPage,
     gates: gates.filter((gate) => gate !== null),
-    missesEdits: glances.some(
-      (glance) => !glance || stampOf(glance.body, glance.userContentEdits) !== query.glances?.[glance.id],
+    missesEdits: stamped.some(
+      (each) => !each || stampOf(each.body, each.userContentEdits) !== query.stamped?.[each.id],
     ),
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
@@ -255,7 +254,7 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     evidence: new Map(
       Object.values(evidence)
         .flat()
-        .flatMap((state) => (state ? [[state.id, state]] : [])),
+        .flatMap((each) => (each ? [[each.id, { ...each, isDismissed: each.state === "DISMISSED" }]] : [])),
     ),
   };
 }

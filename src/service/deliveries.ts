@@ -17,7 +17,7 @@ export async function deliverFromGitHub(
   if (event === "repository") return forgetRepositoryNames({ env, config }, payload);
   const delivery = readDelivery(event, id, payload);
   if (!delivery || !coversRepository(config, delivery.repository)) return;
-  await workItem(env, itemKey(delivery.repositoryId, delivery.number))((item) => item.ring(delivery));
+  await workItem(env, itemKey(delivery.repositoryId, delivery.number))((item) => item.receiveDelivery(delivery));
 }
 
 export async function deliverFromSlack({ env }: Deployment, payload: unknown): Promise<void> {
@@ -26,5 +26,5 @@ export async function deliverFromSlack({ env }: Deployment, payload: unknown): P
   const key =
     inbound.press?.item ??
     (await channelDirectory(env, inbound.channel)((channel) => channel.itemOf(inbound.threadTs)));
-  if (key) await workItem(env, key)((item) => item.hear(inbound));
+  if (key) await workItem(env, key)((item) => item.receiveSlack(inbound));
 }

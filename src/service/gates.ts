@@ -16,7 +16,7 @@ export async function ask(
   request: GateRequest,
 ): Promise<{ gate: Gate; created: boolean }> {
   const { item, call } = await verify(context, itemName);
-  return unwrap(await call((stub) => stub.ask(item, { name, request, requestedBy: context.caller.requester })));
+  return unwrap(await call((stub) => stub.ask(item, name, request, context.caller.requester)));
 }
 
 /** With `wait`, holds on while the round is open. It follows that one round, even if it is replaced meanwhile. */

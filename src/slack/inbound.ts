@@ -1,7 +1,11 @@
 import * as z from "zod";
 import { Outcome } from "../api/gate.ts";
 import { Name, SlackChannel, SlackMember, SlackTs } from "../api/names.ts";
-import { typedText } from "./text.ts";
+import type { SlackWords } from "../gates/act.ts";
+import { instant } from "../gates/position.ts";
+import { addressed } from "../text/address.ts";
+import { readProse } from "../text/prose.ts";
+import { asMarkdown, typedText } from "./text.ts";
 
 /** A button's value, which binds a press to one item, gate and round. */
 export const Press = z.object({
@@ -66,9 +70,9 @@ export function readInbound(payload: unknown): SlackMessage | null {
   if (message) {
     const { user, channel, ts, thread_ts, text } = message.event;
     const [greeting = "", member] = /^\s*<@(\w+)(?:\|[^>]*)?>[\s:,]*/.exec(text) ?? [];
-    const addressed = member !== undefined && member === message.authorizations?.[0]?.user_id;
-    const words = addressed ? text.slice(greeting.length) : text;
-    return { user, channel, threadTs: thread_ts, ts, text: typedText(words), addressed, press: null };
+    const isAddressed = member !== undefined && member === message.authorizations?.[0]?.user_id;
+    const words = isAddressed ? text.slice(greeting.length) : text;
+    return { user, channel, threadTs: thread_ts, ts, text: typedText(words), addressed: isAddressed, press: null };
   }
   const action = Action.safeParse(payload).data;
   if (!action) return null;
@@ -87,3 +91,12 @@ function pressFields(value: string): Record<keyof Press, unknown> {
 }
 
 export const timeOf = (ts: string): number => Math.floor(Number(ts) * 1000);
+
+/** A message as the rules read it. */
+export function wordsOf(message: SlackMessage): SlackWords {
+  const { user, channel, threadTs, ts, text, press } = message;
+  const lines = (press ? [] : readProse(asMarkdown(text), "slack").lines).map((line, at) =>
+    message.addressed && at === 0 ? { ...line, text: addressed(line.text) } : line,
+  );
+  return { position: instant(timeOf(ts)), slack: { user, channel, threadTs, ts, press }, text, lines };
+}

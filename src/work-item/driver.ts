@@ -1,4 +1,5 @@
 import { coversRepository } from "../config/config.ts";
+import { endRound } from "../gates/lifecycle.ts";
 import { GitHub } from "../github/client.ts";
 import { Problem } from "../problem.ts";
 import { earliest, HOUR, iso, SECOND } from "../time.ts";
@@ -6,7 +7,7 @@ import { Budget, type Service } from "../upstream.ts";
 import { sync } from "./read/sync.ts";
 import { lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
 import { send } from "./send.ts";
-import { endRound } from "./state/commit.ts";
+import { change } from "./state/commit.ts";
 import type { Context } from "./state/context.ts";
 import { RECORDS_QUEUE } from "./store/entries.ts";
 import type { Item } from "./store/item.ts";
@@ -166,7 +167,7 @@ export class Driver {
           tasks.push({
             service: "github",
             at: lapse.at,
-            run: () => store.transaction(() => endRound(context, round, lapse.end)),
+            run: () => change(context, (draft) => endRound(draft, round, lapse.end)),
           });
       }
     }

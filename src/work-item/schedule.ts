@@ -1,25 +1,16 @@
 // Every reason for the object to wake, worked out from storage.
-import { hasChecklist } from "../gates/kinds/index.ts";
+
 import { EXPIRY_GRACE, endAtDeadline, remindAt } from "../gates/lifecycle.ts";
 import { closedAtOf, deadlineOf, type End, type Round } from "../gates/round.ts";
 import { earliest, HOUR, MINUTE, SECOND } from "../time.ts";
+import { overdueAt } from "./effects/comment.ts";
+import { pacedAt } from "./read/pace.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
 import type { Item } from "./store/item.ts";
 import type { OutboxEntry } from "./store/outbox.ts";
 
 /** How long closing and expiry wait for their last read. */
 const LAST_READ_WINDOW = 10 * MINUTE;
-/** How long something must stay out of sight before it is suspected of being deleted. */
-export const MISSING_FOR = 10 * SECOND;
-/** How long reads are repeated for a change that a delivery announced and they do not show. */
-export const LAG_LIMIT = 2 * MINUTE;
-
-/** This many doorbells are read as they come. After that they are gathered into one read in every PACE. */
-const BURST = 8;
-const PACE = 5 * SECOND;
-/** This many doorbells on the heels of a read are no person's doing. More will follow, so they are gathered for a moment. */
-const RUSH = 3;
-const GATHER = SECOND;
 
 export interface ItemStatus {
   item: Item;
@@ -94,22 +85,4 @@ export function lapseOf(round: Round, doorbells: PendingDoorbell[]): Lapse | und
   const at = deadlineOf(round) + LAST_READ_WINDOW;
   if (at < Infinity) lapses.push({ at, end: endAtDeadline(round) });
   return lapses.sort((a, b) => a.at - b.at)[0];
-}
-
-/** When a round's comment has been missing too long. A checklist cannot be probed by a rewrite, so it gets longer. */
-export function overdueAt({ comment, question }: Round): number {
-  return comment.state === "missing" ? comment.since + (hasChecklist(question) ? LAG_LIMIT : MISSING_FOR) : Infinity;
-}
-
-/** The earliest time at which a doorbell is read. */
-export function pacedAt({ paceAt, triedAt }: Item, doorbells: PendingDoorbell[]): number {
-  const isRush = paceAt > triedAt && doorbells.filter(({ rungAt }) => rungAt > triedAt).length >= RUSH;
-  return Math.max(paceAt - (BURST - 1) * PACE, isRush ? triedAt + GATHER : -Infinity);
-}
-
-/** The item's `paceAt` after a read: each new doorbell moves it on, and so does a retry. */
-export function paceAfter({ paceAt, hasMore, waiting }: Item, doorbells: PendingDoorbell[], readAt: number): number {
-  if (hasMore || doorbells.length + Object.keys(waiting).length === 0) return paceAt;
-  const cost = Math.max(1, doorbells.filter(({ tried }) => !tried).length);
-  return Math.min(Math.max(paceAt, readAt) + cost * PACE, readAt + BURST * PACE);
 }

@@ -5,9 +5,9 @@ import { DAY, SECOND } from "../time.ts";
 import type { Budget } from "../upstream.ts";
 import { callback } from "./effects/callback.ts";
 import { comment, duplicate } from "./effects/comment.ts";
-import type { Effect } from "./effects/effect.ts";
 import { index, listing, reindex } from "./effects/listing.ts";
 import { explanation, reminder } from "./effects/notes.ts";
+import type { Sender } from "./effects/sender.ts";
 import { discover } from "./pull-request/auto-open.ts";
 import { queue, status } from "./pull-request/status.ts";
 import { announcement, notice, roundNotice } from "./slack/announcements.ts";
@@ -16,7 +16,7 @@ import { type Context, githubOf } from "./state/context.ts";
 import { asUpstream, noteFailure, noteMove } from "./state/failures.ts";
 import type { Job, JobOf, OutboxEntry } from "./store/outbox.ts";
 
-const EFFECTS: { [Type in Job["type"]]: Effect<JobOf<Type>> } = {
+const EFFECTS: { [Type in Job["type"]]: Sender<JobOf<Type>> } = {
   comment,
   duplicate,
   explanation,
@@ -41,7 +41,7 @@ const BLOCKED_AFTER = 10 * SECOND;
 export async function send(context: Context, entry: OutboxEntry, budget: Budget): Promise<void> {
   const { store } = context;
   const { key, service, job, version } = entry;
-  const effect: Effect<Job> = EFFECTS[job.type];
+  const effect: Sender<Job> = EFFECTS[job.type];
   const github =
     job.type === "discover" ? new GitHub(context.config, job.repository, { budget }) : githubOf(context, budget);
   try {

@@ -1,12 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Events, Messages } from "../api/events.ts";
 import type { Decision, Gate, Requester, Rounds } from "../api/gate.ts";
+import type { GateRequest } from "../api/gate-request.ts";
 import type { SlackThread } from "../api/item.ts";
 import type { Attestation } from "../api/receipt.ts";
 import { configOf } from "../config/config.ts";
 import type { Fitted } from "../database.ts";
 import type { Env } from "../env.ts";
-import { autoOpenGates } from "../gates/policy.ts";
+import { ask, endRound } from "../gates/lifecycle.ts";
+import { autoOpenGates, questionOf } from "../gates/policy.ts";
 import type { Round } from "../gates/round.ts";
 import type { Delivery } from "../github/delivery.ts";
 import type { FoundItem } from "../github/find.ts";
@@ -17,11 +19,11 @@ import { MINUTE } from "../time.ts";
 import { Alarm } from "./alarm.ts";
 import { Driver } from "./driver.ts";
 import { readInbox, reconcileForReader } from "./inbox.ts";
+import { pacedAt } from "./read/pace.ts";
 import { isWorthReading } from "./read/plan.ts";
-import { pacedAt } from "./schedule.ts";
 import { receiveSlack } from "./slack/intake.ts";
 import { startUp } from "./startup.ts";
-import { type Asking, ask, endRound, requestedRound } from "./state/commit.ts";
+import { change } from "./state/commit.ts";
 import type { Context } from "./state/context.ts";
 import { erase } from "./state/erase.ts";
 import { track, useThread } from "./state/track.ts";
@@ -47,7 +49,7 @@ export class WorkItem extends DurableObject<Env> {
     return this.#started;
   }
 
-  async ring(delivery: Delivery): Promise<void> {
+  async receiveDelivery(delivery: Delivery): Promise<void> {
     const { doorbell, repository, readyForReview } = delivery;
     const { store, config } = this.#work.context;
     const item = store.item.find();
@@ -56,7 +58,7 @@ export class WorkItem extends DurableObject<Env> {
     if (store.deliveries.has(deliveryId) || !(item ? isWorthReading(store, doorbell, mayOpenGate) : mayOpenGate))
       return;
     if (!item || doorbell.kind === "queued") {
-      return this.#change(() => {
+      return this.#transaction(() => {
         store.deliveries.add(deliveryId);
         store.outbox.enqueue(item && doorbell.kind === "queued" ? queueEntry(doorbell) : discoverEntry(delivery));
       });
@@ -79,23 +81,31 @@ export class WorkItem extends DurableObject<Env> {
     return !this.#alarm.running && this.#work.driver.startGitHubStep();
   }
 
-  hear(message: SlackMessage): void {
-    if (this.#store.item.find()) this.#change((context) => receiveSlack(context, message));
+  receiveSlack(message: SlackMessage): void {
+    if (this.#store.item.find()) this.#transaction((context) => receiveSlack(context, message));
   }
 
   track(item: FoundItem, thread?: SlackThread): void {
-    this.#change(({ store }) => {
+    this.#transaction(({ store }) => {
       track(store, item);
       if (thread) useThread(store, thread);
     });
   }
 
-  ask(item: FoundItem, asking: Asking): Promise<Result<{ gate: Gate; created: boolean }>> {
+  ask(
+    item: FoundItem,
+    name: string,
+    sent: GateRequest,
+    requestedBy: Requester,
+  ): Promise<Result<{ gate: Gate; created: boolean }>> {
     return resultOf(() => {
-      const next = requestedRound(this.#work.context, asking, item);
-      return this.#change((context) => {
+      const { round: expected, ...request } = sent;
+      // Before the item is tracked, so that a refused request stores nothing.
+      const question = questionOf({ name, request, requestedBy, item }, this.#work.context.config);
+      const next = { name, question, request, requestedBy, item, cause: "request" } as const;
+      return this.#transaction((context) => {
         track(context.store, item);
-        const { round, created } = ask(context, next, asking.request.round);
+        const { round, created } = change(context, (draft) => ask(draft, next, expected));
         return { gate: gateOf(context, round), created };
       });
     });
@@ -104,8 +114,11 @@ export class WorkItem extends DurableObject<Env> {
   cancel(name: string, { round, by }: { round?: number; by: Requester }): Promise<Result<Gate>> {
     return resultOf(() => {
       const id = this.#round(name, round);
-      return this.#change((context) =>
-        gateOf(context, endRound(context, id, { state: "cancelled", cause: "request" }, by)),
+      return this.#transaction((context) =>
+        gateOf(
+          context,
+          change(context, (draft) => endRound(draft, id, { state: "cancelled", cause: "request" }, by)),
+        ),
       );
     });
   }
@@ -142,7 +155,7 @@ export class WorkItem extends DurableObject<Env> {
   }
 
   erase(actor: string): { erased: number } {
-    return { erased: this.#store.item.find() ? this.#change((context) => erase(context, actor)) : 0 };
+    return { erased: this.#store.item.find() ? this.#transaction((context) => erase(context, actor)) : 0 };
   }
 
   /** Resolves to the number of replies and ticks that must still wait. */
@@ -150,7 +163,7 @@ export class WorkItem extends DurableObject<Env> {
     return resultOf(async () => {
       const { item, outbox, remarks } = this.#store;
       if (!item.find()) return 0;
-      this.#change(() => {
+      this.#transaction(() => {
         outbox.retryNow("github");
         outbox.retryNow("slack");
       });
@@ -187,7 +200,7 @@ export class WorkItem extends DurableObject<Env> {
     throw new Problem("not-found", detail);
   }
 
-  #change<T>(work: (context: Context) => T): T {
+  #transaction<T>(work: (context: Context) => T): T {
     const { context } = this.#work;
     return this.#store.transaction(() => work(context));
   }

@@ -1,22 +1,41 @@
-import { open } from "../../src/gates/lifecycle.ts";
+import { Draft } from "../../src/gates/draft.ts";
+import { openRound } from "../../src/gates/lifecycle.ts";
 import { readReply } from "../../src/gates/reply.ts";
 import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
 import { readProse } from "../../src/text/prose.ts";
+import { alice, bob } from "./people.ts";
 
 const requestedBy = { caller: "api-token", actor: null, actorId: null, run: null };
 const item = { closedAt: null, updatedAt: 0, head: null, base: null };
-const occasion = {
-  now: { at: 10_000, seq: 1 },
-  lastEndAt: null,
-  settleSeconds: 30,
-  inboxSeq: 0,
-  keyword: "tickmark execute",
-};
+
+/** An item that has these rounds, at the time 10 s. */
+export function situation(rounds, settings = {}) {
+  return {
+    gates: {
+      find: ({ name, round }) => rounds.find((each) => each.name === name && each.round === round),
+      current: (name) => rounds.findLast((each) => each.name === name),
+      live: () => rounds,
+      around: () => rounds,
+      lastEndAt: () => null,
+    },
+    settings: {
+      authorizedUsers: [alice, bob].map(({ login }) => ({ github: login })),
+      keywords: DEFAULT_KEYWORDS,
+      settleSeconds: 30,
+      agentMarkers: [],
+      github: { credential: { mode: "app" } },
+      ...settings,
+    },
+    item: { workItem: "acme/widgets#1", author: null, appLogin: "gatekeeper[bot]" },
+    now: 10_000,
+    last: { event: 0, message: 0, decision: 0 },
+  };
+}
 
 /** An open round whose comment has the id 100, posted at the time 10 s. `opening` is merged into its own. */
 export function round(name, question, { opening, ...changes } = {}) {
   const next = { name, question: { quorum: 1, ...question }, request: question, requestedBy, item, cause: "request" };
-  const fresh = open(next, occasion).round;
+  const fresh = openRound(new Draft(situation([])), next);
   const posted = { shownAt: 10_000, firstPost: { id: 100, createdAt: 10_000 } };
   return { ...fresh, ...posted, opening: { ...fresh.opening, ...opening }, ...changes };
 }
@@ -52,6 +71,5 @@ export const later = { at: 60_000, commentId: 200 };
 /** What a reply, given as its body or its prose, means on an item with these rounds. */
 export function read(body, rounds, { written = later, keywords = DEFAULT_KEYWORDS } = {}) {
   const { lines } = typeof body === "string" ? readProse(body) : body;
-  const currentRound = (name) => rounds.findLast((each) => each.name === name);
-  return readReply(lines, written, { rounds, currentRound, keywords, appLogin: "gatekeeper[bot]" });
+  return readReply(situation(rounds, { keywords }), lines, { type: "comment", at: written.at, id: written.commentId });
 }

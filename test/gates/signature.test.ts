@@ -10,12 +10,10 @@ const POSTED = list("x", " ");
 function sign(edits, { choices = {}, body = edits.at(-1)?.[2] ?? POSTED, edited = edits.length > 0 } = {}) {
   const all = edits.length ? [[app, 5000, POSTED], ...edits] : [];
   const revisions = all.map(([editor, at, text], id) => ({ id, editor, at, body: text }));
-  const signature = { signerId: alice.id, at: 5400, choices };
   const frozen = freezeSelection(
-    { author: app, body, revisions, edited },
-    new Set([wordingOf(POSTED)]),
-    ["a", "b"],
-    signature,
+    { question: { options: [{ id: "a" }, { id: "b" }] }, log: { deletions: 0 } },
+    { author: app, body, revisions, edited, written: new Set([wordingOf(POSTED)]) },
+    { person: alice, act: { position: { type: "instant", at: 5400 } }, choices },
   );
   return frozen.selected ?? frozen.refused;
 }

@@ -16,7 +16,7 @@ function verdicts(edits, { author = app, body = edits.at(-1)[1], judged = [] } =
   const revisions = all.map(([editor, text], at) => ({ id: `edit ${at}`, editor, body: text, at }));
   return ticksIn({ author, body, revisions }, written, new Set(judged), 0).map((tick) => {
     const fault = faultOf(tick, standing(tick.ticker), standing(tick.lastEditor));
-    return fault ? `${fault.reason} ${fault.actor?.login ?? "nobody"}` : `counts ${tick.ticker.login}`;
+    return fault ? `${fault.reason} ${fault.actor ?? "nobody"}` : `counts ${tick.ticker.login}`;
   });
 }
 

@@ -18,20 +18,20 @@ export const BREAKS = {
   },
   "credit-the-first": {
     property: "credit",
-    file: "gates/decide.ts",
-    find: "attestedBy: «answer.actor»",
+    file: "gates/answer.ts",
+    find: "attestedBy: «actor»",
     put: "answers[0].actor",
   },
   "refuse-in-silence": {
     property: "never-silent",
-    file: "work-item/refusals.ts",
-    find: "«tellOnce(store, rounds, refusal)»",
+    file: "gates/refusals.ts",
+    find: "«tellOnGitHub(draft, rounds, refusal)»",
     put: "null",
   },
   "overtake-slack": {
     property: "order",
     file: "gates/holds.ts",
-    find: "«this.#followsRecord(place, name)»",
+    find: "«this.#followsRecord(act, name)»",
     put: "false",
   },
   "forget-late-writes": {
@@ -48,9 +48,9 @@ export const BREAKS = {
   },
   "keep-edited-answers": {
     property: "withdrawals",
-    file: "work-item/read/evidence.ts",
-    find: "if («!cause») continue;",
-    put: "true",
+    file: "gates/withdrawals.ts",
+    find: "if («cause») withdraw(",
+    put: "false",
   },
   "forget-lost-posts": {
     property: "not-doubled",

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { NO_READING } from "../../src/gates/reply.ts";
+import { NO_MEANING } from "../../src/gates/reply.ts";
 import { asMarkdown } from "../../src/slack/text.ts";
 import { SELF_MARKER } from "../../src/text/markers.ts";
 import { readProse } from "../../src/text/prose.ts";
@@ -26,7 +26,7 @@ test.each(Object.entries(WRAPPERS))("no text in a %s answers, commands or marks"
   fc.assert(
     fc.property(hostileText, (text) => {
       const prose = readProse(wrap(text));
-      expect([read(prose), prose.carries(SELF_MARKER)]).toEqual([NO_READING, false]);
+      expect([read(prose), prose.carries(SELF_MARKER)]).toEqual([NO_MEANING, false]);
     }),
     seeded,
   );
@@ -49,7 +49,7 @@ test.each([
 ])("no text in a Slack %s answers or commands", (_, wrap) => {
   fc.assert(
     fc.property(hostileText, (text) => {
-      expect(read(readProse(asMarkdown(wrap(text)), "slack"))).toEqual(NO_READING);
+      expect(read(readProse(asMarkdown(wrap(text)), "slack"))).toEqual(NO_MEANING);
     }),
     seeded,
   );

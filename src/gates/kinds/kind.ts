@@ -54,6 +54,8 @@ export interface Answering {
   named: boolean;
   /** It holds more than a strict gate allows. */
   loose?: boolean;
+  /** It is a review's own verdict, and not its body. */
+  isVerdict?: boolean;
   choices?: Record<string, boolean>;
 }
 

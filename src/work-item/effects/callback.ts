@@ -4,10 +4,10 @@ import { DAY, SECOND } from "../../time.ts";
 import { UpstreamError, withTimeout } from "../../upstream.ts";
 import { gateOf } from "../state/views.ts";
 import type { JobOf } from "../store/outbox.ts";
-import type { Effect } from "./effect.ts";
+import type { Sender } from "./sender.ts";
 
 /** The end of a round, posted to `callbackUrl`. */
-export const callback: Effect<JobOf<"callback">> = {
+export const callback: Sender<JobOf<"callback">> = {
   lifetime: DAY,
   async send(sending, job) {
     const { store, config, budget } = sending;

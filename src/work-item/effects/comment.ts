@@ -4,23 +4,30 @@ import { hasChecklist } from "../../gates/kinds/index.ts";
 import { type CommentRef, commentOf, idOf, isOpen, type Round, type RoundId } from "../../gates/round.ts";
 import { shownBy } from "../../gates/timeline.ts";
 import { duplicateComment, gateComment } from "../../github/comments.ts";
-import type { Doorbell } from "../../github/delivery.ts";
+import { type Doorbell, LAG_LIMIT } from "../../github/delivery.ts";
 import type { Posted } from "../../github/writes.ts";
 import { SECOND } from "../../time.ts";
 import { UpstreamError } from "../../upstream.ts";
-import { overdueAt } from "../schedule.ts";
 import { audienceOf, MAX_REPOSTS } from "../state/views.ts";
 import { announcementEntry, commentEntry, commentKey, duplicateEntry, indexEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { Tables } from "../store/store.ts";
-import type { Write } from "../store/writes.ts";
-import type { Effect, Sending } from "./effect.ts";
+import type { SentBody } from "../store/writes.ts";
 import { post, rewrite } from "./posting.ts";
+import type { Sender, Sending } from "./sender.ts";
 
 /** How often a rewrite is tried on a comment that GitHub cannot find, since that may be lag. */
 const TRIES_ON_MISSING = 5;
 
-export const comment: Effect<JobOf<"comment">> = {
+/** How long something must stay out of sight before it is suspected of being deleted. */
+export const MISSING_FOR = 10 * SECOND;
+
+/** When a round's comment has been missing too long. A checklist cannot be probed by a rewrite, so it gets longer. */
+export function overdueAt({ comment, question }: Round): number {
+  return comment.state === "missing" ? comment.since + (hasChecklist(question) ? LAG_LIMIT : MISSING_FOR) : Infinity;
+}
+
+export const comment: Sender<JobOf<"comment">> = {
   async send(sending, job) {
     const { store } = sending;
     const round = store.rounds.get(job);
@@ -54,7 +61,7 @@ async function update(sending: Sending, round: Round, posted: CommentRef, body: 
 }
 
 /** A post that was sent again, and then turned out to have arrived the first time. */
-export const duplicate: Effect<JobOf<"duplicate">> = {
+export const duplicate: Sender<JobOf<"duplicate">> = {
   async send(sending, job) {
     const body = duplicateComment(sending.store.rounds.get(job));
     const found = await rewrite(sending, { id: job.commentId, nodeId: job.nodeId }, body, ownerOf(job));
@@ -93,7 +100,7 @@ export function replaceComment({ rounds, outbox }: Tables<"rounds" | "outbox">, 
   outbox.enqueue(commentEntry(id));
 }
 
-const ownerOf = (id: RoundId): Pick<Write, "subject" | "purpose"> => ({
+const ownerOf = (id: RoundId): Pick<SentBody, "subject" | "purpose"> => ({
   subject: commentKey(id),
   purpose: { type: "round", ...idOf(id) },
 });

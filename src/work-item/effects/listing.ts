@@ -1,17 +1,17 @@
 // The lists that span items. They are fed from here, so that no answer waits for them.
 import { ownerOf } from "../../config/config.ts";
 import { waitingFor } from "../../gates/audience.ts";
+import { narrowingOf } from "../../gates/eligibility.ts";
 import { commentOf, isOpen } from "../../gates/round.ts";
 import { ownerDirectory, repositoryDirectory } from "../../objects.ts";
 import { iso } from "../../time.ts";
-import { narrowingOf } from "../state/lookups.ts";
 import { audienceOf, endedAtOf } from "../state/views.ts";
 import { indexEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
-import type { Effect } from "./effect.ts";
+import type { Sender } from "./sender.ts";
 
 /** The item's line in its repository's list. */
-export const listing: Effect<JobOf<"listing">> = {
+export const listing: Sender<JobOf<"listing">> = {
   lifetime: Infinity,
   send({ store, env }) {
     const { repositoryId, number } = store.item.get();
@@ -21,7 +21,7 @@ export const listing: Effect<JobOf<"listing">> = {
 };
 
 /** A round's line in its owner's list. */
-export const index: Effect<JobOf<"index">> = {
+export const index: Sender<JobOf<"index">> = {
   lifetime: Infinity,
   send(sending, job) {
     const { store, env } = sending;
@@ -42,7 +42,7 @@ export const index: Effect<JobOf<"index">> = {
       expiresAt: round.expiresAt === null ? null : iso(round.expiresAt),
       waitingFor: isOpen(round) ? waitingFor(round, audienceOf(sending)) : [],
       comment: commentOf(round)?.url ?? null,
-      narrowing: narrowingOf(round, item),
+      narrowing: narrowingOf(round, item.author),
       answeredIds: round.answers.map(({ actorId }) => actorId),
     };
     return ownerDirectory(env, ownerOf(repository))((directory) => directory.listRound(entry));
@@ -50,7 +50,7 @@ export const index: Effect<JobOf<"index">> = {
 };
 
 /** All of the item's rounds: after an upgrade, a rename, or a move to another owner. */
-export const reindex: Effect<JobOf<"reindex">> = {
+export const reindex: Sender<JobOf<"reindex">> = {
   lifetime: Infinity,
   async send({ store, env }, { formerly }) {
     const { repository, repositoryId, number } = store.item.get();

@@ -4,10 +4,10 @@ import { isOpen } from "../../gates/round.ts";
 import { explanationComment, reminderComment } from "../../github/comments.ts";
 import { audienceOf } from "../state/views.ts";
 import type { JobOf } from "../store/outbox.ts";
-import type { Effect } from "./effect.ts";
 import { post } from "./posting.ts";
+import type { Sender } from "./sender.ts";
 
-export const explanation: Effect<JobOf<"explanation">> = {
+export const explanation: Sender<JobOf<"explanation">> = {
   send(sending, { notes }) {
     const names = new Set(notes.flatMap(({ gates }) => gates));
     const rounds = [...names].flatMap((name) => sending.store.rounds.current(name) ?? []);
@@ -15,7 +15,7 @@ export const explanation: Effect<JobOf<"explanation">> = {
   },
 };
 
-export const reminder: Effect<JobOf<"reminder">> = {
+export const reminder: Sender<JobOf<"reminder">> = {
   async send(sending, job) {
     const round = sending.store.rounds.get(job);
     if (isOpen(round))

@@ -3,10 +3,9 @@ import { withNonce } from "../../github/comments.ts";
 import { type Posted, postComment, rewriteComment } from "../../github/writes.ts";
 import { MINUTE, SECOND } from "../../time.ts";
 import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";
-import { dropStamp } from "../read/stamps.ts";
 import type { Tables } from "../store/store.ts";
-import type { Purpose, Write } from "../store/writes.ts";
-import type { Sending } from "./effect.ts";
+import type { Purpose, SentBody } from "../store/writes.ts";
+import type { Sending } from "./sender.ts";
 
 /** After a post of unknown fate, reads get this long to show it before it is sent again. */
 const CONFIRMATION_WINDOW = 5 * SECOND;
@@ -18,7 +17,7 @@ export async function post(
   { store, github, entry: { key, version } }: Sending,
   text: string,
   purpose: Purpose,
-  onPosted?: (posted: Posted, write: Write) => void,
+  onPosted?: (posted: Posted, write: SentBody) => void,
 ): Promise<void> {
   const body = withNonce(text);
   // Stored first, so that a crash during the call leaves the post unconfirmed and not forgotten.
@@ -42,7 +41,11 @@ export async function post(
 }
 
 /** Notes that a post has arrived, whether its reply said so or a read found it. */
-export function confirm({ writes, doorbells }: Tables<"writes" | "doorbells">, { hash }: Write, { id }: Posted): void {
+export function confirm(
+  { writes, doorbells }: Tables<"writes" | "doorbells">,
+  { hash }: SentBody,
+  { id }: Posted,
+): void {
   writes.place(hash, id);
   // Its delivery may have come before its reply did.
   doorbells.remove(
@@ -55,11 +58,13 @@ export function rewrite(
   sending: Sending,
   comment: { id: number; nodeId: string },
   text: string,
-  about: Pick<Write, "subject" | "purpose">,
+  about: Pick<SentBody, "subject" | "purpose">,
 ): Promise<boolean> {
   const body = withNonce(text);
   sending.store.writes.add(body, { ...about, commentId: comment.id });
-  dropStamp(sending.store, comment.nodeId);
+  // The comment is about to change, and the next read should not need two calls to find that out.
+  const { [comment.nodeId]: stamp, ...stamps } = sending.store.item.get().stamps ?? {};
+  if (stamp) sending.store.item.update({ stamps });
   return overwriting(sending, () => rewriteComment(sending.github, comment.nodeId, body));
 }
 

@@ -1,14 +1,13 @@
+import { LAG_LIMIT, lagsBehind } from "../../github/delivery.ts";
 import { findItem } from "../../github/find.ts";
 import { UpstreamError } from "../../upstream.ts";
-import type { Effect } from "../effects/effect.ts";
-import { autoOpen } from "../read/endings.ts";
-import { lagsBehind } from "../read/plan.ts";
-import { LAG_LIMIT } from "../schedule.ts";
+import type { Sender } from "../effects/sender.ts";
 import { track } from "../state/track.ts";
 import type { JobOf } from "../store/outbox.ts";
+import { followPullRequest } from "./follow.ts";
 
 /** Starts to track a pull request that no caller has asked about, because a policy puts a gate on it. */
-export const discover: Effect<JobOf<"discover">> = {
+export const discover: Sender<JobOf<"discover">> = {
   async send(sending, { repositoryId, number, doorbell }) {
     const { store, github, entry } = sending;
     const found = await findItem(github, number);
@@ -19,7 +18,7 @@ export const discover: Effect<JobOf<"discover">> = {
     }
     store.transaction(() => {
       track(store, found);
-      autoOpen(sending, found, []);
+      followPullRequest(sending, [], found, []);
       if (lagsBehind(found, doorbell)) store.doorbells.add(doorbell);
     });
   },

@@ -2,26 +2,26 @@
 import { coversRepository } from "../../config/config.ts";
 import { commentOf, type Round } from "../../gates/round.ts";
 import { type CommitState, type CommitStatus, sharedStatus, statusOf } from "../../gates/status.ts";
+import { LAG_LIMIT } from "../../github/delivery.ts";
 import { findQueueEntry } from "../../github/find.ts";
 import { postStatus } from "../../github/writes.ts";
 import { commitDirectory } from "../../objects.ts";
 import { DAY } from "../../time.ts";
 import { UpstreamError } from "../../upstream.ts";
-import type { Effect } from "../effects/effect.ts";
 import { overwriting } from "../effects/posting.ts";
-import { LAG_LIMIT } from "../schedule.ts";
+import type { Sender } from "../effects/sender.ts";
 import type { Context } from "../state/context.ts";
 import { commitOf } from "../state/statuses.ts";
 import { queueStatusEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 
-export const status: Effect<JobOf<"status">> = {
+export const status: Sender<JobOf<"status">> = {
   async send(sending, job) {
     const { store, github, entry } = sending;
     const { repositoryId, number, url } = store.item.get();
-    const round = roundFor(sending, job);
+    const round = roundAbout(sending, job);
     const own = ownStatus(sending, round, job);
-    const report = () => reportToTwins(sending, job, commitOf(round, store.item.get()) === job.sha ? own.state : null);
+    const report = () => reportStatus(sending, job, commitOf(round, store.item.get()) === job.sha ? own.state : null);
 
     const all = await report();
     const twins = all.filter((each) => each.number !== number);
@@ -44,7 +44,7 @@ export const status: Effect<JobOf<"status">> = {
 };
 
 /** A force-push can bring a commit back, and then the current round speaks for it. */
-function roundFor({ store }: Context, job: JobOf<"status">): Round {
+function roundAbout({ store }: Context, job: JobOf<"status">): Round {
   const current = store.rounds.current(job.name);
   return current?.question.followHead && current.question.digest === job.sha ? current : store.rounds.get(job);
 }
@@ -61,14 +61,14 @@ function ownStatus({ store, config }: Context, round: Round, { sha, queueCommit 
 }
 
 /** Says what this pull request makes of the commit, or with null that it has left it. Returns what all of them say. */
-function reportToTwins({ store, env }: Context, { name, sha }: JobOf<"status">, state: CommitState | null) {
+function reportStatus({ store, env }: Context, { name, sha }: JobOf<"status">, state: CommitState | null) {
   const { repositoryId, number, queue } = store.item.get();
   const says = state && { state, queueCommit: queue?.head === sha ? queue.commit : null };
   return commitDirectory(env, repositoryId, sha)((directory) => directory.reportStatus(name, number, says));
 }
 
 /** A `merge_group` delivery is no evidence, so the queue's commit gets a status only once GitHub shows the entry. */
-export const queue: Effect<JobOf<"queue">> = {
+export const queue: Sender<JobOf<"queue">> = {
   // By then the queue has given up on the entry.
   lifetime: DAY,
   async send({ store, github, entry }, job) {

@@ -2,15 +2,14 @@
 import { hashOf } from "../../gates/history.ts";
 import { Holds, type Unseen } from "../../gates/holds.ts";
 import { commentOf, isOpen, type Round, reopensOnPush } from "../../gates/round.ts";
-import type { Doorbell } from "../../github/delivery.ts";
-import type { ItemState } from "../../github/fields.ts";
+import { type Doorbell, lagsBehind } from "../../github/delivery.ts";
 import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../../github/thread.ts";
 import { iso, SECOND } from "../../time.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
 import type { Item } from "../store/item.ts";
 import type { Remark } from "../store/remarks.ts";
 import type { Tables } from "../store/store.ts";
-import { glancesFor } from "./stamps.ts";
+import { stampsToCheck } from "./stamps.ts";
 
 /** A small first page keeps the query's cost at one point. */
 const PAGE = { usual: 25, full: 100 };
@@ -73,10 +72,10 @@ export function isWorthReading(
 export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks">): Plan {
   const [item, live, pending] = [store.item.get(), store.rounds.live(), store.doorbells.all()];
   const rounds = new Map<number, Round>();
-  const glances = glancesFor(item, live, pending);
+  const stamped = stampsToCheck(item, live, pending);
   for (const round of live.filter(isOpen)) {
     const { comment } = round;
-    if (comment.state !== "unsent" && !(comment.nodeId in glances)) rounds.set(comment.id, round);
+    if (comment.state !== "unsent" && !(comment.nodeId in stamped)) rounds.set(comment.id, round);
   }
   const isWaiting = Object.keys(item.waiting).length > 0;
   const room = rounds.size + MAX_ENDED;
@@ -101,7 +100,7 @@ export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes
     first: item.hasMore || pending.length > PAGE.usual || isWaiting ? PAGE.full : PAGE.usual,
     after: item.cursor,
     gates: [...rounds.values()].flatMap((round) => commentOf(round)?.nodeId ?? []),
-    glances,
+    stamped,
     older: [...new Set([...older.values(), ...remarks.map(({ nodeId }) => nodeId)])],
     reviewsSince: iso(item.reviews.since),
     reviewsAfter: item.reviews.cursor,
@@ -116,10 +115,11 @@ export function holdsFor({ item, doorbells, startedAt }: Plan, thread: Thread, r
   const fresh = unseenIn(thread, doorbells).filter(({ rungAt }) => startedAt - rungAt < HOLD_FOR_LAG);
   const changes = fresh.map((doorbell) => ({
     at: doorbell.at,
-    commentId: "commentId" in doorbell ? doorbell.commentId : 0,
+    commentId: "commentId" in doorbell ? doorbell.commentId : null,
   }));
-  const commentsFrom = (thread.hasMore && thread.page.at(-1)?.node.createdAt) || Infinity;
-  return new Holds(item.waiting, { changes, records, commentsFrom, hasMoreReviews: thread.moreReviews !== null });
+  const last = thread.hasMore && thread.page.at(-1)?.node;
+  const lastComment = last ? ({ type: "comment", at: last.createdAt, id: last.id } as const) : null;
+  return new Holds(item.waiting, { changes, records, lastComment, hasMoreReviews: thread.moreReviews !== null });
 }
 
 /** The doorbells whose change the read does not show: it lags, or they are on a later page. */
@@ -134,18 +134,6 @@ export function unseenIn(thread: Thread, doorbells: PendingDoorbell[]): PendingD
     return !review || (doorbell.kind === "dismissed" && review.state !== "DISMISSED");
   };
   return doorbells.filter(isUnseen);
-}
-
-/** Whether a view of the item is older than a change to the item itself. */
-export function lagsBehind(item: ItemState, doorbell: Doorbell): boolean {
-  if (item.updatedAt > doorbell.at) return false;
-  if (doorbell.kind === "closed") return (item.closedAt ?? 0) < doorbell.at;
-  if (!("head" in doorbell)) return false;
-  const { kind, head, base = item.base, draft = item.draft, at } = doorbell;
-  if (kind !== "pushed" && item.updatedAt < at) return true;
-  return (
-    item.head !== head || item.base !== base || item.draft !== draft || (kind === "reopened" && item.closedAt !== null)
-  );
 }
 
 function shows(comment: Reply | GateComment | undefined, hash: string, at: number): boolean {

@@ -1,15 +1,16 @@
 // What a read leaves for the next one: the cursors, the doorbells still to look for, and its failures.
 import type { Holds } from "../../gates/holds.ts";
+import { LAG_LIMIT } from "../../github/delivery.ts";
 import type { Thread } from "../../github/thread.ts";
 import { DAY, MINUTE, SECOND } from "../../time.ts";
 import type { UpstreamError } from "../../upstream.ts";
-import { LAG_LIMIT, paceAfter } from "../schedule.ts";
 import { noteFailure } from "../state/failures.ts";
 import type { Lookups } from "../state/lookups.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
 import type { Item } from "../store/item.ts";
 import type { Tables } from "../store/store.ts";
 import { ItemMissing } from "./endings.ts";
+import { paceAfter } from "./pace.ts";
 import { type Plan, unseenIn } from "./plan.ts";
 import { replyKey } from "./sources/replies.ts";
 import { reviewKey } from "./sources/reviews.ts";

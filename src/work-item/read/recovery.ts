@@ -1,17 +1,16 @@
 // What a read of the thread tells about our own comments: a post that arrived unseen, one that did not, one that is gone.
-import { wordingOf } from "../../gates/history.ts";
-import { hasChecklist } from "../../gates/kinds/index.ts";
+import { boxesIn, wordingOf } from "../../gates/history.ts";
+import { hasChecklist, kindOf } from "../../gates/kinds/index.ts";
 import { isOpen, type RoundId } from "../../gates/round.ts";
 import { nonceIn } from "../../github/comments.ts";
 import type { Doorbell } from "../../github/delivery.ts";
 import type { Reply, Thread } from "../../github/thread.ts";
-import { attachComment, replaceComment } from "../effects/comment.ts";
+import { attachComment, overdueAt, replaceComment } from "../effects/comment.ts";
 import { confirm } from "../effects/posting.ts";
-import { overdueAt } from "../schedule.ts";
 import { attachRecord } from "../slack/records.ts";
 import { commentEntry } from "../store/entries.ts";
 import type { Tables } from "../store/store.ts";
-import type { Write } from "../store/writes.ts";
+import type { SentBody } from "../store/writes.ts";
 
 /** Finds our posts whose replies were lost. True if it found one, whose history the next read must then fetch. */
 export function findLostPosts(
@@ -40,7 +39,7 @@ export function findLostPosts(
 }
 
 /** By its nonce, since any writer can reword a comment and delete its first revision. */
-function writeOf(body: string, writes: Set<Write>): Write | undefined {
+function writeOf(body: string, writes: Set<SentBody>): SentBody | undefined {
   return [...writes].find(({ nonce, wording }) => (nonce ? nonce === nonceIn(body) : wording === wordingOf(body)));
 }
 
@@ -59,7 +58,7 @@ export function retryUnconfirmedPosts(
 }
 
 /** A comment that reads do not show may only be lagging, and posting it again too early would double it. */
-export function noticeDeletedComments(
+export function noticeDamagedComments(
   store: Tables<"rounds" | "outbox">,
   thread: Thread,
   read: RoundId[],
@@ -68,7 +67,11 @@ export function noticeDeletedComments(
   for (const before of read.map((id) => store.rounds.get(id))) {
     if (!isOpen(before) || before.comment.state === "unsent") continue;
     const { id, nodeId, url, state } = before.comment;
-    if (thread.gates.some((gate) => gate.id === id)) {
+    const shown = thread.gates.find((gate) => gate.id === id);
+    if (shown) {
+      // Somebody edited the box away, and nobody could tick it.
+      if (kindOf(before.question).ticks.are === "answers" && !boxesIn(shown.body).length)
+        store.outbox.enqueue(commentEntry(before));
       if (state === "missing") store.rounds.put({ ...before, comment: { state: "posted", id, nodeId, url } });
       continue;
     }

@@ -1,18 +1,17 @@
 // A history holds the whole body for each edit, which can come to megabytes. So once a long one has been judged, reads
-// only glance at the comment, to see that it is still as it was then.
+// only fetch the comment's stamp, to see that it is still as it was then.
 import { hasChecklist } from "../../gates/kinds/index.ts";
 import { commentOf, isOpen, type Round } from "../../gates/round.ts";
 import type { Thread } from "../../github/thread.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
 import type { Item, Stamps } from "../store/item.ts";
-import type { Tables } from "../store/store.ts";
 import type { Plan } from "./plan.ts";
 
 /** A shorter history is always read whole, so that a tick on it whose delivery was lost costs no second call. */
 const LONG_HISTORY = 10;
 
 /** The comments of open rounds that there is no reason to think have changed. */
-export function glancesFor({ stamps = {} }: Item, live: Round[], doorbells: PendingDoorbell[]): Stamps {
+export function stampsToCheck({ stamps = {} }: Item, live: Round[], doorbells: PendingDoorbell[]): Stamps {
   const named = new Set(doorbells.map((doorbell) => "commentId" in doorbell && doorbell.commentId));
   return Object.fromEntries(
     live.filter(isOpen).flatMap(({ comment }) => {
@@ -24,8 +23,8 @@ export function glancesFor({ stamps = {} }: Item, live: Round[], doorbells: Pend
 }
 
 /** `unjudged` has the comments on which a tick must wait. A checklist gets no stamp, since a signature needs its history. */
-export function stampsAfter({ query, rounds }: Plan, { gates }: Thread, unjudged: Set<number>): Stamps {
-  const stamps = { ...query.glances };
+export function stampsAfter({ query, rounds }: Plan, { gates }: Thread, unjudged: Set<number | null>): Stamps {
+  const stamps = { ...query.stamped };
   for (const round of rounds) {
     const posted = commentOf(round);
     const comment = gates.find(({ id }) => id === posted?.id);
@@ -33,10 +32,4 @@ export function stampsAfter({ query, rounds }: Plan, { gates }: Thread, unjudged
     if (comment.revisions.length >= LONG_HISTORY) stamps[posted.nodeId] = comment.stamp;
   }
   return stamps;
-}
-
-/** For a comment that is about to change, so that the next read does not need two calls to find that out. */
-export function dropStamp({ item }: Tables<"item">, nodeId: string): void {
-  const { [nodeId]: dropped, ...stamps } = item.get().stamps ?? {};
-  if (dropped) item.update({ stamps });
 }

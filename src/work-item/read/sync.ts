@@ -1,24 +1,29 @@
-// One sync of a work item with GitHub: fetch, collect, order, authorize, decide, commit.
+// One sync of a work item with GitHub: read, follow the item, judge each act in order, and note how far that got.
 import { coversRepository } from "../../config/config.ts";
-import { inOrder } from "../../gates/holds.ts";
+import type { Facts } from "../../gates/hearing.ts";
+import { inOrder, judge } from "../../gates/judge.ts";
+import { commentOf } from "../../gates/round.ts";
+import { withdrawChangedAnswers } from "../../gates/withdrawals.ts";
 import type { GitHub } from "../../github/client.ts";
+import { LAG_LIMIT } from "../../github/delivery.ts";
 import { commentsOf, readThread, type Thread } from "../../github/thread.ts";
 import type { Budget, UpstreamError } from "../../upstream.ts";
-import { authorize, judge } from "../judge.ts";
-import { LAG_LIMIT } from "../schedule.ts";
+import { followPullRequest } from "../pull-request/follow.ts";
+import { change, commit, situationOf } from "../state/commit.ts";
 import { type Context, githubOf } from "../state/context.ts";
 import { asUpstream, noteMove } from "../state/failures.ts";
 import { Lookups } from "../state/lookups.ts";
 import { listUnder } from "../state/track.ts";
-import { expireRounds, followItem, noticeGone, sendReminders, stopReading } from "./endings.ts";
-import { findEvidenceIds, withdrawChangedAnswers } from "./evidence.ts";
+import { commentKey } from "../store/entries.ts";
+import { expireRounds, noticeGone, sendReminders, stopReading } from "./endings.ts";
+import { findEvidenceIds } from "./legacy-evidence.ts";
 import { holdsFor, type Plan, planRead } from "./plan.ts";
 import { noteFailedRead, noteProgress, noteRead } from "./progress.ts";
-import { findLostPosts, noticeDeletedComments, retryUnconfirmedPosts } from "./recovery.ts";
+import { findLostPosts, noticeDamagedComments, retryUnconfirmedPosts } from "./recovery.ts";
 import { replies } from "./sources/replies.ts";
 import { reviews } from "./sources/reviews.ts";
 import { refuseMissingRecords, slackRecords, unrecordedAnswers } from "./sources/slack.ts";
-import type { Activity, Read, Source } from "./sources/source.ts";
+import type { FoundAct, Source, SyncContext } from "./sources/source.ts";
 import { ticks } from "./sources/ticks.ts";
 
 const SOURCES: Source[] = [ticks, slackRecords, reviews, replies];
@@ -81,39 +86,66 @@ function catchUp(context: Context, plan: Plan, thread: Thread, github: GitHub): 
     retryUnconfirmedPosts(store, plan.startedAt - LAG_LIMIT);
     return false;
   }
-  followItem(context, plan, thread);
-  withdrawChangedAnswers(context, plan, thread);
+  followPullRequest(context, plan.live, thread, plan.doorbells);
+  // Every read looks at the evidence again, so a lost delivery cannot leave an edited approval counting.
+  change(context, (draft) => {
+    for (const round of plan.live) if (round.answers.length) withdrawChangedAnswers(draft, round, thread.evidence);
+  });
   return !foundLostPost;
 }
 
 /** Returns whether an answer counted. */
-async function judgeThread(read: Read, plan: Plan): Promise<boolean> {
-  const { store, thread, lookups } = read;
-  const activities: Activity[] = [];
-  for (const source of SOURCES) activities.push(...(await source(read)));
+async function judgeThread(sync: SyncContext, plan: Plan): Promise<boolean> {
+  const { store, thread, lookups } = sync;
+  const acts: FoundAct[] = [];
+  for (const source of SOURCES) acts.push(...(await source(sync)));
 
-  const holds = holdsFor(plan, thread, () => unrecordedAnswers(read, activities));
+  const facts = factsOf(sync);
+  const holds = holdsFor(plan, thread, () => unrecordedAnswers(sync, acts));
   let counted = false;
-  for (const activity of inOrder(activities)) {
-    const authorized = await authorize(read, activity);
-    const failed = activity.lookupFailed || authorized.some(({ eligibility }) => eligibility === "lookup-failed");
-    const lookup = !failed ? "done" : lookups.unfinished ? "unfinished" : "failed";
-    if (holds.postpones(activity, activity.gates, lookup, Date.now())) continue;
-    if (store.transaction(() => judge(read, activity, authorized))) counted = true;
+  for (const { act, markJudged, ...found } of inOrder(acts)) {
+    // No await comes between the last judgement and its commit, so a caller's request cannot come between them either.
+    let judgement = judge(situationOf(sync), act, facts);
+    while (judgement.missing) {
+      await lookups.make(judgement.missing);
+      judgement = judge(situationOf(sync), act, facts);
+    }
+    const lookup = !judgement.lookupFailed ? "done" : lookups.unfinished ? "unfinished" : "failed";
+    if (holds.postpones({ ...found, position: act.position }, judgement.gates, lookup, Date.now())) continue;
+    store.transaction(() => {
+      commit(sync, judgement.changes);
+      markJudged(judgement);
+    });
+    if (judgement.read?.counted) counted = true;
   }
 
   store.transaction(() => {
-    noticeDeletedComments(store, thread, plan.rounds, plan.doorbells);
+    noticeDamagedComments(store, thread, plan.rounds, plan.doorbells);
     noteProgress(store, plan, thread, holds, lookups);
-    if (!thread.hasMore && !thread.moreReviews) finishWholeThread(read, plan.startedAt, holds.gates);
+    if (!thread.hasMore && !thread.moreReviews) finishWholeThread(sync, plan.startedAt, holds.gates);
   });
   return counted;
+}
+
+function factsOf({ store, thread, lookups }: SyncContext): Facts {
+  return {
+    membership: (person, group) => lookups.membership(person, group),
+    reviewCommit: (reviewId) => lookups.reviewCommit(reviewId),
+    checklist(round) {
+      const comment = thread.gates.find(({ id }) => id === commentOf(round)?.id);
+      if (!comment) return undefined;
+      const position = { type: "comment", at: comment.createdAt, id: comment.id } as const;
+      return { ...comment, position, written: store.writes.wordings(commentKey(round)) };
+    },
+    isCommentBehind: (round) => store.outbox.find(commentKey(round)) !== undefined,
+    newestCommentId: thread.page.at(-1)?.node.id ?? store.item.get().cursorId,
+  };
 }
 
 /** What follows from something not being on the thread, and so only after all of it has been read. */
 function finishWholeThread(context: Context, readAt: number, heldGates: Set<string>): void {
   retryUnconfirmedPosts(context.store, readAt);
-  refuseMissingRecords(context.store);
+  refuseMissingRecords(context);
   expireRounds(context, readAt, heldGates);
   sendReminders(context, readAt, heldGates);
 }

@@ -14,14 +14,14 @@ import {
   reminderMessage,
 } from "../../slack/messages.ts";
 import type { UpstreamError } from "../../upstream.ts";
-import type { Effect } from "../effects/effect.ts";
+import type { Sender } from "../effects/sender.ts";
 import type { Context } from "../state/context.ts";
 import { audienceOf } from "../state/views.ts";
 import { announcementEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 
 /** Posts a round's announcement, or brings it up to date. The first one in a channel starts the item's thread there. */
-export const announcement: Effect<JobOf<"announcement">> = {
+export const announcement: Sender<JobOf<"announcement">> = {
   async send(sending, job) {
     const { store, config, env, entry } = sending;
     const slack = new Slack(config, sending.budget);
@@ -59,7 +59,7 @@ export const announcement: Effect<JobOf<"announcement">> = {
   },
 };
 
-export const notice: Effect<JobOf<"notice">> = {
+export const notice: Sender<JobOf<"notice">> = {
   async send({ store, config, budget }, { channel, threadTs, text, onlyTo }) {
     const thread = threadTs ?? store.item.get().threads[channel];
     const slack = new Slack(config, budget);
@@ -70,7 +70,7 @@ export const notice: Effect<JobOf<"notice">> = {
 };
 
 /** A word in the item's thread about a round: that it has opened, or that it is still waiting. */
-export const roundNotice: Effect<JobOf<"round-notice">> = {
+export const roundNotice: Sender<JobOf<"round-notice">> = {
   async send(sending, { channel, about, ...id }) {
     const { store, config, budget } = sending;
     const round = store.rounds.get(id);

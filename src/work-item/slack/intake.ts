@@ -1,16 +1,18 @@
 // Where a Slack message goes. It answers no gate here: that is for a sync, once its record is on the ledger.
 import { type Config, coversRepository } from "../../config/config.ts";
+import type { Vantage } from "../../gates/draft.ts";
 import { type Account, isAccount } from "../../gates/eligibility.ts";
 import { roundsOf } from "../../gates/kinds/kind.ts";
-import { type Reading, readReply, type Surroundings } from "../../gates/reply.ts";
+import { meaningInSlack } from "../../gates/meaning.ts";
+import { refuse } from "../../gates/refusals.ts";
+import type { ReplyMeaning } from "../../gates/reply.ts";
 import { decisionOf, isOpen, reopensOnPush } from "../../gates/round.ts";
 import { log } from "../../log.ts";
 import { classify, type GateRead, type Grant } from "../../slack/classification.ts";
-import { type SlackMessage, timeOf } from "../../slack/inbound.ts";
+import { type SlackMessage, timeOf, wordsOf } from "../../slack/inbound.ts";
 import { startsWithPhrase } from "../../text/phrases.ts";
 import { iso } from "../../time.ts";
-import { slackLines, surroundingsAt, writtenInSlack } from "../reading.ts";
-import { refuse, turnDownPress } from "../refusals.ts";
+import { change, situationOf, turnDownPress } from "../state/commit.ts";
 import type { Context } from "../state/context.ts";
 import { noticeEntry, recordEntry } from "../store/entries.ts";
 import { recordKey, type SlackRecord } from "../store/records.ts";
@@ -47,13 +49,11 @@ export function turnAway(context: Context, message: SlackMessage): void {
 export function route(context: Context, message: SlackMessage, account: Account): void {
   const { store, config } = context;
   const { press } = message;
-  const { gate, surroundings } = readGate(context, timeOf(message.ts));
-  const lines = press ? [] : slackLines(message);
-  const reading = readReply(lines, writtenInSlack(message), surroundings);
+  const { gate, meaning } = readGate(context, message);
   const grants = grantsOf(config, message.channel);
   const { kind, granted } = press
     ? { kind: "gate.feedback" as const, granted: grants.includes("gate.feedback") }
-    : classify(reading.hasKeyword, config.gates.enabled && hasSecondThoughts(reading) ? "open" : gate, grants);
+    : classify(meaning.hasKeyword, config.gates.enabled && hasSecondThoughts(meaning) ? "open" : gate, grants);
   store.events.add({ type: "channel.reply_received", ...senderOf(message), actor: account.github, kind, gate });
   if (!granted) {
     drop(context, message, "not-granted");
@@ -64,12 +64,12 @@ export function route(context: Context, message: SlackMessage, account: Account)
   const origin = { actor: account.github, via: "slack", slack: message } as const;
   const pressed = press && store.rounds.find(press);
   if (press && !(pressed && isOpen(pressed))) {
-    refuse(store, pressed ? [pressed] : [], origin, "stale-round");
+    change(context, (draft) => refuse(draft, pressed ? [pressed] : [], origin, "stale-round"));
     return;
   }
-  const isAnswer = gate === "open" && (press !== null || reading.attempts.some((attempt) => "round" in attempt));
+  const isAnswer = gate === "open" && (press !== null || meaning.attempts.some((attempt) => "round" in attempt));
   keep(context, { ...message, key: recordKey(message), account, kind, isAnswer, commentId: null });
-  if (kind === "work-item.reply") deliverPlainReply(context, message, account.github, reading, gate);
+  if (kind === "work-item.reply") deliverPlainReply(context, message, account.github, meaning, gate);
 }
 
 /** A sync never sees a plain reply, so it reaches the inbox from here, and its writer hears from here if it was meant as an answer. */
@@ -77,7 +77,7 @@ function deliverPlainReply(
   context: Context,
   message: SlackMessage,
   actor: string,
-  reading: Reading,
+  meaning: ReplyMeaning,
   gate: GateRead,
 ): void {
   const { store, config } = context;
@@ -91,9 +91,10 @@ function deliverPlainReply(
     text,
     comment: null,
   });
-  const meantFor = [...reading.attempts.flatMap(roundsOf), ...reading.withdrawals];
+  const meantFor = [...meaning.attempts.flatMap(roundsOf), ...meaning.withdrawals];
   if (grantsOf(config, channel).includes("gate.feedback")) {
-    if (meantFor.length) refuse(store, meantFor, { actor, via: "slack", slack: message }, "stale-round");
+    if (meantFor.length)
+      change(context, (draft) => refuse(draft, meantFor, { actor, via: "slack", slack: message }, "stale-round"));
   } else if (meantFor.length || (gate === "unknown" && startsWithPhrase(text))) {
     tellOfMissingGrant(context, message, `A message by ${actor} did not count as an answer`, "gate.feedback");
   }
@@ -113,24 +114,27 @@ function keep({ store }: Context, record: SlackRecord): void {
 }
 
 /** A decided gate that guards a commit can still be answered. */
-function hasSecondThoughts({ attempts }: Reading): boolean {
+function hasSecondThoughts({ attempts }: ReplyMeaning): boolean {
   return attempts.some((attempt) => "round" in attempt && reopensOnPush(attempt.round) && decisionOf(attempt.round));
 }
 
 /** From the rounds that a sync reads, changing nothing. Not knowing is never taken for "none". */
-function readGate(context: Context, at: number): { gate: GateRead; surroundings: Surroundings } {
+function readGate(context: Context, message: SlackMessage): { gate: GateRead; meaning: ReplyMeaning } {
   const { store, config } = context;
+  const words = wordsOf(message);
   try {
-    const surroundings = surroundingsAt(context, at);
-    const { rounds } = surroundings;
+    const rounds = store.rounds.around(words.position.at);
     const isKnown = rounds.length > 0 || !config.gates.enabled;
-    return { gate: rounds.some(isOpen) ? "open" : isKnown ? "none" : "unknown", surroundings };
+    const gate = rounds.some(isOpen) ? "open" : isKnown ? "none" : "unknown";
+    return { gate, meaning: meaningInSlack(situationOf(context), words) };
   } catch (error) {
     log("gate.unreadable", { workItem: store.workItem, error: error instanceof Error ? error.name : "unknown" });
-    const surroundings = { rounds: [], currentRound: () => undefined, keywords: config.keywords, appLogin: null };
-    return { gate: config.gates.enabled ? "unknown" : "none", surroundings };
+    const meaning = meaningInSlack({ gates: NO_GATES, settings: config, item: { appLogin: null } }, words);
+    return { gate: config.gates.enabled ? "unknown" : "none", meaning };
   }
 }
+
+const NO_GATES: Vantage["gates"] = { find: () => undefined, current: () => undefined, around: () => [] };
 
 function drop({ store }: Context, message: SlackMessage, reason: "unauthorized-actor" | "not-granted"): void {
   store.events.add({ type: "channel.dropped", ...senderOf(message), reason });

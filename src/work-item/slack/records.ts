@@ -1,28 +1,29 @@
 // A Slack message's record on the ledger. Once it is there, a sync judges it like a typed reply.
 import { LOOKUP_RETRY_WINDOW } from "../../gates/holds.ts";
+import { pressedWords } from "../../gates/meaning.ts";
+import { refuse } from "../../gates/refusals.ts";
 import { recordComment } from "../../github/comments.ts";
 import type { Posted } from "../../github/writes.ts";
 import { asMarkdown } from "../../slack/text.ts";
-import type { Effect, Sending } from "../effects/effect.ts";
 import { post } from "../effects/posting.ts";
-import { pressedWords } from "../reading.ts";
-import { refuse } from "../refusals.ts";
+import type { Sender, Sending } from "../effects/sender.ts";
+import { change, situationOf } from "../state/commit.ts";
 import { Lookups } from "../state/lookups.ts";
 import { noticeEntry, recordEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { SlackRecord } from "../store/records.ts";
 import type { Tables } from "../store/store.ts";
-import type { Write } from "../store/writes.ts";
+import type { SentBody } from "../store/writes.ts";
 import { route, turnAway } from "./intake.ts";
 
-export const record: Effect<JobOf<"record">> = {
+export const record: Sender<JobOf<"record">> = {
   async send(sending, job) {
     const { store, config } = sending;
     const message = store.records.find(job.record);
     if (!message) return;
     const { kind, press, text, account } = message;
     if (kind === "unverified") return verifyMember(sending, message);
-    const words = [press && pressedWords(sending, press), asMarkdown(text)].filter(Boolean).join("\n\n");
+    const words = [press && pressedWords(situationOf(sending), message), asMarkdown(text)].filter(Boolean).join("\n\n");
     const body = recordComment({ ...message, kind, login: account.github }, words, config.keywords);
     await post(sending, body, job, (posted, write) => attachRecord(store, job.record, posted, write));
   },
@@ -64,7 +65,10 @@ async function verifyMember(sending: Sending, { key, account }: SlackRecord): Pr
     store.records.close(key);
     if (authorization === "eligible") route(sending, message, account);
     else if (authorization !== "lookup-failed") turnAway(sending, message);
-    else refuse(store, [], { actor: account.github, via: "slack", slack: message }, authorization);
+    else
+      change(sending, (draft) =>
+        refuse(draft, [], { actor: account.github, via: "slack", slack: message }, authorization),
+      );
   });
 }
 
@@ -73,7 +77,7 @@ export function attachRecord(
   { records, doorbells }: Tables<"records" | "doorbells">,
   key: string,
   posted: Posted,
-  { hash }: Write,
+  { hash }: SentBody,
 ): void {
   const message = records.find(key);
   if (message?.kind === "work-item.reply") records.close(key);

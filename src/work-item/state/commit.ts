@@ -1,132 +1,91 @@
-// Opening and ending rounds: the rules in gates/ say what changes, and `commit` stores it. Call these in a transaction.
-import type { Requester } from "../../api/gate.ts";
-import type { GateRequest } from "../../api/gate-request.ts";
+// The rules in gates/ say what changes. This gives them what is stored, and stores what they say.
 import { coversRepository } from "../../config/config.ts";
-import { describeEnd } from "../../gates/explanations.ts";
-import { type Effect, end, type NextRound, open, reusesRound, type Transition } from "../../gates/lifecycle.ts";
-import { questionNow, questionOf } from "../../gates/policy.ts";
-import { decisionOf, type End, endingOf, type ItemView, isOpen, type Round, type RoundId } from "../../gates/round.ts";
-import { Problem } from "../../problem.ts";
+import type { SlackOrigin } from "../../gates/act.ts";
+import { type Change, Draft, type Effect, type Situation, type SlackAddress } from "../../gates/draft.ts";
+import { describeEnd, describeNote, type Note } from "../../gates/explanations.ts";
+import { commentOf, endingOf, type Round } from "../../gates/round.ts";
+import { log } from "../../log.ts";
 import * as entries from "../store/entries.ts";
 import type { NewEntry } from "../store/outbox.ts";
+import type { Tables } from "../store/store.ts";
 import type { Context } from "./context.ts";
-import { noteFollowing, tellTwins } from "./statuses.ts";
+import { noteSuccession, twinsEntry } from "./statuses.ts";
 
-const MAX_OPEN_GATES = 20;
+/** GitHub notifies no more people than this for one comment. */
+const NOTES_IN_A_COMMENT = 50;
 
-export interface Asking {
-  name: string;
-  request: GateRequest;
-  requestedBy: Requester;
-}
-
-/** The round that answers a request: the current one if it asks the same, or else a new one. */
-export function ask(
-  context: Context,
-  next: NextRound,
-  expected: number | undefined,
-): { round: Round; created: boolean } {
-  const { rounds } = context.store;
-  const current = rounds.current(next.name);
-  if (reusesRound(current, next, expected, Date.now()) && current) return { round: current, created: false };
-  if (!(current && isOpen(current)) && rounds.open().length >= MAX_OPEN_GATES) {
-    throw new Problem("too-many-gates", `An item can have ${MAX_OPEN_GATES} open gates. Cancel one first.`);
-  }
-  return { round: openRound(context, next), created: true };
-}
-
-/** What a caller's request would open. Throws if it may not. */
-export function requestedRound(
-  { config }: Context,
-  { name, request: { round: _, ...request }, requestedBy }: Asking,
-  item: ItemView & { repository: string; author: { login: string } | null },
-): NextRound {
-  const question = questionOf({ name, request, requestedBy, item }, config);
-  return { name, question, request, requestedBy, item, cause: "request" };
-}
-
-type Asked = Pick<Round, "name" | "request" | "requestedBy">;
-
-/** What a gate that follows the head asks next, under today's settings. */
-export function followingRound(
-  { store, config }: Context,
-  { name, request, requestedBy }: Asked,
-  item: ItemView,
-  cause: NextRound["cause"],
-): NextRound & { answerable: boolean } {
-  const { repository, author } = store.item.get();
-  const { question, answerable } = questionNow(
-    { name, request, requestedBy, item: { repository, author, head: item.head } },
-    store.rounds.current(name)?.question,
-    config,
-  );
+export function situationOf({ store, config }: Context): Situation {
+  const { repository, author, appLogin } = store.item.get();
   return {
-    name,
-    question,
-    request,
-    requestedBy,
-    item,
-    cause,
-    answerable: answerable && coversRepository(config, repository),
+    gates: store.rounds,
+    settings: config,
+    item: {
+      workItem: store.workItem,
+      repository,
+      author,
+      appLogin,
+      isConfigured: coversRepository(config, repository),
+    },
+    now: Date.now(),
+    last: { event: store.events.lastSeq(), message: store.messages.lastSeq(), decision: store.rounds.decisionCount() },
   };
 }
 
-/** A round that today's settings do not allow is opened and cancelled, so that its commit does not stay green. */
-export function askAgain(context: Context, asked: Asked, item: ItemView): void {
-  const { answerable, ...next } = followingRound(context, asked, item, "pull-request");
-  const round = openRound(context, next);
-  if (!answerable) endRound(context, round, { state: "cancelled", cause: "disabled" });
+/** Applies a rule to the item as it stands, and stores the outcome. */
+export function change<T>(context: Context, rule: (draft: Draft) => T): T {
+  const draft = new Draft(situationOf(context));
+  const result = rule(draft);
+  if (draft.changes.length) context.store.transaction(() => commit(context, draft.changes));
+  return result;
 }
 
-export function openRound(context: Context, next: NextRound): Round {
-  const { store, config } = context;
-  const previous = store.rounds.current(next.name);
-  if (previous) store.rounds.put({ ...endRound(context, previous, { state: "stale" }), current: false });
-  const transition = open(next, {
-    previous,
-    now: store.events.now(),
-    lastEndAt: store.rounds.lastEndAt(),
-    settleSeconds: config.settleSeconds,
-    inboxSeq: store.messages.lastSeq(),
-    keyword: config.keywords.execute ?? null,
-  });
-  const round = commit(context, transition);
-  if (previous) {
-    noteFollowing(store, previous, round);
-    leaveCommit(context, previous, round);
-  }
-  return round;
-}
-
-/** The commit that the last round was about loses its pass, and no longer holds back a pull request that shares it. */
-function leaveCommit({ store }: Context, previous: Round, round: Round): void {
-  const { followHead, digest } = previous.question;
-  if (!followHead || !digest || (round.question.followHead && round.question.digest === digest)) return;
-  const speaker = round.question.followHead ? previous : round;
-  if (speaker === previous && !decisionOf(previous)?.passed) tellTwins(store, previous, digest);
-  else for (const entry of entries.statuses(speaker, digest, store.item.get().queue)) store.outbox.enqueue(entry);
-}
-
-/** Does nothing to a round that has ended already. */
-export function endRound(context: Context, id: RoundId, how: End, by?: Requester): Round {
-  const round = context.store.rounds.get(id);
-  if (!isOpen(round)) return round;
-  const ended = commit(context, end(round, how, context.store.events.now(), by));
-  noteFollowing(context.store, round, ended);
-  return ended;
-}
-
-export function cancelAll(context: Context, cause: "disabled" | "gone"): void {
-  for (const round of context.store.rounds.open()) endRound(context, round, { state: "cancelled", cause });
-}
-
-/** Stores a round with its events and its outbox entries, so that all of them happen or none. */
-export function commit(context: Context, { round, events, effects }: Transition): Round {
+/** Call it in a transaction, so that rounds, events and outbox entries are all stored or none. */
+export function commit(context: Context, changes: Change[]): void {
   const { store } = context;
+  for (const each of changes) {
+    if ("round" in each) commitRound(context, each.round, each.effects);
+    else if ("message" in each) store.messages.add(each.message);
+    else if ("note" in each) tell(context, each.note, each.slack);
+    else {
+      const { type, ...fields } = each.event;
+      if (type === "answer.refused") log(type, { workItem: store.workItem, ...fields });
+      store.events.add(each.event);
+    }
+  }
+}
+
+function commitRound(context: Context, round: Round, effects: Effect[]): void {
+  const { store } = context;
+  const before = round.current && store.rounds.current(round.name);
   store.rounds.put(round);
-  for (const event of events) store.events.add(event);
   for (const entry of effects.flatMap((effect) => entriesFor(context, round, effect))) store.outbox.enqueue(entry);
-  return round;
+  if (before) noteSuccession(store, before, round);
+}
+
+function tell({ store }: Context, note: Note, slack: SlackAddress | null): void {
+  const { outbox } = store;
+  if (slack) {
+    const about = "withdrawn" in note ? `${note.gates.join(", ")}: ` : "";
+    outbox.enqueue(entries.noticeEntry(slack, about + describeNote(note, String)));
+    const mayNotAnswer = "reason" in note && (note.reason === "not-eligible" || note.reason === "unauthorized-actor");
+    if (mayNotAnswer && "press" in slack) turnDownPress(store, slack);
+    return;
+  }
+  // It joins the comment that is waiting to be posted, so that one serves all the refusals of a read.
+  const last = outbox.lastIn(entries.EXPLANATIONS_QUEUE);
+  const isUntried = last && !last.failure && last.unconfirmedUntil === null;
+  if (isUntried && last.job.type === "explanation" && last.job.notes.length < NOTES_IN_A_COMMENT) {
+    outbox.update(last.key, { job: { ...last.job, notes: [...last.job.notes, note] } });
+  } else outbox.enqueue(entries.explanationEntry(note));
+}
+
+/** Tells a Slack member, and nobody else, that their press counts for nothing. */
+export function turnDownPress({ item, rounds, outbox }: Tables<"item" | "rounds" | "outbox">, from: SlackOrigin): void {
+  if (!from.press) return;
+  const round = rounds.find(from.press);
+  const address = (round && commentOf(round)?.url) ?? item.get().url;
+  const text = `You may not answer ${from.press.name} from here, so your press did not count. The gate says who may: ${address}`;
+  outbox.enqueue(entries.noticeEntry(from, text, from.user));
 }
 
 /** None where the round or the settings have no such place. */
@@ -139,6 +98,8 @@ function entriesFor({ store, config }: Context, round: Round, effect: Effect): N
   switch (effect) {
     case "status":
       return followHead && digest ? entries.statuses(round, digest, store.item.get().queue) : [];
+    case "twins":
+      return digest ? [twinsEntry(store, round, digest)] : [];
     case "comment":
       return [entries.commentEntry(round)];
     case "announcement":

@@ -1,10 +1,11 @@
 import { canonical } from "../../gates/eligibility.ts";
-import { kindOf } from "../../gates/kinds/index.ts";
+import { passes } from "../../gates/kinds/index.ts";
+import { meaningInSlack } from "../../gates/meaning.ts";
 import { itemKey } from "../../objects.ts";
-import type { Press } from "../../slack/inbound.ts";
-import { readRecord } from "../reading.ts";
+import { type Press, wordsOf } from "../../slack/inbound.ts";
 import { noticeEntry } from "../store/entries.ts";
 import type { SlackRecord } from "../store/records.ts";
+import { situationOf } from "./commit.ts";
 import type { Context } from "./context.ts";
 
 /** Words are kept in the inbox, and in Slack records until they are judged. Returns how many texts were removed. */
@@ -35,8 +36,10 @@ function eraseRecord(context: Context, record: SlackRecord): void {
 
 function objectionIn(context: Context, record: SlackRecord): Press | null {
   const { repositoryId, number } = context.store.item.get();
-  for (const attempt of record.kind === "work-item.reply" ? [] : readRecord(context, record).attempts) {
-    if (!("round" in attempt) || kindOf(attempt.round.question).passing.includes(attempt.outcome)) continue;
+  for (const attempt of record.kind === "work-item.reply"
+    ? []
+    : meaningInSlack(situationOf(context), wordsOf(record)).attempts) {
+    if (!("round" in attempt) || passes(attempt)) continue;
     return {
       item: itemKey(repositoryId, number),
       name: attempt.round.name,

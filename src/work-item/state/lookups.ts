@@ -1,12 +1,5 @@
-import {
-  type Account,
-  type Eligibility,
-  eligibilityOf,
-  type Group,
-  type Narrowing,
-  type Person,
-} from "../../gates/eligibility.ts";
-import type { Round } from "../../gates/round.ts";
+import { type Account, type Eligibility, eligibilityOf, type Group, type Person } from "../../gates/eligibility.ts";
+import type { Facts, Lookup } from "../../gates/hearing.ts";
 import type { GitHub } from "../../github/client.ts";
 import { findReviewCommit } from "../../github/find.ts";
 import {
@@ -19,7 +12,7 @@ import {
 } from "../../github/people.ts";
 import { MINUTE } from "../../time.ts";
 import { type Budget, UpstreamError } from "../../upstream.ts";
-import type { Item, LookupProgress } from "../store/item.ts";
+import type { LookupProgress } from "../store/item.ts";
 import type { Context } from "./context.ts";
 import { asUpstream } from "./failures.ts";
 
@@ -29,16 +22,6 @@ const KEEP_PROGRESS = 10 * MINUTE;
 const MAX_FAILURES = 3;
 /** How many questions one sync asks about people who only made a remark. The rest wait, and answers go first. */
 const REMARK_QUESTIONS = 12;
-
-/** What a round takes away from the authorized users. */
-export function narrowingOf(
-  { question, requestedBy }: Pick<Round, "question" | "requestedBy">,
-  { author }: Item,
-): Narrowing & { excludedIds: number[] } {
-  const { approvers, exclude, excludeAuthor, excludeRequester } = question;
-  const ids = [excludeAuthor && author?.id, excludeRequester && requestedBy.actorId];
-  return { approvers, exclude, excludedIds: ids.filter((id) => typeof id === "number") };
-}
 
 /** What one sync asks GitHub about people. Whoever may be answering is looked up afresh. */
 export class Lookups {
@@ -51,6 +34,7 @@ export class Lookups {
   readonly #known: LookupProgress;
   readonly #failed = new Set<string>();
   readonly #users = new Map<string, Person | null | "failed">();
+  readonly #commits = new Map<number, ReturnType<Facts["reviewCommit"]>>();
   #rosters: Map<string, Set<number>> | undefined;
   #remarkQuestions = 0;
 
@@ -68,13 +52,31 @@ export class Lookups {
   }
 
   /** Whether a person is authorized at all. */
-  authorization(person: Person | null): Promise<Eligibility> {
-    return this.#resolve(person, {});
+  async authorization(person: Person | null): Promise<Eligibility> {
+    if (!person) return "unknown-actor";
+    const { authorizedUsers } = this.#context.config;
+    for (;;) {
+      const eligibility = eligibilityOf(person, authorizedUsers, {}, (group) => this.membership(person, group));
+      if (typeof eligibility === "string") return eligibility;
+      await this.#learn(person, eligibility.ask, "answer");
+    }
   }
 
-  /** Whether a person may answer this round. */
-  eligibility(person: Person | null, round: Pick<Round, "question" | "requestedBy">): Promise<Eligibility> {
-    return this.#resolve(person, narrowingOf(round, this.#context.store.item.get()));
+  /** Finds out what a judgement lacked. Afterwards it is known, or known to have failed. */
+  async make(lookup: Lookup): Promise<void> {
+    if ("group" in lookup) return this.#learn(lookup.person, lookup.group, "answer");
+    const { repositoryId, number } = this.#context.store.item.get();
+    const review = { repositoryId, number, id: lookup.reviewId };
+    this.#commits.set(review.id, await this.#ask(() => findReviewCommit(this.#github, review)));
+  }
+
+  membership(person: Person, group: Group): boolean | "failed" | undefined {
+    const question = questionAbout(person, group);
+    return this.#failed.has(question) ? "failed" : this.#known[question]?.yes;
+  }
+
+  reviewCommit(reviewId: number): ReturnType<Facts["reviewCommit"]> {
+    return this.#commits.get(reviewId);
   }
 
   /** For words that answer nothing. A recent "no" will do, and the lookup may be left for later. */
@@ -83,8 +85,7 @@ export class Lookups {
     const isKnownOutsider = (group: Group) =>
       ("team" in group && this.#rosters?.get(group.team)?.has(person.id) === false) ||
       store.lookupCache.has(questionAbout(person, group));
-    const membership = (group: Group) =>
-      this.#membership(person, group) ?? (isKnownOutsider(group) ? false : undefined);
+    const membership = (group: Group) => this.membership(person, group) ?? (isKnownOutsider(group) ? false : undefined);
     for (;;) {
       const eligibility = eligibilityOf(person, config.authorizedUsers, {}, membership);
       if (typeof eligibility === "string") return eligibility;
@@ -102,32 +103,11 @@ export class Lookups {
     return this.#users.get(login) ?? null;
   }
 
-  reviewCommit(id: number): Promise<{ commit: string | null } | "failed"> {
-    const { repositoryId, number } = this.#context.store.item.get();
-    return this.#ask(() => findReviewCommit(this.#github, { repositoryId, number, id }));
-  }
-
   /** For a crowd, one call for all the teams is cheaper than one for each person and team. */
   async #listTeams(): Promise<void> {
     const teams = this.#context.config.authorizedUsers.flatMap((grantee) => ("team" in grantee ? [grantee.team] : []));
     const rosters = await this.#ask(() => listTeamMembers(this.#github, teams));
     this.#rosters = rosters === "failed" ? new Map() : rosters;
-  }
-
-  async #resolve(person: Person | null, narrowing: Narrowing): Promise<Eligibility> {
-    if (!person) return "unknown-actor";
-    for (;;) {
-      const eligibility = eligibilityOf(person, this.#context.config.authorizedUsers, narrowing, (group) =>
-        this.#membership(person, group),
-      );
-      if (typeof eligibility === "string") return eligibility;
-      await this.#learn(person, eligibility.ask, "answer");
-    }
-  }
-
-  #membership(person: Person, group: Group): boolean | "failed" | undefined {
-    const question = questionAbout(person, group);
-    return this.#failed.has(question) ? "failed" : this.#known[question]?.yes;
   }
 
   async #learn(person: Person, group: Group, about: "answer" | "remark"): Promise<void> {

@@ -1,7 +1,8 @@
 // The commits on which a pull request has a say: its head, which others may share, and the merge queue's.
-import { type ItemView, type Round, type RoundId, reopensOnPush } from "../../gates/round.ts";
-import { ifSharedEntry, queueStatusEntry } from "../store/entries.ts";
+import { decisionOf, type ItemView, type Round, type RoundId, reopensOnPush } from "../../gates/round.ts";
+import { ifSharedEntry, queueStatusEntry, statuses } from "../store/entries.ts";
 import type { Item } from "../store/item.ts";
+import type { NewEntry } from "../store/outbox.ts";
 import type { Tables } from "../store/store.ts";
 
 type Store = Tables<"item" | "rounds" | "outbox">;
@@ -13,21 +14,29 @@ export function commitOf(round: Round, { unfollowed }: Item): string | null {
 }
 
 /** The pull request has come to a commit or left it. That changes its status only if another pull request shares it. */
-export function tellTwins({ outbox }: Tables<"outbox">, round: RoundId, sha: string): void {
+export function twinsEntry({ outbox }: Tables<"outbox">, round: RoundId, sha: string): NewEntry {
   const entry = ifSharedEntry(round, sha);
-  outbox.enqueue(outbox.find(entry.key) ?? entry);
+  return outbox.find(entry.key) ?? entry;
 }
 
-/** Call it whenever a gate's current round is replaced or ends. `before` is the round as it was. */
-export function noteFollowing(store: Store, before: Round, after: Round): void {
+/** Call it whenever a gate's current round changes or is replaced. */
+export function noteSuccession(store: Store, before: Round, after: Round): void {
+  if (before.round === after.round && reopensOnPush(before) === reopensOnPush(after)) return;
   const item = store.item.get();
-  const { [after.name]: sha, ...others } = item.unfollowed;
+  const { [after.name]: held, ...others } = item.unfollowed;
   if (!reopensOnPush(after)) {
     if (reopensOnPush(before)) store.item.update({ unfollowed: { ...others, [after.name]: commitOf(before, item) } });
   } else if (Object.hasOwn(item.unfollowed, after.name)) {
     store.item.update({ unfollowed: others });
-    if (sha) tellTwins(store, after, sha);
+    if (held) store.outbox.enqueue(twinsEntry(store, after, held));
   }
+
+  // The commit that the last round was about loses its pass, and no longer holds back a pull request that shares it.
+  const { followHead, digest } = before.question;
+  if (!followHead || !digest || (after.question.followHead && after.question.digest === digest)) return;
+  const round = after.question.followHead ? before : after;
+  if (round === before && !decisionOf(before)?.passed) store.outbox.enqueue(twinsEntry(store, before, digest));
+  else for (const entry of statuses(round, digest, item.queue)) store.outbox.enqueue(entry);
 }
 
 /** A gate that no longer follows the head has not passed for it, so it holds back whichever commit the open pull request is at. */
@@ -37,7 +46,7 @@ export function moveUnfollowed(store: Store, { head, closedAt }: ItemView): void
     const round = store.rounds.current(name);
     if (!round || before === now) continue;
     store.item.update({ unfollowed: { ...store.item.get().unfollowed, [name]: now } });
-    for (const sha of [before, now]) if (sha) tellTwins(store, round, sha);
+    for (const sha of [before, now]) if (sha) store.outbox.enqueue(twinsEntry(store, round, sha));
   }
 }
 

@@ -1,6 +1,5 @@
 import type { Event, NewEvent } from "../../api/events.ts";
 import type { Database } from "../../database.ts";
-import type { Moment } from "../../gates/round.ts";
 import { iso } from "../../time.ts";
 
 export interface Page {
@@ -20,10 +19,8 @@ export class Events {
     this.#db.run("INSERT INTO events (data) VALUES (?)", JSON.stringify({ at: iso(Date.now()), ...event }));
   }
 
-  /** The time, and the `seq` that the next event will get. */
-  now(): Moment {
-    const last = this.#db.first<{ seq: number | null }>("SELECT max(seq) AS seq FROM events")?.seq ?? 0;
-    return { at: Date.now(), seq: last + 1 };
+  lastSeq(): number {
+    return this.#db.first<{ seq: number | null }>("SELECT max(seq) AS seq FROM events")?.seq ?? 0;
   }
 
   read({ after, limit }: Page): Event[] {

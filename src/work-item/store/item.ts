@@ -36,7 +36,7 @@ export interface Item
   cursorId: number;
   /** Reviews are read from `since` on, and those from before `trackedAt` never. */
   reviews: { trackedAt: number; since: number; cursor: string | null };
-  /** See glances.ts. Missing until the first read. */
+  /** See read/stamps.ts. Missing until the first read. */
   stamps?: Stamps;
   /** When the last read began. */
   triedAt: number;
@@ -54,7 +54,7 @@ export interface Item
   waitsOnlyForRecords: boolean;
   /** When the remarks that were left for later are read again. */
   remarksDueAt: number | null;
-  /** Runs ahead of the clock while doorbells come fast; see schedule.ts. */
+  /** Runs ahead of the clock while doorbells come fast; see read/pace.ts. */
   paceAt: number;
   /** A rate limit forbids calls to GitHub before then. */
   rateLimitedUntil: number;

@@ -4,7 +4,7 @@ import { type Database, type Fitted, fitting } from "../../database.ts";
 import type { Page } from "./events.ts";
 import { INBOX_TOPIC } from "./topics.ts";
 
-export type NewMessage = Omit<Message, "seq">;
+type NewMessage = Omit<Message, "seq">;
 
 /** The inbox. It is the one place where people's words are kept: an answer points at its message. */
 export class Messages {
@@ -16,11 +16,9 @@ export class Messages {
     this.#news = news;
   }
 
-  /** Returns the message's `seq`. */
-  add(message: NewMessage): number {
+  add(message: NewMessage): void {
     this.#news.add(INBOX_TOPIC);
-    const query = "INSERT INTO messages (data) VALUES (?) RETURNING seq";
-    return this.#db.first<{ seq: number }>(query, JSON.stringify(message))?.seq ?? 0;
+    this.#db.run("INSERT INTO messages (data) VALUES (?)", JSON.stringify(message));
   }
 
   lastSeq(): number {

@@ -1,4 +1,5 @@
 import type { Database } from "../../database.ts";
+import type { Gates } from "../../gates/draft.ts";
 import {
   decisionOf,
   isOpen,
@@ -10,7 +11,7 @@ import {
 } from "../../gates/round.ts";
 import { roundTopic } from "./topics.ts";
 
-export class Rounds {
+export class Rounds implements Gates {
   readonly #db: Database;
   readonly #news: Set<string>;
 
@@ -33,7 +34,6 @@ export class Rounds {
     return this.#select("WHERE name = ? ORDER BY round DESC LIMIT 1", name)[0];
   }
 
-  /** Open rounds, and ended ones that a push would follow with another. */
   live(): Round[] {
     return this.#select("INDEXED BY live_rounds WHERE live = 1");
   }
@@ -42,7 +42,6 @@ export class Rounds {
     return this.live().filter(isOpen);
   }
 
-  /** Those that are live or ended from this time on, and the last one to end, oldest first. Empty only if there never was one. */
   around(at: number): Round[] {
     const ended = this.#select("WHERE ended_at >= ? AND live = 0", Math.min(at, this.lastEndAt() ?? at));
     return [...ended, ...this.live()].sort((a, b) => a.opening.seq - b.opening.seq);

@@ -6,7 +6,7 @@ import { nonceIn } from "../../github/comments.ts";
 /** What a comment of ours is: a round's, a Slack message's record, or a note that nothing depends on. */
 export type Purpose = ({ type: "round" } & RoundId) | { type: "record"; record: string } | { type: "note" };
 
-export interface Write {
+export interface SentBody {
   hash: string;
   wording: string;
   /** Null for what release 0.1.0 wrote. */
@@ -26,7 +26,7 @@ export class Writes {
     this.#db = db;
   }
 
-  add(body: string, about: Pick<Write, "subject" | "purpose" | "commentId">): Write {
+  add(body: string, about: Pick<SentBody, "subject" | "purpose" | "commentId">): SentBody {
     const write = { hash: hashOf(body), wording: wordingOf(body), nonce: nonceIn(body), ...about };
     const values = [
       write.hash,
@@ -48,12 +48,12 @@ export class Writes {
     this.#db.run("DELETE FROM writes WHERE hash = ?", hash);
   }
 
-  find(hash: string): Write | undefined {
+  find(hash: string): SentBody | undefined {
     return this.#select("WHERE hash = ?", hash)[0];
   }
 
   /** Posts that may have arrived, though no reply said so. */
-  unplaced(): Write[] {
+  unplaced(): SentBody[] {
     return this.#select("WHERE comment_id IS NULL");
   }
 
@@ -66,9 +66,9 @@ export class Writes {
     return new Set(this.#select("WHERE subject = ?", subject).map(({ wording }) => wording));
   }
 
-  #select(clauses: string, ...values: SqlStorageValue[]): Write[] {
+  #select(clauses: string, ...values: SqlStorageValue[]): SentBody[] {
     const query = `SELECT hash, wording, nonce, subject, purpose, comment_id AS commentId FROM writes ${clauses}`;
-    const rows = this.#db.all<Omit<Write, "purpose"> & { purpose: string }>(query, ...values);
+    const rows = this.#db.all<Omit<SentBody, "purpose"> & { purpose: string }>(query, ...values);
     return rows.map((row) => ({ ...row, purpose: JSON.parse(row.purpose) }));
   }
 }

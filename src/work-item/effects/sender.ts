@@ -11,7 +11,7 @@ export interface Sending extends Context {
 }
 
 /** How one type of job is sent. Its key is in entries.ts. */
-export interface Effect<J extends Job> {
+export interface Sender<J extends Job> {
   send(sending: Sending, job: J): Promise<void>;
   /** How long it is retried. By default for a week, or for as long as its round is open. */
   lifetime?: number;

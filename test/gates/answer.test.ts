@@ -1,21 +1,16 @@
 import { expect, test } from "vitest";
-import { decide } from "../../src/gates/decide.ts";
-import { later, round } from "./rounds.ts";
+import { answer } from "../../src/gates/answer.ts";
+import { Hearing } from "../../src/gates/hearing.ts";
+import { alice, bob } from "./people.ts";
+import { later, round, situation } from "./rounds.ts";
 
 function verdict({ state = "open", closedAt = null, question, ...changes }, given = {}, settleSeconds = 30) {
-  const { actorId = 1, ...rest } = given;
+  const { person = alice, via = "reply", ...rest } = given;
   const before = round("design", { kind: "approval", ...question }, { life: { state, closedAt }, ...changes });
-  const candidate = {
-    person: { id: actorId },
-    outcome: "approved",
-    at: later.at,
-    actedAt: later.at,
-    written: later,
-    names: "nothing",
-    ...rest,
-  };
-  const result = decide(before, candidate, { eligibility: "eligible", settleSeconds, now: {} });
-  return "refused" in result ? result : { decides: result.round.life.decision?.outcome ?? null };
+  const hearing = new Hearing(situation([before], { settleSeconds }), { isCommentBehind: () => false });
+  const act = { via, at: later.at, position: { type: "comment", at: later.at, id: later.commentId } };
+  const refused = answer(hearing, { round: before, outcome: "approved", named: false, act, person, ...rest });
+  return refused ? { refused } : { decides: hearing.round(before).life.decision?.outcome ?? null };
 }
 const STALE = { refused: "stale-round" };
 const APPROVED = { decides: "approved" };
@@ -38,16 +33,19 @@ test("an answer must come before the expiry, and no later than the second of the
 test("typed words must wait for a replaced round to settle, and a tick need not", () => {
   const fresh = { opening: { settles: true }, shownAt: 30_001 };
   expect(verdict(fresh)).toEqual(STALE);
-  expect(verdict(fresh, { written: null, names: "round" })).toEqual(APPROVED);
-  expect([1, 2].map((round) => verdict({ ...fresh, round }, { names: "gate" }))).toEqual([APPROVED, STALE]);
+  expect(verdict(fresh, { via: "tick" })).toEqual(APPROVED);
+  expect([1, 2].map((round) => verdict({ ...fresh, round }, { named: true }))).toEqual([APPROVED, STALE]);
   expect(verdict(fresh, {}, 0)).toEqual(APPROVED);
   expect(verdict({ ...fresh, shownAt: 30_000 })).toEqual(APPROVED);
 });
 
 test("a quorum counts accounts, keeps anyone's comments, and yields to one request for changes", () => {
-  const half = { question: { quorum: 2 }, answers: [{ actorId: 2, outcome: "approved-with-comments" }] };
+  const half = {
+    question: { quorum: 2 },
+    answers: [{ actor: "bob", actorId: bob.id, outcome: "approved-with-comments" }],
+  };
   expect(verdict({ question: { quorum: 2 } })).toEqual({ decides: null });
-  expect(verdict(half, { actorId: 2 })).toEqual({ refused: "already-answered" });
+  expect(verdict(half, { person: bob })).toEqual({ refused: "already-answered" });
   expect(verdict(half)).toEqual({ decides: "approved-with-comments" });
-  expect(verdict(half, { actorId: 2, outcome: "changes-requested" })).toEqual({ decides: "changes-requested" });
+  expect(verdict(half, { person: bob, outcome: "changes-requested" })).toEqual({ decides: "changes-requested" });
 });

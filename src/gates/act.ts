@@ -1,0 +1,86 @@
+// What someone did, not yet interpreted. A source says what happened, and `judge` says what it means.
+import type { Outcome, Via } from "../api/gate.ts";
+import type { Line } from "../text/line.ts";
+import type { Prose } from "../text/prose.ts";
+import type { Person } from "./eligibility.ts";
+import type { Position } from "./position.ts";
+import type { RoundId } from "./round.ts";
+import type { Tick } from "./tick.ts";
+
+export type Act = TickAct | ReplyAct | ReviewAct | SlackAct;
+
+interface Deed {
+  via: Via;
+  person: Person | null;
+  /** When the person acted. */
+  position: Position;
+  /** GitHub's time for it, which for a Slack record is later. */
+  at: number;
+  /** The address of the comment or review that shows it. */
+  url: string;
+}
+
+export interface TickAct extends Deed {
+  via: "tick";
+  round: RoundId;
+  tick: Tick;
+}
+
+/** A comment or a review, as GitHub shows it now. */
+interface Post extends Deed {
+  person: Person;
+  id: number;
+  nodeId: string;
+  text: string;
+  prose: Prose;
+  isMinimized: boolean;
+}
+
+export interface Edit {
+  at: number;
+  /** Somebody other than the author has edited it, or may have. */
+  byOther: boolean;
+}
+
+export interface ReplyAct extends Post {
+  via: "reply";
+  edit: (Edit & { original: { text: string; prose: Prose } }) | null;
+  /** What became of it when it was judged before an edit; null the first time. */
+  earlier: { command: string | null } | null;
+}
+
+export interface ReviewAct extends Post {
+  via: "review";
+  verdict: "approves" | "objects" | "comments" | "dismissed";
+  edit: Edit | null;
+}
+
+/** Where a Slack message was written, and by whom. */
+export interface SlackOrigin {
+  user: string;
+  channel: string;
+  threadTs: string;
+  ts: string;
+  press: (RoundId & { outcome: Outcome }) | null;
+}
+
+/** What a Slack member wrote or pressed. For a press, the text is the reason that was typed beside the button. */
+export interface SlackWords {
+  position: Position;
+  slack: SlackOrigin;
+  text: string;
+  lines: Line[];
+}
+
+/** A Slack message whose record is on the ledger. */
+export interface SlackAct extends Deed, SlackWords {
+  via: "slack";
+  /** The login that the settings give for the member. */
+  login: string;
+  /** GitHub could not say whose account that is. */
+  lookupFailed: boolean;
+  record: { id: number; nodeId: string; isIntact: boolean };
+}
+
+/** A tick or a button is part of its round, so it cannot have been meant for another. */
+export const isPartOfRound = (act: Act): boolean => act.via === "tick" || (act.via === "slack" && !!act.slack.press);

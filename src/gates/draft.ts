@@ -1,0 +1,135 @@
+// What the rules are given, and what they give back. They change nothing themselves: they list changes to be stored.
+import type { Message, NewEvent } from "../api/events.ts";
+import type { SlackOrigin } from "./act.ts";
+import type { Note } from "./explanations.ts";
+import type { Settings } from "./policy.ts";
+import type { Moment, Round, RoundId } from "./round.ts";
+
+/** An item's gates, as they are stored. */
+export interface Gates {
+  find(id: RoundId): Round | undefined;
+  /** A gate's latest round, however long ago it ended. */
+  current(name: string): Round | undefined;
+  /** Open rounds, and ended ones that a push would follow with another. */
+  live(): Round[];
+  /** Those that are live or ended from this time on, and the last one to end, oldest first. */
+  around(at: number): Round[];
+  /** When a round of any gate last ended. */
+  lastEndAt(): number | null;
+}
+
+/** Everything that the rules know, apart from what they are asked to judge. */
+export interface Situation {
+  gates: Gates;
+  settings: Settings & {
+    settleSeconds: number;
+    agentMarkers: string[];
+    github: { credential: { mode: "app" | "token" } };
+  };
+  item: {
+    workItem: string;
+    repository: string;
+    /** `CONFIG.repositories` has it. */
+    isConfigured: boolean;
+    author: { login: string; id: number } | null;
+    appLogin: string | null;
+  };
+  now: number;
+  /** The `seq` of the item's latest event, inbox message and decision. */
+  last: { event: number; message: number; decision: number };
+}
+
+/** As much of that as it takes to read words. */
+export interface Vantage {
+  gates: Pick<Gates, "find" | "current" | "around">;
+  settings: Pick<Settings, "keywords">;
+  item: Pick<Situation["item"], "appLogin">;
+}
+
+/** Somewhere outside that must learn of a change to a round. */
+export type Effect =
+  | "status"
+  | "twins"
+  | "comment"
+  | "announcement"
+  | "index"
+  | "listing"
+  | "opening-notice"
+  | "ending-notice"
+  | "callback"
+  | "reminder";
+
+/** Every place that shows the round. */
+export const SHOW: Effect[] = ["status", "comment", "announcement", "index"];
+
+/** Where in Slack a note goes. A null `threadTs` is the item's thread in that channel. */
+export type SlackAddress = SlackOrigin | { channel: string; threadTs: null };
+
+export type Change =
+  | { round: Round; effects: Effect[] }
+  | { event: NewEvent }
+  | { message: Omit<Message, "seq"> }
+  | { note: Note; slack: SlackAddress | null };
+
+/** A list of changes, and a view of the gates as they will be once it is stored. */
+export class Draft {
+  readonly changes: Change[] = [];
+  readonly situation: Situation;
+  readonly #rounds: Round[] = [];
+  readonly #last: Situation["last"];
+
+  constructor(situation: Situation) {
+    this.situation = situation;
+    this.#last = { ...situation.last };
+  }
+
+  round({ name, round }: RoundId): Round {
+    const drafted = this.#rounds.findLast((each) => each.name === name && each.round === round);
+    const found = drafted ?? this.situation.gates.find({ name, round });
+    if (!found) throw new Error(`There is no round ${round} of ${name}.`);
+    return found;
+  }
+
+  current(name: string): Round | undefined {
+    return this.#rounds.findLast((each) => each.name === name && each.current) ?? this.situation.gates.current(name);
+  }
+
+  /** The time, and the `seq` that the next event will get. */
+  get now(): Moment {
+    return { at: this.situation.now, seq: this.#last.event + 1 };
+  }
+
+  get lastEndAt(): number | null {
+    const endsOne = this.#rounds.some(({ life }) => life.state !== "open" && life.seq > this.situation.last.event);
+    return endsOne ? this.situation.now : this.situation.gates.lastEndAt();
+  }
+
+  get inboxSeq(): number {
+    return this.#last.message;
+  }
+
+  nextDecisionSeq(): number {
+    return ++this.#last.decision;
+  }
+
+  put(round: Round, effects: Effect[] = []): Round {
+    this.#rounds.push(round);
+    this.changes.push({ round, effects });
+    return round;
+  }
+
+  log(event: NewEvent): void {
+    this.#last.event++;
+    this.changes.push({ event });
+  }
+
+  /** Puts words in the agent's inbox, and returns their `seq`. */
+  deliver(message: Omit<Message, "seq">): number {
+    this.changes.push({ message });
+    return ++this.#last.message;
+  }
+
+  tell(note: Note, slack: SlackAddress | null): void {
+    this.changes.push({ note, slack });
+  }
+}

@@ -1,0 +1,62 @@
+// Judging an act needs facts from GitHub, and which ones shows only on the way. So a hearing notes the first fact that
+// it lacks, and its caller finds that out and judges the act again. The rules themselves never wait for anything.
+import { Draft, type Situation } from "./draft.ts";
+import {
+  type Eligibility,
+  eligibilityOf,
+  type Group,
+  type Narrowing,
+  narrowingOf,
+  type Person,
+} from "./eligibility.ts";
+import type { Round } from "./round.ts";
+import type { Checklist } from "./signature.ts";
+
+export type Lookup = { person: Person; group: Group } | { reviewId: number };
+
+/** What GitHub has said during one read. A lookup is undefined until it has been made. */
+export interface Facts {
+  membership(person: Person, group: Group): boolean | "failed" | undefined;
+  reviewCommit(reviewId: number): { commit: string | null } | "failed" | undefined;
+  /** A selection's comment, if the read brought it. */
+  checklist(round: Round): Checklist | undefined;
+  /** The round's comment has yet to show its latest refusals. */
+  isCommentBehind(round: Round): boolean;
+  newestCommentId: number;
+}
+
+export class Hearing extends Draft {
+  readonly facts: Facts;
+  /** While this is set, the changes are void. */
+  missing: Lookup | null = null;
+
+  constructor(situation: Situation, facts: Facts) {
+    super(situation);
+    this.facts = facts;
+  }
+
+  /** Whether a person is among the authorized users at all. */
+  authorization(person: Person | null): Eligibility {
+    return this.#check(person, {});
+  }
+
+  /** Whether a person may answer this round. */
+  eligibility(person: Person | null, round: Pick<Round, "question" | "requestedBy">): Eligibility {
+    return this.#check(person, narrowingOf(round, this.situation.item.author));
+  }
+
+  commitOfReview(reviewId: number): { commit: string | null } | "failed" {
+    const known = this.facts.reviewCommit(reviewId);
+    if (!known) this.missing ??= { reviewId };
+    return known ?? "failed";
+  }
+
+  #check(person: Person | null, narrowing: Narrowing): Eligibility {
+    if (!person) return "unknown-actor";
+    const { authorizedUsers } = this.situation.settings;
+    const found = eligibilityOf(person, authorizedUsers, narrowing, (group) => this.facts.membership(person, group));
+    if (typeof found === "string") return found;
+    this.missing ??= { person, group: found.ask };
+    return "lookup-failed";
+  }
+}

@@ -1,0 +1,70 @@
+// What happens to rounds when their item changes under them: a closing, a push, a new base, a reopening.
+import { wholeSecond } from "../time.ts";
+import type { Draft } from "./draft.ts";
+import { askAgain, endRound, isOutdated } from "./lifecycle.ts";
+import { autoOpenGates } from "./policy.ts";
+import { type ItemView, isOpen, type Round, type RoundId, reopensOnPush } from "./round.ts";
+
+const NO_CALLER = { caller: null, actor: null, actorId: null, run: null };
+
+/** A change that a delivery announced. It may have been undone before any read showed it. */
+export interface Announced {
+  kind: string;
+  /** GitHub's time for it. */
+  at: number;
+  rungAt: number;
+}
+
+/** `known` are the rounds that were live when the read began. It says nothing of later ones. */
+export function followItem(draft: Draft, known: RoundId[], item: ItemView, announced: Announced[]): void {
+  for (const id of known) {
+    const round = draft.round(id);
+    if (round.current && item.updatedAt >= round.opening.item.updatedAt) followRound(draft, round, item, announced);
+  }
+}
+
+function followRound(draft: Draft, before: Round, item: ItemView, announced: Announced[]): void {
+  const { life, opening, question } = before;
+  const closedAt = item.closedAt === opening.item.closedAt ? null : item.closedAt;
+  let round = before;
+  if (life.state === "open" && closedAt !== null && life.closedAt === null)
+    round = draft.put({ ...round, life: { ...life, closedAt } });
+  if (!reopensOnPush(before) || !question.digest) return;
+
+  // Release 0.1.0 did not note the base.
+  if (!opening.item.base)
+    round = draft.put({ ...round, opening: { ...opening, item: { ...opening.item, base: item.base } } });
+  if (item.closedAt !== null && !before.itemClosed)
+    draft.put({ ...round, itemClosed: { updatedAt: item.updatedAt } }, isOpen(before) ? [] : ["twins"]);
+  if (!isOutdated(before, item) && !wasRestarted(before, item, announced)) return;
+  if (closedAt !== null) endRound(draft, before, { state: "cancelled", cause: "closed" });
+  // With gates off, a new commit simply has no status. The gate goes on following it once they are back on.
+  else if (draft.situation.settings.gates.enabled || item.head === question.digest) askAgain(draft, before, item);
+}
+
+/** A closing or a change of base can be undone before any read shows it. Asking again on a delivery's word passes nothing. */
+function wasRestarted({ opening }: Round, item: ItemView, announced: Announced[]): boolean {
+  const restarts = announced.filter(({ kind }) => kind === "reopened" || kind === "retargeted");
+  // If a caller asked in the same second, the change is news only if its delivery came after the request.
+  const isNews = ({ at, rungAt }: Announced) =>
+    at > opening.item.updatedAt ||
+    (at === opening.item.updatedAt &&
+      opening.cause === "request" &&
+      at === wholeSecond(opening.at) &&
+      rungAt >= opening.at);
+  return restarts.some((change) => isNews(change) && change.at <= item.updatedAt);
+}
+
+/** Opens the gates that a policy puts on every pull request. It goes by state, so any read makes up for a lost delivery. */
+export function autoOpen(draft: Draft, item: ItemView & { draft: boolean }, announced: Announced[]): void {
+  const { settings, item: known } = draft.situation;
+  if (!item.head || item.draft || item.closedAt !== null || !settings.gates.enabled || !known.isConfigured) return;
+  for (const name of autoOpenGates(settings.policies, known.repository)) {
+    const last = draft.current(name);
+    if (last && (reopensOnPush(last) || item.updatedAt < last.opening.item.updatedAt)) continue;
+    // A cancelled gate stays cancelled until the pull request changes.
+    const hasChanged = !last?.question.followHead || isOutdated(last, item) || wasRestarted(last, item, announced);
+    const wasDisabled = last?.life.state === "cancelled" && last.life.cause === "disabled";
+    if (hasChanged || wasDisabled) askAgain(draft, { name, request: {}, requestedBy: NO_CALLER }, item);
+  }
+}
