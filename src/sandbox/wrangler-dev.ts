@@ -16,8 +16,6 @@ export interface RunningWorker {
 export const RUNTIME = {
   compatibility_date: "2026-04-26",
   compatibility_flags: ["nodejs_compat", "global_fetch_strictly_public"],
-  minify: true,
-  keep_names: false,
   durable_objects: {
     bindings: [
       { name: "WORK_ITEM", class_name: "WorkItem" },
