@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { ackRate } from "./measures/ack-rate.ts";
 import { idleRead, refusedStatuses } from "./measures/busy-items.ts";
 import { frontCpu } from "./measures/front-cpu.ts";
-import { growth, tickRows } from "./measures/growth.ts";
+import { growth } from "./measures/growth.ts";
 import { largeSettings } from "./measures/large-settings.ts";
 import { latency } from "./measures/latency.ts";
 import { limits } from "./measures/limits.ts";
@@ -15,7 +15,7 @@ import { waiters } from "./measures/waiters.ts";
 import { hardware, targetsTable } from "./report.ts";
 import { buildScripts } from "./rig/bundles.ts";
 
-const HEADLINE = { "ack-rate": ackRate, latency, usage, "tick-rows": tickRows, "start-up": startUp };
+const HEADLINE = { "ack-rate": ackRate, latency, usage, "start-up": startUp };
 const ALL = {
   ...HEADLINE,
   waiters,

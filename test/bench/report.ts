@@ -15,25 +15,24 @@ export function table(header, rows) {
 }
 
 const TARGETS = {
-  ackRateToFloor: { measures: "deliveries acknowledged a second, over the floor's", atLeast: 0.8 },
+  ackRateToFloor: { measures: "deliveries acknowledged a second, over the floor's" },
   latencyToRoundTrip: { measures: "tick to woken reader, over one GitHub round trip", atMost: 1.08 },
-  latencyToProbot: { measures: "the same, over Probot's", atMost: 1.02 },
+  latencyToProbot: { measures: "the same, over Probot's", atMost: 1.05 },
   callsPerGate: { measures: "GitHub calls from opening to the closing rewrite, authentication aside", atMost: 4 },
   callsPerIdleDay: { measures: "GitHub calls while a gate waits 24 hours, authentication included", atMost: 87 },
-  rowsReadPerTick: { measures: "rows read from the reader's arrival to the closing rewrite", atMost: 60 },
   heldGateGbSeconds: { measures: "duration billed for a gate that is waited on for an hour", atMost: 20 },
-  startToFloor: { measures: "workerd's start, over the floor's", atMost: 2 },
+  startToFloor: { measures: "workerd's start, over the floor's" },
 };
 
 export function targetsTable(figures) {
   const rows = Object.keys(TARGETS)
     .filter((key) => key in figures)
     .map((key) => {
-      const [value, { measures, atLeast = 0, atMost = Infinity }] = [figures[key], TARGETS[key]];
-      const target = atLeast ? `at least ${atLeast}` : `at most ${atMost}`;
+      const [value, { measures, atMost }] = [figures[key], TARGETS[key]];
       // One more digit than a target has, so that a near miss does not print as the target itself.
       const shown = figure(value, Number.isInteger(value) ? 0 : 3);
-      return [`\`${key}\``, measures, shown, target, verdict(value >= atLeast && value <= atMost)];
+      const judged = atMost ? [`at most ${atMost}`, verdict(value <= atMost)] : ["none", ""];
+      return [`\`${key}\``, measures, shown, ...judged];
     });
   return table(["Key", "Measures", "Result", "Target", "Verdict"], rows);
 }

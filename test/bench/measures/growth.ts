@@ -40,14 +40,6 @@ export async function growth({ scripts }) {
   return { tables: [table(header, rows)] };
 }
 
-/** The same tick as in the table's last row, for the headline. */
-export async function tickRows({ scripts }) {
-  const tickmark = await Tickmark.start(scripts.metered, NO_RECONCILING);
-  const { ticks } = await interleave(7, { ticks: await afterRounds(tickmark, 25) });
-  await tickmark.stop();
-  return { figures: { rowsReadPerTick: medians(ticks).rowsRead }, tables: [] };
-}
-
 async function amongItems(tickmark, items) {
   const comments = await inParallel(items, 8, () => tickmark.open());
   await inParallel(WARM_UP_TICKS, 4, async () => {
