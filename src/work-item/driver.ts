@@ -21,22 +21,17 @@ interface Task {
 /** A caller that asks for a read sits out a rate limit this short, instead of failing. */
 const SHORT_PAUSE = 10 * SECOND;
 
-/** In milliseconds: about as long as a woken caller takes to come back. */
-const GIVE_WAY = 5;
-
-/** Each has its own lane, so that one that hangs holds up no other. */
+/** Each has its own lane, so that one that hangs holds up no other. In a lane steps take turns, so no read meets a post. */
 const SERVICES: Service[] = ["github", "slack", "callback", "directory"];
 
-/** Does what is due, from the object's one alarm. What is due is worked out from storage each time, never remembered. */
+/** Does what is due. That is worked out from storage at each step, so nothing is done twice, whoever starts the work. */
 export class Driver {
   readonly #context: Context;
-  /** Ends the wait in `run`, so that it looks again at what is due. */
+  /** The reads that callers are waiting for. */
+  readonly #callers: Task["run"][] = [];
+  #run: Promise<void> | undefined;
+  /** Makes the run look again at what is due. */
   #wake = () => {};
-  readonly #busy = new Map<Service, Promise<void>>();
-  /** Reads and writes take turns, so that a sync never meets a post in flight. */
-  #githubTurn: Promise<unknown> = Promise.resolve();
-  /** The next step starts after this. */
-  #pause = Promise.resolve();
 
   constructor(context: Context) {
     this.#context = context;
@@ -46,15 +41,41 @@ export class Driver {
     return earliest(this.#tasks(SERVICES).map(({ at }) => at));
   }
 
-  /** Returns once nothing is due, or the invocation's calls are spent. */
-  async run(): Promise<void> {
+  /** The one way in: starts a run, or joins the one under way. A run ends once nothing is due or its calls are spent. */
+  run(): Promise<void> {
+    this.#wake();
+    this.#run ??= this.#drain();
+    return this.#run;
+  }
+
+  /** Reads to the end of the thread for a caller, if `wanted` still holds when its turn comes. */
+  read(wanted: () => boolean = () => true): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const read = (budget: Budget) => this.#readToEnd(wanted, budget).then(resolve, reject);
+      // A run that spends its calls before this read's turn is followed by another.
+      const runUntilRead = async () => {
+        while (this.#callers.includes(read)) await this.run();
+      };
+      this.#callers.push(read);
+      runUntilRead().catch(reject);
+    });
+  }
+
+  async #drain(): Promise<void> {
     const budget = new Budget();
-    const busy = this.#busy;
+    const busy = new Map<Service, Promise<void>>();
+    const step = async ({ service, run }: Task) => {
+      await run(budget);
+      busy.delete(service);
+    };
     try {
       for (;;) {
-        const tasks = budget.spent ? [] : this.#tasks(SERVICES.filter((service) => !busy.has(service)));
-        for (const { service, at } of tasks) {
-          if (at <= Date.now() && !busy.has(service)) busy.set(service, this.#step(service, budget));
+        // A step gets a turn of its own, so that it never starts inside the transaction that called for it.
+        await scheduler.wait(0);
+        const idle = SERVICES.filter((service) => !busy.has(service));
+        const tasks = budget.spent ? [] : [...this.#callerTasks(), ...this.#tasks(idle)];
+        for (const task of tasks) {
+          if (task.at <= Date.now() && !busy.has(task.service)) busy.set(task.service, step(task));
         }
         if (!busy.size) return;
         const next = earliest(tasks.map(({ service, at }) => (busy.has(service) ? null : at)));
@@ -63,64 +84,38 @@ export class Driver {
         const timer = setTimeout(resolve, Math.min((next ?? Infinity) - Date.now(), HOUR));
         // A timer that is left behind would keep the object from hibernating.
         await Promise.race([woken, ...busy.values()]).finally(() => clearTimeout(timer));
-        await this.#pause;
       }
-    } finally {
+    } catch (error) {
       await Promise.allSettled(busy.values());
-      busy.clear();
+      throw error;
+    } finally {
+      this.#run = undefined;
     }
   }
 
-  /** Takes GitHub's next step without waiting for `run`, which joins it and meets its failure. False if one is under way. */
-  startGitHubStep(): boolean {
-    if (this.#busy.has("github")) return false;
-    const step = this.#step("github", new Budget());
-    step.catch(() => {});
-    this.#busy.set("github", step);
-    return true;
-  }
-
-  /** A busy GitHub lane looks at the doorbells when it is done, so in a flood most need not wake anything. */
-  noticeDoorbell(): void {
-    if (this.#busy.size && !this.#busy.has("github")) this.#wake();
-  }
-
-  noticeChange(): void {
-    this.#wake();
-  }
-
-  /** Lets callers who have just been woken have their answer first. It waits for every write that is made before it. */
-  giveWay(): void {
-    this.#pause = new Promise((resolve) => setTimeout(resolve, GIVE_WAY));
-  }
-
-  /** Reads to the end of the thread now, if `wanted` still holds when its turn comes. */
-  readNow(wanted: () => boolean = () => true): Promise<void> {
+  async #readToEnd(wanted: () => boolean, budget: Budget): Promise<void> {
     const { store } = this.#context;
-    const budget = new Budget();
-    return this.#inTurn(async () => {
-      for (let more = wanted(); more; more = store.item.get().hasMore) {
-        const pause = this.#pausedUntil(store.item.get()) - Date.now();
-        if (pause > 0 && pause <= SHORT_PAUSE) await new Promise((resolve) => setTimeout(resolve, pause));
-        // Asked again, since another item may have met a further limit meanwhile.
-        const pausedUntil = this.#pausedUntil(store.item.get());
-        if (pausedUntil > Date.now())
-          throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(pausedUntil)}.`);
-        if (budget.spent) throw new Problem("unavailable", "The thread is long, and is still being read. Ask again.");
-        const failure = await sync(this.#context, budget);
-        if (failure) throw failure;
-      }
-    });
+    for (let more = wanted(); more; more = store.item.get().hasMore) {
+      const pause = this.#pausedUntil(store.item.get()) - Date.now();
+      if (pause > 0 && pause <= SHORT_PAUSE) await new Promise((resolve) => setTimeout(resolve, pause));
+      // Asked again, since another item may have met a further limit meanwhile.
+      const pausedUntil = this.#pausedUntil(store.item.get());
+      if (pausedUntil > Date.now())
+        throw new Problem("upstream-failed", `GitHub's rate limit lasts until ${iso(pausedUntil)}.`);
+      if (budget.spent) throw new Problem("unavailable", "The thread is long, and is still being read. Ask again.");
+      const failure = await sync(this.#context, budget);
+      if (failure) throw failure;
+    }
   }
 
-  async #step(service: Service, budget: Budget): Promise<void> {
-    // Chosen when its turn comes, since a caller's sync may have gone first.
-    const step = async () =>
-      this.#tasks([service])
-        .find(({ at }) => at <= Date.now())
-        ?.run(budget);
-    await (service === "github" ? this.#inTurn(step) : step());
-    this.#busy.delete(service);
+  /** A caller goes first. While more of them wait, GitHub's other work gets a step in between, so that it is not starved. */
+  #callerTasks(): Task[] {
+    const run = async (budget: Budget) => {
+      await this.#callers.shift()?.(budget);
+      const others = this.#callers.length && !budget.spent ? this.#tasks(["github"]) : [];
+      await others.find(({ at }) => at <= Date.now())?.run(budget);
+    };
+    return this.#callers.length ? [{ service: "github", at: 0, run }] : [];
   }
 
   /** A rate limit holds for every item that shares the quota. The item keeps its own too, for after a restart. */
@@ -130,12 +125,6 @@ export class Driver {
     const job = item ? undefined : store.outbox.next("github")?.job;
     const repository = job?.type === "discover" ? job.repository : item?.repository;
     return Math.max(item?.rateLimitedUntil ?? 0, repository ? new GitHub(config, repository).rateLimitedUntil : 0);
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#githubTurn.then(work);
-    this.#githubTurn = result.catch(() => {});
-    return result;
   }
 
   /** In order of priority. The read comes first, so that no round lapses and no rewrite lands over an unread answer. */

@@ -17,7 +17,7 @@ export async function reconcileForReader({ store, config }: Context, driver: Dri
   const timer = setTimeout(() => resolve(false), RECONCILE_WAIT);
   // A failure is stored with the item, and reported from there.
   const done = () => resolve(true);
-  driver.readNow(isDue).then(done, done);
+  driver.read(isDue).then(done, done);
   return promise.finally(() => clearTimeout(timer));
 }
 

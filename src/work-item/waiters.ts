@@ -24,8 +24,8 @@ export function acceptWaiter(
   return new Response(null, { status: 101, webSocket: client });
 }
 
-/** Returns whether there were any. Those who wait for a round are sent its gate, which spares each of them a call. */
-export function wakeWaiters(sockets: Sockets, topics: Set<string>, gateOf: (id: RoundId) => Gate): boolean {
+/** Those who wait for a round are sent its gate, which spares each of them a call. */
+export function wakeWaiters(sockets: Sockets, topics: Set<string>, gateOf: (id: RoundId) => Gate): void {
   const groups = [...topics].map((topic) => sockets.getWebSockets(topic).filter(isConnected));
   topics.clear();
   for (const waiters of groups) {
@@ -36,7 +36,6 @@ export function wakeWaiters(sockets: Sockets, topics: Set<string>, gateOf: (id: 
       socket.close(1000);
     }
   }
-  return groups.some((waiters) => waiters.length > 0);
 }
 
 const isConnected = (socket: WebSocket): boolean => socket.readyState === WebSocket.OPEN;

@@ -19,7 +19,6 @@ import { MINUTE } from "../time.ts";
 import { Alarm } from "./alarm.ts";
 import { Driver } from "./driver.ts";
 import { readInbox, reconcileForReader } from "./inbox.ts";
-import { pacedAt } from "./read/pace.ts";
 import { isWorthReading } from "./read/plan.ts";
 import { receiveSlack } from "./slack/intake.ts";
 import { startUp } from "./startup.ts";
@@ -49,7 +48,7 @@ export class WorkItem extends DurableObject<Env> {
     return this.#started;
   }
 
-  async receiveDelivery(delivery: Delivery): Promise<void> {
+  receiveDelivery(delivery: Delivery): void {
     const { doorbell, repository, readyForReview } = delivery;
     const { store, config } = this.#work.context;
     const item = store.item.find();
@@ -57,28 +56,13 @@ export class WorkItem extends DurableObject<Env> {
     const { deliveryId = "" } = doorbell;
     if (store.deliveries.has(deliveryId) || !(item ? isWorthReading(store, doorbell, mayOpenGate) : mayOpenGate))
       return;
-    if (!item || doorbell.kind === "queued") {
-      return this.#transaction(() => {
-        store.deliveries.add(deliveryId);
-        store.outbox.enqueue(item && doorbell.kind === "queued" ? queueEntry(doorbell) : discoverEntry(delivery));
-      });
-    }
-
-    if (store.doorbells.all().some((pending) => pending.deliveryId === deliveryId)) return;
-    const write = store.doorbells.addUnwritten(doorbell);
-    const readAt = Math.max(pacedAt(item, store.doorbells.all()), item.rateLimitedUntil);
-    // The runtime holds a call back until every earlier write is on disk. So the query leaves first, and the two overlap.
-    if (readAt <= Date.now() && this.readAhead()) await new Promise((resolve) => setTimeout(resolve, 0));
-    write();
-    store.deliveries.add(deliveryId);
-    if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
-    this.#alarm.ringBy(readAt);
-    this.#work.driver.noticeDoorbell();
-  }
-
-  /** Starts the read that is due, and says whether it did. The alarm is set all the same, and takes over after a crash. */
-  protected readAhead(): boolean {
-    return !this.#alarm.running && this.#work.driver.startGitHubStep();
+    this.#transaction(() => {
+      store.deliveries.add(deliveryId);
+      if (!item) store.outbox.enqueue(discoverEntry(delivery));
+      else if (doorbell.kind === "queued") store.outbox.enqueue(queueEntry(doorbell));
+      else store.doorbells.add(doorbell);
+      if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
+    });
   }
 
   receiveSlack(message: SlackMessage): void {
@@ -167,7 +151,7 @@ export class WorkItem extends DurableObject<Env> {
         outbox.retryNow("github");
         outbox.retryNow("slack");
       });
-      await this.#work.driver.readNow();
+      await this.#work.driver.read();
       return Object.keys(item.get().waiting).length + remarks.count();
     });
   }
@@ -210,9 +194,10 @@ export class WorkItem extends DurableObject<Env> {
     try {
       const { context, driver } = this.#work;
       const { news, rounds } = this.#store;
-      if (wakeWaiters(this.ctx, news, (id) => gateOf(context, rounds.get(id)))) driver.giveWay();
-      if (this.#alarm.running) driver.noticeChange();
-      else this.#alarm.ringBy(driver.nextDue());
+      wakeWaiters(this.ctx, news, (id) => gateOf(context, rounds.get(id)));
+      if (!this.#alarm.running) this.#alarm.ringBy(driver.nextDue());
+      // Work starts now. The alarm joins it, or takes over after a crash or an error, which it logs if that recurs.
+      driver.run().catch(() => {});
     } catch {
       // The change is stored, so its caller must not see a failure. The handler logs the cause and keeps trying.
       this.#alarm.ringBy(Date.now());

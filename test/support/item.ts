@@ -77,6 +77,7 @@ export function itemOn(stage, issue) {
       sockets: () => stage.worker.command("sockets", { name }),
       dropSockets: () => stage.worker.command("dropSockets", { name }),
       reset: () => stage.worker.command("resetObject", { name }),
+      releaseBrake: () => stage.worker.command("releaseBrake", { name }),
       holdTimer: (ms) => stage.worker.command("holdTimer", { name, ms }),
     },
     /** Every row that the item stores, by table. */

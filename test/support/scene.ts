@@ -34,7 +34,7 @@ export async function scene({ pullRequest = false, body = "", setup = [], releas
     slackPosts: () => [...slack.messages.values()].filter((message) => message.bot_id === slack.bot.bot_id),
     directorySql: (name, query) => stage.worker.command("sql", { binding: "DIRECTORY", name, query }),
     now: stage.now,
-    deliver: () => stage.deliver(),
+    deliver: (options) => stage.deliver(options),
     settle: async () => void (await stage.settle()),
     advance: (ms) => stage.advance(ms),
     jump: (ms) => stage.jump(ms),

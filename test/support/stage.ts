@@ -50,10 +50,13 @@ export class Stage {
     await this.#resume(alarms);
   }
 
-  /** Hands the Worker what is in flight, in order, and runs no alarm. */
-  deliver() {
+  /** Hands the Worker what is in flight, in order or all at once, and runs no alarm. */
+  deliver({ atOnce = false } = {}) {
     this.#sending = this.#sending.then(async () => {
-      while (this.#inFlight.length > 0) this.receipts.push(await this.#post(this.#inFlight.shift()));
+      while (this.#inFlight.length > 0) {
+        const batch = this.#inFlight.splice(0, atOnce ? Infinity : 1);
+        this.receipts.push(...(await Promise.all(batch.map((delivery) => this.#post(delivery)))));
+      }
     });
     return this.#sending;
   }

@@ -1,5 +1,6 @@
-// The real Worker, with the clock and the alarms in the test's hands. Runs in workerd, where the Worker and its
-// objects share one isolate and so share this module's state.
+// The real Worker, with the clock, the alarms and the pace of work in the test's hands. Runs in workerd, where the Worker
+// and its objects share one isolate and so share this module's state.
+import { AsyncLocalStorage } from "node:async_hooks";
 import * as product from "../../src/index.ts";
 
 /** Null while time is real. */
@@ -29,6 +30,56 @@ function recordAlarms(ctx, binding) {
   });
 }
 
+/** Keeps an object's work from taking its next step, so that a test can deliver several acts before any is read. */
+class Brake {
+  #releases = 0;
+  #held = [];
+
+  async pass() {
+    if (clock !== null && !this.#releases) await new Promise((resolve) => this.#held.push(resolve));
+  }
+
+  /** Returns the function that puts it on again. */
+  release() {
+    this.#releases++;
+    for (const resolve of this.#held.splice(0)) resolve();
+    return () => this.#releases--;
+  }
+}
+
+/** The brake of the object whose code is running. The driver waits on the scheduler before each step. */
+const currentBrake = new AsyncLocalStorage();
+const realWait = scheduler.wait.bind(scheduler);
+scheduler.wait = async (ms) => {
+  const brake = currentBrake.getStore();
+  await realWait(ms);
+  await brake?.pass();
+};
+
+/** The brake is off while the alarm runs, and while a call waits for something, as `sync` does for its read. */
+function braked(Base) {
+  class Braked extends Base {
+    brake = new Brake();
+    harnessReleaseBrake() {
+      this.brake.release();
+    }
+  }
+  for (const name of Object.getOwnPropertyNames(Base.prototype).filter((each) => each !== "constructor")) {
+    Braked.prototype[name] = async function (...input) {
+      let putOn;
+      // A call that waits for nothing has returned before this fires.
+      const timer = setTimeout(() => (putOn = this.brake.release()));
+      try {
+        return await currentBrake.run(this.brake, () => Base.prototype[name].apply(this, input));
+      } finally {
+        clearTimeout(timer);
+        putOn?.();
+      }
+    };
+  }
+  return Braked;
+}
+
 function controlled(Base, binding) {
   return class extends Base {
     constructor(ctx, env) {
@@ -37,10 +88,6 @@ function controlled(Base, binding) {
       Object.defineProperty(this, "env", { get: () => laterEnv ?? env });
       const id = ctx.id.toString();
       builds.set(id, (builds.get(id) ?? 0) + 1);
-    }
-    /** On the controlled clock a delivery starts nothing until the test says so, unless the scene asks for it. */
-    readAhead() {
-      return (clock === null || Boolean(this.env.READS_AHEAD)) && super.readAhead();
     }
     async harnessFire() {
       await this.alarm({ retryCount: 0, isRetry: false });
@@ -66,7 +113,7 @@ function controlled(Base, binding) {
   };
 }
 
-export class WorkItem extends controlled(product.WorkItem, "WORK_ITEM") {}
+export class WorkItem extends controlled(braked(product.WorkItem), "WORK_ITEM") {}
 export class Directory extends controlled(product.Directory, "DIRECTORY") {}
 
 const commands = {
@@ -109,6 +156,7 @@ const commands = {
     env.WORK_ITEM.getByName(name)
       .harnessReset()
       .catch(() => {}),
+  releaseBrake: (env, { name }) => env.WORK_ITEM.getByName(name).harnessReleaseBrake(),
   holdTimer: (env, { name, ms }) => env.WORK_ITEM.getByName(name).harnessHoldTimer(ms),
   sql: (env, { binding = "WORK_ITEM", name, query, values = [] }) =>
     env[binding].getByName(name).harnessSql(query, values),

@@ -68,8 +68,6 @@ export interface Item
 
 export class ItemRow {
   readonly #db: Database;
-  /** Nearly every step asks for the row, so its JSON is kept. As text, so that no reader can change another's. */
-  #kept: string | undefined;
 
   constructor(db: Database) {
     this.#db = db;
@@ -77,8 +75,7 @@ export class ItemRow {
 
   /** Undefined while the item is not tracked. */
   find(): Item | undefined {
-    this.#kept ??= this.#db.first<{ data: string }>("SELECT data FROM item")?.data;
-    return this.#kept === undefined ? undefined : JSON.parse(this.#kept);
+    return this.#db.documents<Item>("SELECT data FROM item")[0];
   }
 
   get(): Item {
@@ -87,15 +84,12 @@ export class ItemRow {
     return item;
   }
 
+  /** An unchanged row is not written, since each write is billed. */
   put(item: Item): void {
-    const data = JSON.stringify(item);
-    if (data !== this.#kept) this.#db.run("INSERT OR REPLACE INTO item VALUES (1, ?)", data);
-    this.#kept = data;
-  }
-
-  /** Call it when a transaction is rolled back. */
-  forget(): void {
-    this.#kept = undefined;
+    this.#db.run(
+      "INSERT INTO item VALUES (1, ?) ON CONFLICT DO UPDATE SET data = excluded.data WHERE data != excluded.data",
+      JSON.stringify(item),
+    );
   }
 
   update(changes: Partial<Item>): void {

@@ -57,14 +57,7 @@ export class Store {
   }
 
   transaction<T>(work: () => T): T {
-    let result: T;
-    try {
-      result = this.#db.transaction(work);
-    } catch (error) {
-      this.item.forget();
-      this.doorbells.forget();
-      throw error;
-    }
+    const result = this.#db.transaction(work);
     this.#onCommit();
     return result;
   }

@@ -57,6 +57,7 @@ function takeOverGlobals(world) {
     const life = running.getStore();
     return clock.at(clock.now + ms, () => life?.ended || running.run(life, run));
   };
+  scheduler.wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   console.warn = console.error = (line) => {
     if (running.getStore()?.ended) return;
     world.note(`log ${line}`);
