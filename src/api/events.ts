@@ -15,6 +15,7 @@ export const Reason = z.enum([
   "not-decisive",
   "already-answered",
   "lookup-failed",
+  "objection-stands",
 ]);
 export type Reason = z.infer<typeof Reason>;
 
@@ -23,8 +24,12 @@ export const Ignored = z.enum(["unauthorized-actor", "minimized", "marked", "com
 export type Ignored = z.infer<typeof Ignored>;
 
 /** Why a counted answer stopped counting. */
-export const Withdrawal = z.enum(["request", "edited", "deleted", "dismissed", "not-eligible"]);
+export const Withdrawal = z.enum(["request", "edited", "deleted", "dismissed", "not-eligible", "doubt", "overtaken"]);
 export type Withdrawal = z.infer<typeof Withdrawal>;
+
+/** Why an objection stopped standing. */
+export const ObjectionEnd = z.enum(["approved", "withdrawn", "dismissed", "unauthorized"]);
+export type ObjectionEnd = z.infer<typeof ObjectionEnd>;
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(types: Type[], shape: Shape) =>
   z.object({ seq: z.int(), at: Time, type: z.enum(types), ...shape });
@@ -43,6 +48,8 @@ export const Event = z
     event(["gate.decided"], { ...round, actor: z.string(), outcome: z.string(), passed: z.boolean() }),
     event(["answer.counted"], { ...round, actor: z.string(), via: z.string() }),
     event(["answer.withdrawn"], { ...round, actor: z.string(), cause: Withdrawal }),
+    event(["objection.raised"], { ...round, actor: z.string(), via: z.string(), commit: z.string() }),
+    event(["objection.lifted"], { ...round, actor: z.string(), commit: z.string(), cause: ObjectionEnd }),
     event(["answer.refused"], { ...anyRound, reason: Reason, via: z.string() }),
     event(["reply.ignored"], { ...anyRound, reason: Ignored }),
     event(["upstream.failed"], {

@@ -46,6 +46,9 @@ export const Answer = z
   .meta({ id: "Answer" });
 export type Answer = z.infer<typeof Answer>;
 
+export const Objection = Answer.pick({ actor: true, actorId: true, at: true, comment: true }).meta({ id: "Objection" });
+export type Objection = z.infer<typeof Objection>;
+
 export const Decision = z
   .object({
     seq: z.int().describe("Its place in the item's history, from 1."),
@@ -91,6 +94,7 @@ export const Gate = z
     inboxSeq: z.int().describe("The inbox's last `seq` when the round opened."),
     waitingFor: z.array(z.string()).describe("Who may still answer, as far as the configuration tells."),
     answers: z.array(Answer),
+    objections: z.array(Objection).describe("With followHead: the requests for changes that stand against its commit."),
     decision: z.union([Decision, z.null()]),
   })
   .meta({ id: "Gate" });

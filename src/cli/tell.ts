@@ -1,6 +1,13 @@
 // The event log in plain words. A newer service may log what this version has no words for, which is then shown as it is.
 import type { Event } from "../api/events.ts";
-import { describeAct, describeEnd, type Ending, EXPLANATIONS, WITHDRAWALS } from "../gates/explanations.ts";
+import {
+  describeAct,
+  describeEnd,
+  type Ending,
+  EXPLANATIONS,
+  OBJECTION_ENDS,
+  WITHDRAWALS,
+} from "../gates/explanations.ts";
 import { describeRequester, describeSlackError, roundName } from "./describe.ts";
 
 const SERVICES: Record<string, string> = {
@@ -47,6 +54,10 @@ function sentence(event: Event): string | undefined {
       return `${describeAct(event.via, event.actor)} counted.`;
     case "answer.withdrawn":
       return `The answer by ${event.actor} no longer counts: ${WITHDRAWALS[event.cause] ?? "it was withdrawn"} (${event.cause}).`;
+    case "objection.raised":
+      return `${describeAct(event.via, event.actor)} objects to the commit ${event.commit.slice(0, 7)}.`;
+    case "objection.lifted":
+      return `The objection by ${event.actor} to ${event.commit.slice(0, 7)} no longer stands: ${OBJECTION_ENDS[event.cause] ?? "it was ended"} (${event.cause}).`;
     case "text.erased":
       return `The words of ${event.actor} were erased.`;
     case "answer.refused":

@@ -7,7 +7,17 @@ import type { Position } from "./position.ts";
 import type { RoundId } from "./round.ts";
 import type { Tick } from "./tick.ts";
 
-export type Act = TickAct | ReplyAct | ReviewAct | SlackAct;
+export type Act = AnswerAct | Dismissal;
+
+/** An act whose person may be answering, or taking an answer back. */
+export type AnswerAct = TickAct | ReplyAct | ReviewAct | SlackAct;
+
+/** A review that had been read was dismissed. */
+export interface Dismissal {
+  via: "dismissal";
+  nodeId: string;
+  position: Position;
+}
 
 interface Deed {
   via: Via;
@@ -44,7 +54,8 @@ export interface Edit {
 
 export interface ReplyAct extends Post {
   via: "reply";
-  edit: (Edit & { original: { text: string; prose: Prose } }) | null;
+  /** `original` is null if GitHub does not show what its author first wrote. */
+  edit: (Edit & { original: { text: string; prose: Prose } | null }) | null;
   /** What became of it when it was judged before an edit; null the first time. */
   earlier: { command: string | null } | null;
 }
@@ -83,4 +94,5 @@ export interface SlackAct extends Deed, SlackWords {
 }
 
 /** A tick or a button is part of its round, so it cannot have been meant for another. */
-export const isPartOfRound = (act: Act): boolean => act.via === "tick" || (act.via === "slack" && !!act.slack.press);
+export const isPartOfRound = (act: AnswerAct): boolean =>
+  act.via === "tick" || (act.via === "slack" && !!act.slack.press);

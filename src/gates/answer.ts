@@ -1,75 +1,97 @@
-// Whether one answer counts in its round, and whether it decides it.
+// Whether one answer counts. A yes can be given again, so a doubtful one is refused. A no to a commit never is.
 import type { Reason } from "../api/events.ts";
-import { iso, SECOND } from "../time.ts";
-import { type Act, isPartOfRound } from "./act.ts";
-import { SHOW } from "./draft.ts";
-import type { Person } from "./eligibility.ts";
+import type { Question } from "../api/gate-request.ts";
+import { SECOND } from "../time.ts";
+import { isPartOfRound } from "./act.ts";
+import { type Candidate, count } from "./count.ts";
 import type { Hearing } from "./hearing.ts";
-import { kindOf, passes } from "./kinds/index.ts";
-import type { Answering } from "./kinds/kind.ts";
-import { endRound, followingRound, type NextRound, openRound } from "./lifecycle.ts";
-import { compare } from "./position.ts";
-import {
-  type CountedAnswer,
-  deadlineOf,
-  decisionOf,
-  type Evidence,
-  idOf,
-  isOpen,
-  positionOf,
-  type Round,
-  reopensOnPush,
-} from "./round.ts";
+import { passes } from "./kinds/index.ts";
+import { isReconsiderable, roundAfter } from "./lifecycle.ts";
+import { lift, liftFormerObjectors, object, ownBefore } from "./objections.ts";
+import { deadlineOf, decisionOf, isOpen, type Round } from "./round.ts";
 import { freezeSelection } from "./signature.ts";
+import { objectionsTo } from "./standing.ts";
 import { isShown } from "./timeline.ts";
 import { withdraw } from "./withdrawals.ts";
 
-/** An authorized person's try at one round. */
-export interface Candidate extends Answering {
-  act: Act;
-  person: Person;
-  /** The inbox message that holds its words. */
-  message: number | null;
-}
-
 /** Counts it, or returns why not. */
 export function answer(hearing: Hearing, candidate: Candidate): Reason | null {
-  let round = roundFor(hearing, candidate);
-  const next = reconsidered(hearing, round);
-  const eligibility = hearing.eligibility(candidate.person, next ?? round);
-  if (eligibility !== "eligible") return eligibility;
-  if (next && isSecondThought(hearing, round, next, candidate)) round = openRound(hearing, next);
-  else if (!isInTime(hearing, round, candidate)) return "stale-round";
+  const round = hearing.round(candidate.round);
+  const current = hearing.current(round.name) ?? round;
+  if (!passes(candidate) && (round.question.followHead || current.question.followHead))
+    return object(hearing, candidate);
 
+  const isObjectedTo =
+    passes(candidate) && objectionsTo(hearing.standing(round.name), round.question.digest).length > 0;
+  if (isObjectedTo && isSameAsking(hearing, round, current)) return answerObjections(hearing, current, candidate);
+  const eligibility = hearing.eligibility(candidate.person, round);
+  if (eligibility !== "eligible") return eligibility;
+  if (!isInTime(hearing, round, candidate)) return "stale-round";
+  return flawIn(hearing, round.question, candidate) ?? countIn(hearing, round, candidate);
+}
+
+/** An approval ends its own person's objection, even if a later request rules them out. It counts only if none is left. */
+function answerObjections(hearing: Hearing, round: Round, candidate: Candidate): Reason | null {
+  const { person, act } = candidate;
+  const { name, question } = round;
+  const standing = () => objectionsTo(hearing.standing(name), question.digest);
+  const isRejected = decisionOf(round)?.passed === false && isReconsiderable(round);
+  const asked = isRejected ? roundAfter(hearing, round) : round;
+  const eligibility = hearing.eligibility(person, asked);
+  const isObjector = standing().some(({ actorId }) => actorId === person.id);
+  if (eligibility === "lookup-failed" || (eligibility !== "eligible" && !isObjector)) return eligibility;
+  if (!isRejected && !isInTime(hearing, round, candidate)) return "stale-round";
+  const flaw = flawIn(hearing, asked.question, candidate);
+  if (flaw) return flaw;
+
+  lift(hearing, name, ownBefore(person.id, question.digest, act.position), "approved");
+  if (!liftFormerObjectors(hearing, round)) return "lookup-failed";
+  if (standing().length) return "objection-stands";
+  if (eligibility !== "eligible") return eligibility;
+  const next = hearing.current(name) ?? round;
+  const takesIt = isOpen(next) && next.question.kind === candidate.round.question.kind;
+  return takesIt ? countIn(hearing, next, candidate) : "stale-round";
+}
+
+/** Only second thoughts about the same commit have come between the two rounds, and no push or request. */
+function isSameAsking(hearing: Hearing, seen: Round, current: Round): boolean {
+  for (let { round } = current; round > seen.round; round--)
+    if (hearing.round({ name: seen.name, round }).opening.cause !== "second-thoughts") return false;
+  return true;
+}
+
+function isInTime({ situation }: Hearing, round: Round, candidate: Candidate): boolean {
+  const { opening, shownAt } = round;
+  const { act, named, isVerdict } = candidate;
+  const { position } = act;
+  if (!isOpen(round) || position.at >= deadlineOf(round)) return false;
+  if (isPartOfRound(act)) return round.round === candidate.round.round;
+  // A typed yes that comes very soon may be meant for something else that its writer was reading.
+  const settling = opening.settles ? situation.settings.settleSeconds * SECOND : 0;
+  const mustSettle = settling > 0 && passes(candidate) && !isVerdict && !(named && round.round === 1);
+  return isShown(round, position) && !(mustSettle && position.at < (shownAt ?? opening.at) + settling);
+}
+
+function flawIn(hearing: Hearing, question: Question, candidate: Candidate): Reason | null {
+  const { act, loose } = candidate;
+  if (!passes(candidate)) return null;
+  if (question.strict && loose) return "not-decisive";
+  if (act.via !== "review" || !question.followHead) return null;
+  // GitHub moves an old approval to a new head, so this test is needed as well as that of the time, and not instead of it.
+  const reviewed = hearing.commitOfReview(act.id);
+  if (reviewed === "failed") return "lookup-failed";
+  return reviewed.commit === question.digest ? null : "stale-round";
+}
+
+function countIn(hearing: Hearing, round: Round, candidate: Candidate): Reason | null {
   const signed = candidate.choices && freezeSelection(round, hearing.facts.checklist(round), candidate);
-  const refused = signed && "refused" in signed ? signed.refused : flawIn(hearing, round, candidate);
-  if (refused) return refused;
+  if (signed && "refused" in signed) return signed.refused;
   if (passes(candidate)) {
     if (round.answers.some(({ actorId }) => actorId === candidate.person.id)) return "already-answered";
     if (!recheckQuorum(hearing, round)) return "lookup-failed";
   }
-  count(hearing, hearing.round(round), candidate, signed && "selected" in signed ? signed.selected : undefined);
+  count(hearing, round, candidate, signed?.selected);
   return null;
-}
-
-function isInTime({ situation }: Hearing, round: Round, { act, named, isVerdict }: Candidate): boolean {
-  const { opening, shownAt } = round;
-  const { position } = act;
-  if (!isOpen(round) || position.at >= deadlineOf(round)) return false;
-  if (isPartOfRound(act)) return true;
-  // Typed words that come very soon may be meant for something else that their writer was reading.
-  const settling = situation.settings.settleSeconds * SECOND;
-  const mustSettle = settling > 0 && opening.settles && !isVerdict && !(named && round.round === 1);
-  return isShown(round, position) && !(mustSettle && position.at < (shownAt ?? opening.at) + settling);
-}
-
-function flawIn(hearing: Hearing, { question }: Round, candidate: Candidate): Reason | null {
-  const { act, loose } = candidate;
-  // GitHub moves an old approval to a new head, so this test is needed as well as that of the time, and not instead of it.
-  const reviewed = act.via === "review" && question.followHead && hearing.commitOfReview(act.id);
-  if (reviewed === "failed") return passes(candidate) ? "lookup-failed" : null;
-  if (reviewed && reviewed.commit !== question.digest) return "stale-round";
-  return question.strict && loose && passes(candidate) ? "not-decisive" : null;
 }
 
 /** Before a quorum decides, whoever may no longer answer is withdrawn. False if GitHub cannot say. */
@@ -82,86 +104,4 @@ function recheckQuorum(hearing: Hearing, round: Round): boolean {
   for (const [at, earlier] of round.answers.entries())
     if (verdicts[at] !== "eligible") withdraw(hearing, round, earlier, "not-eligible");
   return true;
-}
-
-function count(hearing: Hearing, before: Round, candidate: Candidate, selected: string[] | undefined): void {
-  const { act, person, outcome, message } = candidate;
-  const { via, url: comment } = act;
-  const { login: actor, id: actorId } = person;
-  const slack = act.via === "slack" ? { user: act.slack.user, channel: act.slack.channel, ts: act.slack.ts } : null;
-  const evidence = evidenceOf(candidate);
-  const counted: CountedAnswer = { actor, actorId, at: iso(act.at), via, comment, slack, outcome, message, evidence };
-  const passed = passes(candidate);
-  hearing.log({ type: "answer.counted", ...idOf(before), actor, via });
-
-  const withdrawal = before.log.withdrawals?.[actorId];
-  if (passed && withdrawal && compare(act.position, withdrawal) < 0) {
-    withdraw(hearing, before, counted, "request");
-    return;
-  }
-
-  const { question, name, opening } = before;
-  const answers = [...before.answers, counted];
-  const decides = !passed || answers.length >= question.quorum;
-  // A decision clears the comment of old refusals, but not of ones that it has yet to show.
-  const clears = decides && !hearing.facts.isCommentBehind(before);
-  const refusals = clears ? [] : before.log.refusals.filter((old) => old.actor !== actor);
-  const round = hearing.put({ ...before, answers, log: { ...before.log, refusals } }, decides ? [] : SHOW);
-  if (!decides) return;
-
-  const decision = {
-    seq: hearing.nextDecisionSeq(),
-    workItem: hearing.situation.item.workItem,
-    gate: name,
-    kind: question.kind,
-    round: round.round,
-    digest: question.digest ?? null,
-    openedAt: iso(opening.at),
-    passed,
-    attestedBy: actor,
-    attestedAt: counted.at,
-    comment,
-    via,
-    outcome,
-    ...kindOf(question).decisionFields({ answers, passed, selected }),
-    ...(question.validForSeconds && { validUntil: iso(act.at + question.validForSeconds * SECOND) }),
-    credential: hearing.situation.settings.github.credential.mode,
-  };
-  endRound(hearing, round, { state: "decided", decision, newestCommentId: hearing.facts.newestCommentId });
-}
-
-function evidenceOf({ act, isVerdict }: Candidate): Evidence | null {
-  if (act.via === "tick") return null;
-  const { id, nodeId } = act.via === "slack" ? act.record : act;
-  return { type: isVerdict ? "verdict" : act.via === "review" ? "review" : "comment", id, nodeId };
-}
-
-/** The round that a candidate was for; or a later one, if only second thoughts about the same commit have come between. */
-function roundFor(hearing: Hearing, { round: id, act }: Candidate): Round {
-  const aimedAt = hearing.round(id);
-  let round = aimedAt;
-  while (!isPartOfRound(act) && !round.current) {
-    round = hearing.round({ name: id.name, round: round.round + 1 });
-    if (round.opening.cause !== "second-thoughts") return aimedAt;
-  }
-  return round;
-}
-
-/** The round that second thoughts about this one would open; null if there can be none. */
-function reconsidered(hearing: Hearing, round: Round): NextRound | null {
-  if (!decisionOf(round) || !reopensOnPush(round)) return null;
-  const item = { ...round.opening.item, head: round.question.digest ?? null };
-  const { answerable, ...next } = followingRound(hearing, round, item, "second-thoughts");
-  return answerable ? next : null;
-}
-
-/** An objection to a pass, or its objector's approval, opens the next round and is judged there. */
-function isSecondThought(hearing: Hearing, round: Round, { question }: NextRound, candidate: Candidate): boolean {
-  const { act, named, person } = candidate;
-  if (round.itemClosed || round.question.kind !== question.kind || isPartOfRound(act)) return false;
-  if (flawIn(hearing, { ...round, question }, candidate)) return false;
-  const passed = decisionOf(round)?.passed === true;
-  if (!passes(candidate)) return passed && named;
-  const objection = passed ? undefined : round.answers.at(-1);
-  return objection?.actorId === person.id && compare(positionOf(objection), act.position) < 0;
 }

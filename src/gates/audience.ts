@@ -14,6 +14,17 @@ export interface Audience {
   author: string | undefined;
 }
 
+/** The people around a round. */
+export interface People {
+  waitingFor: string[];
+  /** Those whose objections stand against its commit. */
+  objectors: string[];
+  /** In the first round on a commit, those who objected to the one before. */
+  earlierObjectors: string[];
+  /** Whom to notify. */
+  mentions: string[];
+}
+
 /** Logins, teams and permissions. A long list ends with a count of the rest. */
 export function waitingFor(round: WaitingRound, audience: Audience): string[] {
   const { names, more } = eligible(round, audience, MOST_LISTED);
@@ -28,6 +39,14 @@ export function mentionsOf(round: WaitingRound, audience: Audience): string[] {
   const { names, more } = eligible(round, audience, MOST_LISTED);
   const mentionable = names.filter((name) => !name.includes(" "));
   return more || mentionable.length > MOST_MENTIONED ? [] : mentionable;
+}
+
+/** Whom a round's first post notifies. Whoever objected to the last commit would otherwise never learn of this one. */
+export function firstMentionsOf(round: Round, audience: Audience, earlierObjectors: string[]): string[] {
+  const done = doneWith(round, audience);
+  const objectors = round.question.notify?.length === 0 ? [] : earlierObjectors.map(canonical);
+  const usual = round.opening.notifies ? mentionsOf(round, audience) : [];
+  return [...new Set([...usual, ...objectors.filter((login) => !done.has(login))])];
 }
 
 function eligible(round: WaitingRound, audience: Audience, limit: number): { names: string[]; more: number } {

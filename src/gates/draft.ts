@@ -4,13 +4,14 @@ import type { SlackOrigin } from "./act.ts";
 import type { Note } from "./explanations.ts";
 import type { Settings } from "./policy.ts";
 import type { Moment, Round, RoundId } from "./round.ts";
+import type { Standing } from "./standing.ts";
 
 /** An item's gates, as they are stored. */
 export interface Gates {
   find(id: RoundId): Round | undefined;
   /** A gate's latest round, however long ago it ended. */
   current(name: string): Round | undefined;
-  /** Open rounds, and ended ones that a push would follow with another. */
+  /** Open rounds, and the current round of each gate that follows the head. */
   live(): Round[];
   /** Those that are live or ended from this time on, and the last one to end, oldest first. */
   around(at: number): Round[];
@@ -21,6 +22,7 @@ export interface Gates {
 /** Everything that the rules know, apart from what they are asked to judge. */
 export interface Situation {
   gates: Gates;
+  standings: { get(name: string): Standing };
   settings: Settings & {
     settleSeconds: number;
     agentMarkers: string[];
@@ -67,6 +69,8 @@ export type SlackAddress = SlackOrigin | { channel: string; threadTs: null };
 
 export type Change =
   | { round: Round; effects: Effect[] }
+  /** `commits` are those whose objections have changed. */
+  | { standing: Standing; commits: string[] }
   | { event: NewEvent }
   | { message: Omit<Message, "seq"> }
   | { note: Note; slack: SlackAddress | null };
@@ -75,6 +79,8 @@ export type Change =
 export class Draft {
   readonly changes: Change[] = [];
   readonly situation: Situation;
+  readonly events: NewEvent[] = [];
+  readonly #standings = new Map<string, Standing>();
   readonly #rounds: Round[] = [];
   readonly #last: Situation["last"];
 
@@ -94,9 +100,13 @@ export class Draft {
     return this.#rounds.findLast((each) => each.name === name && each.current) ?? this.situation.gates.current(name);
   }
 
+  standing(name: string): Standing {
+    return this.#standings.get(name) ?? this.situation.standings.get(name);
+  }
+
   /** The time, and the `seq` that the next event will get. */
   get now(): Moment {
-    return { at: this.situation.now, seq: this.#last.event + 1 };
+    return { at: this.situation.now, seq: this.#last.event + this.events.length + 1 };
   }
 
   get lastEndAt(): number | null {
@@ -118,8 +128,13 @@ export class Draft {
     return round;
   }
 
+  putStanding(standing: Standing, commits: string[]): void {
+    this.#standings.set(standing.name, standing);
+    this.changes.push({ standing, commits });
+  }
+
   log(event: NewEvent): void {
-    this.#last.event++;
+    this.events.push(event);
     this.changes.push({ event });
   }
 

@@ -1,4 +1,4 @@
-import type { Ignored, Reason, Withdrawal } from "../api/events.ts";
+import type { Ignored, ObjectionEnd, Reason, Withdrawal } from "../api/events.ts";
 import type { Via } from "../api/gate.ts";
 
 /** Each follows "did not count: ", on GitHub, in Slack and in the terminal. */
@@ -15,6 +15,7 @@ export const EXPLANATIONS: Record<Reason | Ignored, string> = {
   "not-decisive": "it is not clearly an answer, so say just what the gate asks for, on the first line",
   "already-answered": "that account has already answered this round",
   "lookup-failed": "for ten minutes GitHub could not say whether that account may answer, or which commit it reviewed",
+  "objection-stands": "a request for changes to this commit stands until its own author approves or replies `withdraw`",
   minimized: "the reply is hidden on GitHub",
   marked: "the reply carries an agent's marker",
   command: "it holds a keyword, which makes it a command",
@@ -24,6 +25,10 @@ export interface Refusal {
   actor: string | null;
   via: Via;
   reason: Reason | Ignored;
+  /** Whose objections stood in its way. */
+  objectors?: string[];
+  /** Its person is told no more in this round. */
+  isLast?: boolean;
 }
 
 /** Each follows "no longer counts: ". */
@@ -33,6 +38,16 @@ export const WITHDRAWALS: Record<Withdrawal, string> = {
   deleted: "it was deleted",
   dismissed: "the review was dismissed",
   "not-eligible": "that account may no longer answer this gate",
+  doubt: "its author has also spoken against it",
+  overtaken: "a review that may have asked for changes was dismissed before it could be read",
+};
+
+/** Each follows "no longer stands: ". */
+export const OBJECTION_ENDS: Record<ObjectionEnd, string> = {
+  approved: "its author approved",
+  withdrawn: "its author took it back",
+  dismissed: "the review was dismissed",
+  unauthorized: "its author is no longer among the authorized users",
 };
 
 /** Something that one person must be told, about these gates. */
@@ -89,8 +104,10 @@ export function describeAct(via: string, actor: string | null, style: Style = St
   return `${ACTS[via] ?? "An answer"}${actor ? ` by ${style(actor)}` : ""}`;
 }
 
-export function describeRefusal({ actor, via, reason }: Refusal, style: Style): string {
-  return `${describeAct(via, actor, style)} did not count: ${EXPLANATIONS[reason]}.`;
+export function describeRefusal({ actor, via, reason, objectors, isLast }: Refusal, style: Style): string {
+  const whose = objectors?.length ? ` Changes are requested by ${objectors.map(style).join(", ")}.` : "";
+  const last = isLast ? " This is the last such notice to them in this round." : "";
+  return `${describeAct(via, actor, style)} did not count: ${EXPLANATIONS[reason]}.${whose}${last}`;
 }
 
 export function describeNote(note: Note, style: Style): string {

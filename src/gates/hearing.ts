@@ -12,12 +12,23 @@ import {
 import type { Round } from "./round.ts";
 import type { Checklist } from "./signature.ts";
 
-export type Lookup = { person: Person; group: Group } | { reviewId: number };
+/** A commit that was the head at this time. With `before`, it became the head just then. */
+export interface HeadSighting {
+  commit: string;
+  at: number;
+  before?: string;
+}
+
+export type Lookup = { person: Person; group: Group } | { reviewId: number } | { accountId: number };
 
 /** What GitHub has said during one read. A lookup is undefined until it has been made. */
 export interface Facts {
   membership(person: Person, group: Group): boolean | "failed" | undefined;
   reviewCommit(reviewId: number): { commit: string | null } | "failed" | undefined;
+  /** Null if the account is gone. */
+  account(id: number): Person | null | "failed" | undefined;
+  /** The pushes that deliveries have announced, and the head as the read shows it. */
+  heads: HeadSighting[];
   /** A selection's comment, if the read brought it. */
   checklist(round: Round): Checklist | undefined;
   /** The round's comment has yet to show its latest refusals. */
@@ -49,6 +60,12 @@ export class Hearing extends Draft {
     const known = this.facts.reviewCommit(reviewId);
     if (!known) this.missing ??= { reviewId };
     return known ?? "failed";
+  }
+
+  account(accountId: number): Person | null | "failed" {
+    const known = this.facts.account(accountId);
+    if (known === undefined) this.missing ??= { accountId };
+    return known === undefined ? "failed" : known;
   }
 
   #check(person: Person | null, narrowing: Narrowing): Eligibility {

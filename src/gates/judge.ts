@@ -1,17 +1,24 @@
-// The one way of every tick, reply, review and Slack message. A read of the thread is `inOrder(acts)`, each judged
-// against the state that the one before it left.
-import type { Via } from "../api/gate.ts";
+// The one way of every answer, objection, withdrawal and dismissal. A read of the thread is `inOrder(acts)`, each
+// judged against the state that the one before it left.
+import type { Reason } from "../api/events.ts";
 import { iso, wholeSecond } from "../time.ts";
-import type { Act } from "./act.ts";
+import type { Act, AnswerAct, Dismissal } from "./act.ts";
 import { answer } from "./answer.ts";
 import type { Change, Situation } from "./draft.ts";
+import type { Person } from "./eligibility.ts";
+import { headsAt } from "./heads.ts";
 import { type Facts, Hearing, type Lookup } from "./hearing.ts";
-import { roundsOf } from "./kinds/kind.ts";
+import { passes } from "./kinds/index.ts";
+import { type Answering, roundsOf } from "./kinds/kind.ts";
 import { gatesOf, type Meaning, mayObject, meaningOf } from "./meaning.ts";
+import { lift, liftFormerObjectors, ownBefore, voidApprovals } from "./objections.ts";
 import { compare } from "./position.ts";
-import { explainOutranked, ignore, originOf, refuse } from "./refusals.ts";
+import { explainOutranked, ignore, logRefusal, originOf, refuse } from "./refusals.ts";
+import type { TakingBack } from "./reply.ts";
+import { type CountedAnswer, decisionOf, isOpen, positionOf } from "./round.ts";
+import { objectionsTo } from "./standing.ts";
 import { faultOf } from "./tick.ts";
-import { takeBack } from "./withdrawals.ts";
+import { approvalsIn, noteTakenBack, revoke } from "./withdrawals.ts";
 
 export interface Judgement {
   changes: Change[];
@@ -27,60 +34,119 @@ export interface Judgement {
 
 export function judge(situation: Situation, act: Act, facts: Facts): Judgement {
   const hearing = new Hearing(situation, facts);
-  const meaning = meaningOf(situation, act);
-  const fault = faultIn(hearing, act, meaning);
-  if (meaning.ignored) ignore(hearing, act.person?.login ?? "", meaning.ignored);
-  else if (fault) {
-    const rounds = [...meaning.attempts.flatMap(roundsOf), ...meaning.withdrawals];
-    refuse(hearing, rounds, { ...originOf(act), actor: fault.actor }, fault.reason);
-  } else apply(hearing, act, meaning);
+  const { gates, read } = act.via === "dismissal" ? judgeDismissal(hearing, act) : judgeAnswer(hearing, act);
+  const { changes, missing, events } = hearing;
+  const counted = events.some(({ type }) => type === "answer.counted" || type === "objection.raised");
+  const lookupFailed = events.some((event) => event.type === "answer.refused" && event.reason === "lookup-failed");
+  return { changes, missing, gates, lookupFailed, read: read && { ...read, counted } };
+}
 
-  const { changes, missing } = hearing;
-  const events = changes.flatMap((change) => ("event" in change ? [change.event] : []));
-  const counted = events.some(({ type }) => type === "answer.counted");
+/** Follows the acts of a read, since leaving the authorized users is no act that GitHub shows. */
+export function judgeObjectors(situation: Situation, facts: Facts): Pick<Judgement, "changes" | "missing"> {
+  const hearing = new Hearing(situation, facts);
+  for (const round of situation.gates.live()) liftFormerObjectors(hearing, round);
+  return hearing;
+}
+
+type Heard = { gates: string[]; read: { command: string | null } | null };
+
+function judgeDismissal(hearing: Hearing, { nodeId }: Dismissal): Heard {
+  const restsOnIt = ({ evidence }: CountedAnswer) => evidence?.nodeId === nodeId;
+  const affected = hearing.situation.gates.live().filter((round) => {
+    const approval = approvalsIn(round).find(restsOnIt);
+    return approval ? revoke(hearing, round, approval, "dismissed") : lift(hearing, round.name, restsOnIt, "dismissed");
+  });
+  return { gates: affected.map(({ name }) => name), read: null };
+}
+
+function judgeAnswer(hearing: Hearing, act: AnswerAct): Heard {
+  const meaning = meaningOf(hearing.situation, act);
+  if (meaning.ignored) {
+    ignore(hearing, act.person?.login ?? "", meaning.ignored);
+    return { gates: [], read: null };
+  }
+  const fault = faultIn(hearing, act);
+  if (fault) {
+    const rounds = [...meaning.attempts.flatMap(roundsOf), ...meaning.withdrawals.map(({ round }) => round)];
+    refuse(hearing, rounds, { ...originOf(act), actor: fault.actor }, fault.reason);
+  } else if (act.person) apply(hearing, act, act.person, meaning);
   return {
-    changes,
-    missing,
     gates: !fault || fault.reason === "lookup-failed" ? gatesOf(meaning) : [],
-    lookupFailed: events.some((event) => event.type === "answer.refused" && event.reason === "lookup-failed"),
-    read: meaning.ignored ? null : { command: meaning.command, counted },
+    read: { command: meaning.command },
   };
 }
 
 /** Why the act cannot be put down to an authorized person, and whose doing that is; null if it can. */
-function faultIn(hearing: Hearing, act: Act, { ignored }: Meaning): ReturnType<typeof faultOf> {
-  if (ignored) return null;
-  if (act.via === "tick") {
-    const ticker = hearing.eligibility(act.person, hearing.round(act.round));
-    return faultOf(act.tick, ticker, hearing.authorization(act.tick.lastEditor));
-  }
+function faultIn(hearing: Hearing, act: AnswerAct): ReturnType<typeof faultOf> {
   const reason = act.via === "slack" && act.lookupFailed ? "lookup-failed" : hearing.authorization(act.person);
+  if (act.via === "tick") return faultOf(act.tick, reason, hearing.authorization(act.tick.lastEditor));
   return reason === "eligible" ? null : { reason, actor: originOf(act).actor };
 }
 
-function apply(hearing: Hearing, act: Act, meaning: Meaning): void {
-  const { person, url: comment } = act;
-  if (!person) return;
-  const { attempts, command, outranked, text, withdrawals } = meaning;
+function apply(hearing: Hearing, act: AnswerAct, person: Person, meaning: Meaning): void {
+  const { attempts, command, outranked, text, withdrawals, unknownVerdictOn } = meaning;
   const origin = originOf(act);
   const [kind, source] = [command ? "command" : "reply", act.via === "slack" ? "slack" : "github"] as const;
-  const message =
-    text === null
-      ? null
-      : hearing.deliver({ at: iso(act.at), kind, command, actor: person.login, source, text, comment });
+  const words = { at: iso(act.at), kind, command, actor: person.login, source, text, comment: act.url };
+  const message = text === null ? null : hearing.deliver(words);
 
   for (const round of outranked) explainOutranked(hearing, round, origin);
-  for (const attempt of attempts) if ("refused" in attempt) refuse(hearing, attempt.rounds, origin, attempt.refused);
-  for (const round of withdrawals) takeBack(hearing, round, act, person);
+  const takenBack = withdrawals.filter((each) => takeBack(hearing, act, person, each)).map(({ round }) => round.name);
+  for (const round of unknownVerdictOn) {
+    const reason = voidApprovals(hearing, round, person, act.position);
+    if (reason) logRefusal(hearing, [round], origin, reason);
+  }
+
+  const refused: [Answering, Reason][] = [];
   for (const attempt of attempts) {
-    if ("refused" in attempt) continue;
+    if ("refused" in attempt) {
+      // Words that took an approval back were understood, so they are no near miss.
+      const wasUnderstood =
+        attempt.refused === "not-decisive" && attempt.rounds.some(({ name }) => takenBack.includes(name));
+      if (!wasUnderstood) refuse(hearing, attempt.rounds, origin, attempt.refused);
+      continue;
+    }
     const reason = answer(hearing, { ...attempt, act, person, message });
-    if (reason) refuse(hearing, [attempt.round], origin, reason);
+    if (reason) refused.push([attempt, reason]);
+  }
+  for (const [attempt, reason] of refused) {
+    const isQuiet = attempt.isVerdict && (passes(attempt) || text === null) && !needsTelling(hearing, person, reason);
+    (isQuiet ? logRefusal : refuse)(hearing, [attempt.round], origin, reason);
   }
 }
 
+/** People review for other reasons than gates. So a bare verdict is explained only if it was wanted and did nothing. */
+function needsTelling(hearing: Hearing, person: Person, reason: Reason): boolean {
+  if (hearing.events.some(({ type }) => type === "answer.counted" || type === "objection.raised")) return false;
+  if (reason === "objection-stands" || reason === "lookup-failed") return true;
+  const open = hearing.situation.gates.live().filter(isOpen);
+  const unanswered = open.filter(({ answers }) => !answers.some(({ actorId }) => actorId === person.id));
+  return unanswered.some((round) => hearing.eligibility(person, round) !== "not-eligible");
+}
+
+/** Takes back what a person said before, in whatever order the two were read. Returns whether that changed anything. */
+function takeBack(hearing: Hearing, act: AnswerAct, person: Person, taking: TakingBack): boolean {
+  const { round: seen, cause, endsObjection, position } = taking;
+  const round = hearing.current(seen.name) ?? seen;
+  noteTakenBack(hearing, round.name, person.id, position);
+  const approval = approvalsIn(round).find(({ actorId }) => actorId === person.id);
+  if (approval && compare(positionOf(approval), position) <= 0) {
+    if (revoke(hearing, round, approval, cause)) return true;
+    if (decisionOf(round)?.passed) refuse(hearing, [round], originOf(act), "stale-round");
+  }
+
+  const [head, anotherHead] = headsAt(hearing, seen, position);
+  const isOwn = ownBefore(person.id, head, position);
+  if (endsObjection && !anotherHead && lift(hearing, round.name, isOwn, "withdrawn")) return true;
+  const stillObjects = objectionsTo(hearing.standing(round.name), round.question.digest).some(
+    ({ actorId }) => actorId === person.id,
+  );
+  if (stillObjects && cause === "request") refuse(hearing, [round], originOf(act), "objection-stands");
+  return stillObjects && cause === "request";
+}
+
 /** For what is left of a tie. Words go before a tick, so that they are not refused as late. */
-const RANK: Record<Via, number> = { reply: 0, review: 1, tick: 2, slack: 3 };
+const RANK: Record<Act["via"], number> = { reply: 0, review: 1, tick: 2, slack: 3, dismissal: 4 };
 
 /** The earliest first. Within one second each source keeps its own order, and a source that may hold a no goes first. */
 export function inOrder<T extends { act: Act }>(entries: T[]): T[] {

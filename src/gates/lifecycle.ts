@@ -16,6 +16,7 @@ import {
   type Opening,
   type Round,
   type RoundId,
+  reopensOnPush,
 } from "./round.ts";
 
 const MAX_OPEN_GATES = 20;
@@ -72,7 +73,7 @@ export function isOutdated({ question, opening, itemClosed }: Round, item: ItemV
 type Asker = Pick<Round, "name" | "request" | "requestedBy">;
 
 /** What a gate that follows the head asks next, under today's settings. */
-export function followingRound(
+function followingRound(
   draft: Draft,
   { name, request, requestedBy }: Asker,
   item: ItemView,
@@ -93,6 +94,18 @@ export function askAgain(draft: Draft, asker: Asker, item: ItemView, cause: Open
   const round = openRound(draft, next);
   return answerable ? round : endRound(draft, round, { state: "cancelled", cause: "disabled" });
 }
+
+/** Second thoughts can still change what the round says of its commit. */
+export const isReconsiderable = (round: Round): boolean => reopensOnPush(round) && !round.itemClosed;
+
+const sameCommit = ({ opening, question }: Round): ItemView => ({ ...opening.item, head: question.digest ?? null });
+
+/** What second thoughts about a round would ask next. */
+export const roundAfter = (draft: Draft, round: Round): NextRound =>
+  followingRound(draft, round, sameCommit(round), "second-thoughts");
+
+export const askAgainOnCommit = (draft: Draft, round: Round): Round =>
+  askAgain(draft, round, sameCommit(round), "second-thoughts");
 
 export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): Round {
   const previous = draft.current(asked.name);

@@ -13,6 +13,7 @@ export interface Announced {
   /** GitHub's time for it. */
   at: number;
   rungAt: number;
+  head?: string;
 }
 
 /** `known` are the rounds that were live when the read began. It says nothing of later ones. */
@@ -42,9 +43,11 @@ function followRound(draft: Draft, before: Round, item: ItemView, announced: Ann
   else if (draft.situation.settings.gates.enabled || item.head === question.digest) askAgain(draft, before, item);
 }
 
-/** A closing or a change of base can be undone before any read shows it. Asking again on a delivery's word passes nothing. */
-function wasRestarted({ opening }: Round, item: ItemView, announced: Announced[]): boolean {
-  const restarts = announced.filter(({ kind }) => kind === "reopened" || kind === "retargeted");
+/** A closing, a push or a change of base can be undone before any read shows it. Asking again on a delivery's word passes nothing. */
+function wasRestarted({ opening, question }: Round, item: ItemView, announced: Announced[]): boolean {
+  const restarts = announced.filter(
+    ({ kind, head }) => kind === "reopened" || kind === "retargeted" || (kind === "pushed" && head !== question.digest),
+  );
   // If a caller asked in the same second, the change is news only if its delivery came after the request.
   const isNews = ({ at, rungAt }: Announced) =>
     at > opening.item.updatedAt ||

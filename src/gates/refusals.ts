@@ -1,12 +1,15 @@
 // Never silent: whatever does not count is logged, and explained where its author will look.
 import type { Ignored, Reason } from "../api/events.ts";
 import type { Via } from "../api/gate.ts";
-import type { Act, SlackOrigin } from "./act.ts";
+import type { AnswerAct, SlackOrigin } from "./act.ts";
 import type { Draft } from "./draft.ts";
 import type { Refusal } from "./explanations.ts";
-import { idOf, isOpen, type RoundId } from "./round.ts";
+import { idOf, isOpen, type Round, type RoundId } from "./round.ts";
+import { objectorsTo } from "./standing.ts";
 
 const SHOWN_REFUSALS = 10;
+/** How often one person is told in a round. Each time is a comment, and GitHub allows only so many. */
+const MOST_TOLD = 5;
 const LOGGED_IGNORED = 20;
 
 /** Who tried to answer, and from where. */
@@ -16,17 +19,20 @@ export interface Origin {
   slack: SlackOrigin | null;
 }
 
-export function originOf(act: Act): Origin {
+export function originOf(act: AnswerAct): Origin {
   const { via, person } = act;
   if (act.via === "slack") return { actor: person?.login ?? act.login, via, slack: act.slack };
   return { actor: person?.login ?? null, via, slack: null };
 }
 
 export function refuse(draft: Draft, rounds: RoundId[], origin: Origin, reason: Reason): void {
-  const { actor, via } = origin;
+  logRefusal(draft, rounds, origin, reason);
+  explain(draft, rounds, origin, reason);
+}
+
+export function logRefusal(draft: Draft, rounds: RoundId[], { actor, via }: Origin, reason: Reason): void {
   const { name = null, round = null } = rounds.at(-1) ?? {};
   draft.log({ type: "answer.refused", name, round, actor, via, reason });
-  explain(draft, rounds, origin, reason);
 }
 
 /** An authorized person's answer that a keyword beside it turned into a command. */
@@ -46,7 +52,8 @@ export function ignore(draft: Draft, actor: string, reason: Ignored): void {
 }
 
 function explain(draft: Draft, rounds: RoundId[], { actor, via, slack }: Origin, reason: Reason | Ignored): void {
-  const refusal = { actor, via, reason };
+  const objectors = () => rounds.flatMap((id) => objectorsTo(draft.standing(id.name), draft.round(id)));
+  const refusal = { actor, via, reason, ...(reason === "objection-stands" && { objectors: objectors() }) };
   if (slack) draft.tell({ ...refusal, gates: rounds.map(({ name }) => name) }, slack);
   else if (via === "tick") for (const round of rounds) restoreBox(draft, round, refusal);
   else tellOnGitHub(draft, rounds, refusal);
@@ -62,9 +69,12 @@ function restoreBox(draft: Draft, id: RoundId, refusal: Refusal): void {
 function tellOnGitHub(draft: Draft, ids: RoundId[], refusal: Refusal): void {
   // Without a gate or an answer from GitHub, it may be any stranger's remark.
   if (!ids.length && refusal.reason === "lookup-failed") return;
+  const timesTold = ({ log }: Round) => log.told.filter((mark) => mark.startsWith(`${refusal.actor}:`)).length;
+  const rounds = [...new Map(ids.map((id) => [id.name, draft.round(id)])).values()];
+  const untold = rounds.filter((round) => timesTold(round) < MOST_TOLD);
+  if (rounds.length && !untold.length) return;
   const mark = `${refusal.actor}:${refusal.reason}`;
-  const untold = ids.map((id) => draft.round(id)).filter(({ log }) => !log.told.includes(mark));
-  if (ids.length && !untold.length) return;
   for (const round of untold) draft.put({ ...round, log: { ...round.log, told: [...round.log.told, mark] } });
-  draft.tell({ ...refusal, gates: ids.map(({ name }) => name) }, null);
+  const isLast = untold.length > 0 && untold.every((round) => timesTold(round) === MOST_TOLD - 1);
+  draft.tell({ ...refusal, gates: rounds.map(({ name }) => name), ...(isLast && { isLast }) }, null);
 }

@@ -109,12 +109,10 @@ export interface RoundLog {
   judgedEdits: string[];
   /** The latest few refused ticks, which the comment explains. */
   refusals: Refusal[];
-  /** `login:reason` of the refusals that have been explained in a comment of their own. */
+  /** `login:reason` for each time that a refusal was explained in a comment of its own. */
   told: string[];
   /** `login:reason` of the replies that were logged as ignored. */
   ignored: string[];
-  /** Each person's latest withdrawal, by their id, for an earlier answer that is delivered after it. */
-  withdrawals?: Record<number, Position>;
   /** How often the comment was deleted. */
   deletions: number;
   /** The comment was read once more after the round ended without a decision. */

@@ -1,6 +1,7 @@
 // The commit status is what protects a branch, so it is `success` only when nothing is in doubt.
 import { describeEnd } from "./explanations.ts";
 import { decisionOf, endingOf, type Round } from "./round.ts";
+import { objectionsTo, type Standing } from "./standing.ts";
 
 export type CommitState = "pending" | "success" | "failure";
 
@@ -10,7 +11,9 @@ export interface CommitStatus {
 }
 
 /** What one pull request's gate says of a commit. Expiry and cancellation leave it pending: nobody refused it. */
-export function statusOf(round: Round, sha: string): CommitStatus {
+export function statusOf(round: Round, standing: Standing, sha: string): CommitStatus {
+  const by = objectionsTo(standing, sha).map(({ actor }) => actor);
+  if (by.length) return { state: "failure", description: describeEnd({ outcome: "changes-requested", by }, String) };
   const { question, answers, current } = round;
   const [ending, decision] = [endingOf(round), decisionOf(round)];
   const isAboutIt = question.followHead && question.digest === sha;

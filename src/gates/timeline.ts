@@ -50,6 +50,7 @@ export function roundsMissed(rounds: Round[], at: number): Round[] {
   const lastEnd = Math.max(...rounds.map(({ life }) => (life.state === "open" ? 0 : life.at)));
   const isRecent = (round: Round, { life } = round) =>
     life.state === "open" ||
+    (round.question.followHead && wasCurrent(round, rounds, at)) ||
     (life.state === "decided" ? wasCurrent(round, rounds, at) : life.at >= Math.min(at, lastEnd));
   return rounds
     .filter((round) => isRecent(round) && round.opening.at <= at)

@@ -1,45 +1,44 @@
 // How a counted answer stops counting: its person takes it back, or the reply or review that it rests on changes.
 import type { Withdrawal } from "../api/events.ts";
-import type { Act } from "./act.ts";
 import { type Draft, SHOW } from "./draft.ts";
-import type { Person } from "./eligibility.ts";
-import { compare, type Position, second } from "./position.ts";
-import { originOf, refuse } from "./refusals.ts";
-import { type CountedAnswer, decisionOf, type Evidence, idOf, isOpen, positionOf, type RoundId } from "./round.ts";
+import { passes } from "./kinds/index.ts";
+import { askAgainOnCommit, isReconsiderable } from "./lifecycle.ts";
+import { compare, type Position } from "./position.ts";
+import { type CountedAnswer, decisionOf, type Evidence, idOf, isOpen, type Round, type RoundId } from "./round.ts";
 
-/** Takes an answer out of an open round, and tells its person unless they asked for that. */
+/** Tells its person, unless they asked for it. A decided round keeps its answers, since a decision never changes. */
 export function withdraw(draft: Draft, id: RoundId, answer: CountedAnswer, cause: Withdrawal): void {
   const { actor, actorId, via, slack } = answer;
   const round = draft.round(id);
-  draft.put({ ...round, answers: round.answers.filter((each) => each.actorId !== actorId) }, SHOW);
+  if (isOpen(round)) draft.put({ ...round, answers: round.answers.filter((each) => each.actorId !== actorId) }, SHOW);
   draft.log({ type: "answer.withdrawn", ...idOf(id), actor, cause });
   if (cause !== "request")
     draft.tell({ gates: [id.name], actor, via, withdrawn: cause }, slack && { channel: slack.channel, threadTs: null });
 }
 
-/** A person's own withdrawal. It takes back what they answered before it, in whatever order the two arrive. */
-export function takeBack(draft: Draft, id: RoundId, act: Act, person: Person): void {
-  const round = draft.round(id);
-  const answer = round.answers.find(({ actorId }) => actorId === person.id);
-  if (!isOpen(round)) {
-    if (answer && decisionOf(round)) refuse(draft, [round], originOf(act), "stale-round");
-    return;
-  }
-  const position = lastTouchOf(act);
-  const known = round.log.withdrawals?.[person.id];
-  const latest = known && compare(known, position) > 0 ? known : position;
-  draft.put({ ...round, log: { ...round.log, withdrawals: { ...round.log.withdrawals, [person.id]: latest } } });
-  if (answer && compare(position, positionOf(answer)) >= 0) withdraw(draft, round, answer, "request");
+/** Takes an approval out of an open round, or undoes the pass of a commit that rests on it. False if it is too late. */
+export function revoke(draft: Draft, round: Round, answer: CountedAnswer, cause: Withdrawal): boolean {
+  const undoesPass = decisionOf(round)?.passed === true && isReconsiderable(round);
+  if (!isOpen(round) && !undoesPass) return false;
+  withdraw(draft, round, answer, cause);
+  if (undoesPass) askAgainOnCommit(draft, round);
+  return true;
 }
 
-/** An author's own edit can make a withdrawal of a comment that was none. */
-function lastTouchOf(act: Act): Position {
-  const edit = "edit" in act && act.edit;
-  return edit && !edit.byOther && edit.at >= act.at ? second(edit.at) : act.position;
+export const approvalsIn = (round: Round): CountedAnswer[] =>
+  round.answers.filter(({ outcome }) => passes({ round, outcome }));
+
+/** A yes from before this is void, even if it is read afterwards. */
+export function noteTakenBack(draft: Draft, name: string, personId: number, position: Position): void {
+  const standing = draft.standing(name);
+  const known = standing.takenBack[personId];
+  if (known && compare(known, position) > 0) return;
+  draft.putStanding({ ...standing, takenBack: { ...standing.takenBack, [personId]: position } }, []);
 }
 
 /** How a counted answer's reply or review stands now. */
 export interface EvidenceState {
+  updatedAt: number;
   lastEditedAt: number | null;
   isMinimized: boolean;
   isDismissed: boolean;
@@ -50,7 +49,8 @@ export function withdrawChangedAnswers(draft: Draft, id: RoundId, now: Map<strin
   const round = draft.round(id);
   for (const answer of isOpen(round) ? round.answers : []) {
     const cause = answer.evidence && changeOf(answer.evidence, now.get(answer.evidence.nodeId ?? ""));
-    if (cause) withdraw(draft, round, answer, cause);
+    // A dismissal can undo a commit's pass too, so there it is judged in its turn among the other acts.
+    if (cause && !(cause === "dismissed" && round.question.followHead)) withdraw(draft, round, answer, cause);
   }
 }
 

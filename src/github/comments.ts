@@ -1,20 +1,15 @@
 // Everything that the service says on GitHub. Each comment starts with a gate's heading or with one of OWN_WORDS.
 import type { Requester } from "../api/gate.ts";
+import type { People } from "../gates/audience.ts";
 import { describeEnd, describeNote, describeRefusal, type Note } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
+import { isReconsiderable } from "../gates/lifecycle.ts";
 import { commentOf, decisionOf, endingOf, type Round } from "../gates/round.ts";
 import { broken, code, plain, quoted } from "../text/inert.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
 import { OWN_WORDS } from "../text/own-words.ts";
 import { iso } from "../time.ts";
-
-/** The people around a round. */
-export interface People {
-  waitingFor: string[];
-  /** Whom this write notifies. */
-  mentions: string[];
-}
 
 const LONGEST_RECORD = 20_000;
 const MOST_NAMED = 20;
@@ -44,6 +39,7 @@ export function gateComment(round: Round, people: People): string {
     prompt?.trim() && quoted(prompt),
     link && `<${new URL(link).href}>`,
     ending ? outcome(round) : blocks(lines(...kind.boxes(name, question)), policy(round, people)),
+    objections(round, people),
     !ending && log.deletions > 0 && "The first copy of this comment was deleted. If you had ticked it, tick again.",
     lines(...log.refusals.map((refusal) => `⚠️ ${describeRefusal(refusal, code)}`)),
     `<sub>Round ${round.round}${digest ? ` · ${code(digest)}` : ""}</sub>`,
@@ -77,6 +73,15 @@ function policy({ question, answers, expiresAt }: Round, { waitingFor }: People)
   );
 }
 
+function objections({ name }: Round, { objectors, earlierObjectors }: People): string {
+  const [now, before] = [objectors, earlierObjectors].map((logins) => logins.map(code).join(", "));
+  return lines(
+    now &&
+      `**Objections to this commit:** ${now}. It cannot pass until each of them replies ${code(`approve ${name}`)} or ${code(`withdraw ${name}`)}.`,
+    before && `**Objected to the commit before:** ${before}`,
+  );
+}
+
 function outcome(round: Round): string {
   const { statement, options } = round.question;
   const decision = decisionOf(round);
@@ -105,11 +110,17 @@ export function explanationComment(notes: Note[], rounds: Round[]): string {
   const standing = (round: Round) => {
     const end = endOf(round);
     if (!end) return `${linkTo(round)} is open. ${howToAnswer(round, "elsewhere")}`;
+    if (isReconsiderable(round) && decisionOf(round))
+      return `${linkTo(round)} stands as it is: ${end}. To object to its commit, reply ${code(`reject ${round.name}:`)} and say why.`;
     return `${linkTo(round)} has ended, and nothing above changed that: ${end}.`;
   };
   return blocks(
     `**${OWN_WORDS.explanation}.**`,
-    lines(...notes.map((note) => `- ${describeNote(note, mention)}`)),
+    lines(
+      ...new Set(
+        notes.map((note) => `- ${describeNote(note, (login) => (login === note.actor ? mention : code)(login))}`),
+      ),
+    ),
     ...rounds.map(standing),
     SELF_MARKER,
   );

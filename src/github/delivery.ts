@@ -16,7 +16,7 @@ export type Doorbell = { at: number; deliveryId?: string } & (
   // The service rings `look` itself, for a comment that no delivery has named.
   | { kind: "deleted" | "look"; commentId: number; nodeId: string }
   | { kind: "reviewed" | "dismissed"; reviewId: number; nodeId: string }
-  | { kind: "pushed" | "reopened" | "retargeted"; head: string; base?: string; draft?: boolean }
+  | { kind: "pushed" | "reopened" | "retargeted"; head: string; before?: string; base?: string; draft?: boolean }
   | { kind: "queued"; commit: string }
   | { kind: "closed" | "gone" | "unlocked" }
 );
@@ -69,6 +69,8 @@ const Payload = z.object({
   comment: z.object({ id: z.number(), node_id: z.string(), body: z.string().nullish(), updated_at: Time }).optional(),
   review: z.object({ id: z.number(), node_id: z.string(), submitted_at: Time }).optional(),
   changes: z.object({ base: z.object({}).optional() }).nullish(),
+  /** The head that a push replaced. */
+  before: z.string().optional(),
   merge_group: z.object({ head_sha: z.string(), head_ref: z.string() }).optional(),
 });
 type Payload = z.infer<typeof Payload>;
@@ -94,7 +96,7 @@ export function readDelivery(event: string, deliveryId: string, json: unknown): 
 }
 
 function doorbellOf(kind: Doorbell["kind"], payload: Payload): Doorbell | undefined {
-  const { comment, review, changes, merge_group } = payload;
+  const { comment, review, changes, before, merge_group } = payload;
   const item = payload.issue ?? payload.pull_request;
   const at =
     (comment?.updated_at ?? review?.submitted_at ?? (kind === "closed" ? item?.closed_at : item?.updated_at)) ||
@@ -112,7 +114,7 @@ function doorbellOf(kind: Doorbell["kind"], payload: Payload): Doorbell | undefi
     case "reopened":
     case "retargeted":
       if (kind === "retargeted" && !changes?.base) return undefined;
-      return { kind, head: item?.head?.sha ?? "", base: item?.base?.ref, draft: item?.draft ?? undefined, at };
+      return { kind, head: item?.head?.sha ?? "", before, base: item?.base?.ref, draft: item?.draft ?? undefined, at };
     case "queued":
       return merge_group && { kind, commit: merge_group.head_sha, at };
     default:

@@ -29,7 +29,7 @@ const LISTS = {
   older: "...Reply",
   namedReviews: "...Review",
   evidence:
-    "id ... on IssueComment { lastEditedAt isMinimized } ... on PullRequestReview { lastEditedAt isMinimized state }",
+    "id ... on IssueComment { updatedAt lastEditedAt isMinimized } ... on PullRequestReview { updatedAt lastEditedAt isMinimized state }",
 };
 
 /** Without a comment's history a tick or an edited reply is refused aloud. Everything else can still be judged. */
@@ -98,6 +98,7 @@ function replyOf({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }
       (lastEditedAt !== null && !edits.length) ||
       edits.length >= 100 ||
       edits.some(({ editor }) => editor?.id !== reply.author?.id),
+    hasFirstBody: typeof creation[0]?.diff === "string",
     firstBody: creation[0]?.diff ?? reply.body,
   };
 }
@@ -116,6 +117,7 @@ export type Review = NonNullable<z.infer<typeof Review>>;
 
 const Evidence = z.object({
   id: z.string(),
+  updatedAt: Time,
   lastEditedAt: Time.nullable(),
   isMinimized: z.boolean(),
   state: z.string().optional(),

@@ -1,5 +1,6 @@
 // Everything that the service says in Slack.
 import type { AnyMessageBlock, Button } from "slack-web-api-client";
+import type { People } from "../gates/audience.ts";
 import { describeEnd } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
 import { commentOf, endingOf, type Round, type RoundId } from "../gates/round.ts";
@@ -20,10 +21,9 @@ export interface Place {
   url: string;
 }
 
-export interface Setting extends Place {
+export interface Setting extends Place, People {
   /** The channel holds `gate.feedback`. */
   mayAnswer: boolean;
-  waitingFor: string[];
   /** The member ids to notify. */
   mentions: string[];
 }
@@ -63,11 +63,17 @@ export function announcementMessage(round: Round, setting: Setting): Outgoing {
     ...(ending
       ? [verbatim(describeEnd(ending, String))]
       : [markup(progress(round, setting)), verbatim(howToAnswer(round, setting, isCut))]),
+    ...objections(setting).map(verbatim),
     ...(ending || !setting.mayAnswer ? [] : controls(round, setting.key)),
   ];
   const title = `${kindOf(round.question).title} ${round.name} on ${escaped(setting.workItem)}`;
   return { text: `${title} ${mentions}`.trim(), blocks };
 }
+
+const objections = ({ objectors, earlierObjectors }: People): string[] => [
+  ...(objectors.length ? [`Objections to this commit: ${objectors.join(", ")}.`] : []),
+  ...(earlierObjectors.length ? [`Objected to the commit before: ${earlierObjectors.join(", ")}.`] : []),
+];
 
 function progress({ question: { quorum }, answers, expiresAt }: Round, { waitingFor }: Setting): string {
   const named = [...waitingFor.slice(0, MOST_NAMED), ...(waitingFor.length > MOST_NAMED ? ["others"] : [])];

@@ -1,5 +1,6 @@
 // From a reply's body to the phrases and keywords in it. Which gate they answer is for gates/reply.ts.
 import { addressReader, withoutAddress } from "./address.ts";
+import { doubtIn, isNearMiss } from "./doubts.ts";
 import { type KeywordUse, keywordFinder } from "./keywords.ts";
 import { type Line, MASK } from "./line.ts";
 import { normalise } from "./normalise.ts";
@@ -18,6 +19,10 @@ export interface ParsedReply {
   lines: Line[];
   /** For each line, the phrase that starts it. */
   phrases: (Phrase | null)[];
+  /** It takes an approval back without asking for changes, as "not approved" and `/hold` do. */
+  doubt: { gate: string | null } | null;
+  /** Its writer may take it for an answer to an approval, as with "Nice, LGTM" or "+1". */
+  isNearMiss: boolean;
   /** The different commands whose keywords it holds. */
   commands: string[];
   /** What it does with the `execute` keyword: gives it on a line of its own, for some gates, or only talks about it. */
@@ -50,6 +55,8 @@ export function parseReply(prose: Line[], vocabulary: Vocabulary): ParsedReply {
   return {
     lines,
     phrases: lines.map((line) => readPhrase(withoutTickedBox(line), isGate)),
+    doubt: doubtIn(lines, isGate),
+    isNearMiss: isNearMiss(lines),
     commands: [...new Set(uses.map(({ command }) => command))],
     signature: signatureIn(
       spelt,
@@ -98,7 +105,7 @@ function signatureIn(
 }
 
 const ANSWER_WORDS =
-  /approv|lgtm|looks good|ship it|reject|den(?:y|ied)|changes? request|request change|please change|withdraw|\[ ?x ?\]/;
+  /approv|lgtm|looks good|ship it|reject|den(?:y|ied)|changes? request|request change|please change|withdraw|\[ ?x ?\]|look good|\/hold|nack|-1|👎|:thumbsdown:|answer /u;
 
 /** A search that is cheap enough for a stranger's comment. False only if it holds no phrase and no keyword. */
 export function mayBeAnswer(body: string, keywords: Vocabulary["keywords"]): boolean {

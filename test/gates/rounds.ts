@@ -1,6 +1,7 @@
 import { Draft } from "../../src/gates/draft.ts";
 import { openRound } from "../../src/gates/lifecycle.ts";
 import { readReply } from "../../src/gates/reply.ts";
+import { blankStanding } from "../../src/gates/standing.ts";
 import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
 import { readProse } from "../../src/text/prose.ts";
 import { alice, bob } from "./people.ts";
@@ -18,6 +19,7 @@ export function situation(rounds, settings = {}) {
       around: () => rounds,
       lastEndAt: () => null,
     },
+    standings: { get: blankStanding },
     settings: {
       authorizedUsers: [alice, bob].map(({ login }) => ({ github: login })),
       keywords: DEFAULT_KEYWORDS,

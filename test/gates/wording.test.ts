@@ -12,7 +12,7 @@ const effects = (...args) => {
     ...attempts.map((attempt) =>
       `${attempt.outcome ?? attempt.refused} ${roundsOf(attempt).map(({ name }) => name)}`.trim(),
     ),
-    ...withdrawals.map(({ name }) => `withdraws ${name}`),
+    ...withdrawals.map(({ round, cause }) => `${cause === "doubt" ? "doubts" : "withdraws"} ${round.name}`),
   ];
 };
 

@@ -18,7 +18,7 @@ export const BREAKS = {
   },
   "credit-the-first": {
     property: "credit",
-    file: "gates/answer.ts",
+    file: "gates/count.ts",
     find: "attestedBy: «actor»",
     put: "answers[0].actor",
   },
@@ -49,7 +49,7 @@ export const BREAKS = {
   "keep-edited-answers": {
     property: "withdrawals",
     file: "gates/withdrawals.ts",
-    find: "if («cause») withdraw(",
+    find: "if («cause» && !(cause ===",
     put: "false",
   },
   "forget-lost-posts": {

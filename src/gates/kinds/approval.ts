@@ -1,6 +1,6 @@
 import { code } from "../../text/inert.ts";
 import type { ParsedReply } from "../../text/parse-reply.ts";
-import { hasWords, type Phrase, qualifies } from "../../text/phrases.ts";
+import { hasWords, holdsBack, type Phrase, qualifies, takesBack } from "../../text/phrases.ts";
 import type { Round } from "../round.ts";
 import { type Attempt, aimedAt, type KindRules, meantBy, refusing, roundsOf } from "./kind.ts";
 
@@ -15,7 +15,7 @@ export const approval: KindRules = {
   read(reply, rounds) {
     const [first, ...later] = reply.phrases;
     const laterPhrases = later.filter((phrase) => phrase !== null);
-    const attempts = first && first.verdict !== "withdraw" ? readFirstLine(reply, first, laterPhrases, rounds) : [];
+    const attempts = first && !takesBack(first) ? readFirstLine(reply, first, laterPhrases, rounds) : [];
     return [...attempts, ...nearMisses(laterPhrases, rounds, attempts.flatMap(roundsOf))];
   },
   review: (verdict, hasBody) =>
@@ -55,7 +55,7 @@ export const approval: KindRules = {
   ],
 };
 
-function readFirstLine({ lines }: ParsedReply, phrase: Phrase, later: Phrase[], rounds: Round[]): Attempt[] {
+function readFirstLine({ lines, doubt }: ParsedReply, phrase: Phrase, later: Phrase[], rounds: Round[]): Attempt[] {
   const { verdict, decisive, gate, mentions } = phrase;
   const meant = meantBy(gate, rounds);
   const named = gate !== null;
@@ -66,21 +66,21 @@ function readFirstLine({ lines }: ParsedReply, phrase: Phrase, later: Phrase[], 
     if (verdict === "reject") return { outcome: "changes-requested" };
     // Where the first line ends with the phrase, its next word is on the second.
     const takenBack = (!phrase.saysMore && qualifies(rest[0] ?? "")) || later.some((other) => objectsTo(name, other));
-    if (takenBack) return "not-decisive";
+    if (takenBack || doubt || holdsBack([phrase.rest, ...rest].join(" "))) return "not-decisive";
     const outcome = phrase.saysMore || rest.some(hasWords) ? "approved-with-comments" : "approved";
     return { outcome, loose: !phrase.exact || rest.length > 0 };
   });
 }
 
 /** "Rejected requests are logged now" is a remark, and objects to nothing. */
-function objectsTo(name: string, { verdict, gate, decisive, imperative, saysMore }: Phrase): boolean {
+export function objectsTo(name: string, { verdict, gate, decisive, imperative, saysMore }: Phrase): boolean {
   if (verdict === "approve" || (gate ?? name) !== name) return false;
   return decisive || gate !== null || !saysMore || (verdict === "reject" && imperative);
 }
 
 /** A phrase counts only on the first line. Further down it is never passed over. */
 function nearMisses(later: Phrase[], rounds: Round[], answered: Round[]): Attempt[] {
-  const aimed = later.filter(({ verdict, gate }) => verdict !== "withdraw" && (gate !== null || answered.length === 0));
+  const aimed = later.filter((phrase) => !takesBack(phrase) && (phrase.gate !== null || answered.length === 0));
   const missed = rounds.filter(
     (round) => !answered.includes(round) && aimed.some(({ gate }) => (gate ?? round.name) === round.name),
   );

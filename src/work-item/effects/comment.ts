@@ -1,5 +1,4 @@
 // A round's comment: posting it, keeping it up to date, and replacing it when it is deleted.
-import { mentionsOf, waitingFor } from "../../gates/audience.ts";
 import { hasChecklist } from "../../gates/kinds/index.ts";
 import { type CommentRef, commentOf, idOf, isOpen, type Round, type RoundId } from "../../gates/round.ts";
 import { shownBy } from "../../gates/timeline.ts";
@@ -8,7 +7,7 @@ import { type Doorbell, LAG_LIMIT } from "../../github/delivery.ts";
 import type { Posted } from "../../github/writes.ts";
 import { SECOND } from "../../time.ts";
 import { UpstreamError } from "../../upstream.ts";
-import { audienceOf, MAX_REPOSTS } from "../state/views.ts";
+import { MAX_REPOSTS, peopleOf } from "../state/views.ts";
 import { announcementEntry, commentEntry, commentKey, duplicateEntry, indexEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { Tables } from "../store/store.ts";
@@ -33,9 +32,8 @@ export const comment: Sender<JobOf<"comment">> = {
     const round = store.rounds.get(job);
     const { refusals, deletions } = round.log;
     const posted = commentOf(round);
-    const audience = audienceOf(sending);
-    const mentions = round.opening.notifies && isOpen(round) && !round.firstPost ? mentionsOf(round, audience) : [];
-    const body = gateComment(round, { waitingFor: waitingFor(round, audience), mentions });
+    const people = peopleOf(sending, round);
+    const body = gateComment(round, isOpen(round) && !round.firstPost ? people : { ...people, mentions: [] });
     if (posted) return update(sending, round, posted, body);
     const hasNews = isOpen(round) || round.life.state === "decided" || refusals.length > 0;
     if (hasNews && deletions <= MAX_REPOSTS) {

@@ -1,5 +1,6 @@
 // Comments whose purpose is to notify somebody, which an edit would not do.
 import { mentionsOf } from "../../gates/audience.ts";
+import { takesAnyWords } from "../../gates/reply.ts";
 import { isOpen } from "../../gates/round.ts";
 import { explanationComment, reminderComment } from "../../github/comments.ts";
 import { audienceOf } from "../state/views.ts";
@@ -9,7 +10,10 @@ import type { Sender } from "./sender.ts";
 
 export const explanation: Sender<JobOf<"explanation">> = {
   send(sending, { notes }) {
-    const names = new Set(notes.flatMap(({ gates }) => gates));
+    // Words that were too close to an approval may have been meant for a question, so it is named too.
+    const isUnclear = notes.some((note) => "reason" in note && note.reason === "not-decisive");
+    const questions = isUnclear ? sending.store.rounds.open().filter(takesAnyWords) : [];
+    const names = new Set([...notes.flatMap(({ gates }) => gates), ...questions.map(({ name }) => name)]);
     const rounds = [...names].flatMap((name) => sending.store.rounds.current(name) ?? []);
     return post(sending, explanationComment(notes, rounds), { type: "note" });
   },

@@ -69,7 +69,7 @@ export function isWorthReading(
 }
 
 /** One query for the new comments, every open round's comment, and whatever else the doorbells name. */
-export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks">): Plan {
+export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks" | "standings">): Plan {
   const [item, live, pending] = [store.item.get(), store.rounds.live(), store.doorbells.all()];
   const rounds = new Map<number, Round>();
   const stamped = stampsToCheck(item, live, pending);
@@ -105,9 +105,16 @@ export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes
     reviewsSince: iso(item.reviews.since),
     reviewsAfter: item.reviews.cursor,
     namedReviews: [...reviews],
-    evidence: live.filter(isOpen).flatMap(({ answers }) => answers.flatMap(({ evidence }) => evidence?.nodeId ?? [])),
+    evidence: [...new Set(live.flatMap((round) => evidenceOf(store, round)))],
   };
   return { query, startedAt: Date.now(), item, live, rounds: [...rounds.values()], remarks, pending, doorbells };
+}
+
+/** What an open round's answers rest on, and the reviews whose dismissal would change a commit's status. */
+function evidenceOf({ standings }: Tables<"standings">, round: Round): string[] {
+  const lasting = round.question.followHead ? [...round.answers, ...standings.get(round.name).objections] : [];
+  const answers = [...(isOpen(round) ? round.answers : []), ...lasting.filter(({ via }) => via === "review")];
+  return answers.flatMap(({ evidence }) => evidence?.nodeId ?? []);
 }
 
 /** What later answers must wait for: Slack records, changes that the read lags behind, and its later pages. */

@@ -1,7 +1,8 @@
 // One sync of a work item with GitHub: read, follow the item, judge each act in order, and note how far that got.
 import { coversRepository } from "../../config/config.ts";
+import type { Situation } from "../../gates/draft.ts";
 import type { Facts } from "../../gates/hearing.ts";
-import { inOrder, judge } from "../../gates/judge.ts";
+import { inOrder, type Judgement, judge, judgeObjectors } from "../../gates/judge.ts";
 import { commentOf } from "../../gates/round.ts";
 import { withdrawChangedAnswers } from "../../gates/withdrawals.ts";
 import type { GitHub } from "../../github/client.ts";
@@ -20,13 +21,14 @@ import { findEvidenceIds } from "./legacy-evidence.ts";
 import { holdsFor, type Plan, planRead } from "./plan.ts";
 import { noteFailedRead, noteProgress, noteRead } from "./progress.ts";
 import { findLostPosts, noticeDamagedComments, retryUnconfirmedPosts } from "./recovery.ts";
+import { dismissals } from "./sources/dismissals.ts";
 import { replies } from "./sources/replies.ts";
 import { reviews } from "./sources/reviews.ts";
-import { refuseMissingRecords, slackRecords, unrecordedAnswers } from "./sources/slack.ts";
+import { noticeDeletedRecords, slackRecords, unrecordedAnswers } from "./sources/slack.ts";
 import type { FoundAct, Source, SyncContext } from "./sources/source.ts";
 import { ticks } from "./sources/ticks.ts";
 
-const SOURCES: Source[] = [ticks, slackRecords, reviews, replies];
+const SOURCES: Source[] = [ticks, slackRecords, reviews, replies, dismissals];
 
 /** Reads one page of the thread and judges what is new. Only one sync runs at a time. Returns its failure, if any. */
 export async function sync(context: Context, budget: Budget): Promise<UpstreamError | null> {
@@ -100,23 +102,32 @@ async function judgeThread(sync: SyncContext, plan: Plan): Promise<boolean> {
   const acts: FoundAct[] = [];
   for (const source of SOURCES) acts.push(...(await source(sync)));
 
-  const facts = factsOf(sync);
+  const facts = factsOf(sync, plan);
   const holds = holdsFor(plan, thread, () => unrecordedAnswers(sync, acts));
   let counted = false;
   for (const { act, markJudged, ...found } of inOrder(acts)) {
-    // No await comes between the last judgement and its commit, so a caller's request cannot come between them either.
-    let judgement = judge(situationOf(sync), act, facts);
-    while (judgement.missing) {
-      await lookups.make(judgement.missing);
-      judgement = judge(situationOf(sync), act, facts);
-    }
-    const lookup = !judgement.lookupFailed ? "done" : lookups.unfinished ? "unfinished" : "failed";
-    if (holds.postpones({ ...found, position: act.position }, judgement.gates, lookup, Date.now())) continue;
-    store.transaction(() => {
-      commit(sync, judgement.changes);
-      markJudged(judgement);
-    });
-    if (judgement.read?.counted) counted = true;
+    await withLookups(
+      sync,
+      (situation) => judge(situation, act, facts),
+      (judgement) => {
+        const lookup = !judgement.lookupFailed ? "done" : lookups.unfinished ? "unfinished" : "failed";
+        if (holds.postpones({ ...found, position: act.position }, judgement.gates, lookup, Date.now())) return;
+        store.transaction(() => {
+          commit(sync, judgement.changes);
+          markJudged(judgement);
+        });
+        if (judgement.read?.counted) counted = true;
+      },
+    );
+  }
+  if (!holds.gates.size) {
+    await withLookups(
+      sync,
+      (situation) => judgeObjectors(situation, facts),
+      ({ changes }) => {
+        if (changes.length) store.transaction(() => commit(sync, changes));
+      },
+    );
   }
 
   store.transaction(() => {
@@ -127,8 +138,26 @@ async function judgeThread(sync: SyncContext, plan: Plan): Promise<boolean> {
   return counted;
 }
 
-function factsOf({ store, thread, lookups }: SyncContext): Facts {
+/** No await comes between the last judgement and the commit that follows, so no caller's request can either. */
+async function withLookups<T extends Pick<Judgement, "missing">>(
+  sync: SyncContext,
+  rule: (situation: Situation) => T,
+  use: (judgement: T) => void,
+): Promise<void> {
+  for (;;) {
+    const judgement = rule(situationOf(sync));
+    if (!judgement.missing) return use(judgement);
+    await sync.lookups.make(judgement.missing);
+  }
+}
+
+function factsOf({ store, thread, lookups }: SyncContext, { pending }: Plan): Facts {
+  const announced = pending.flatMap((each) =>
+    "head" in each && each.head ? [{ commit: each.head, at: each.at, before: each.before }] : [],
+  );
   return {
+    heads: [...announced, ...(thread.head ? [{ commit: thread.head, at: thread.updatedAt }] : [])],
+    account: (id) => lookups.account(id),
     membership: (person, group) => lookups.membership(person, group),
     reviewCommit: (reviewId) => lookups.reviewCommit(reviewId),
     checklist(round) {
@@ -145,7 +174,7 @@ function factsOf({ store, thread, lookups }: SyncContext): Facts {
 /** What follows from something not being on the thread, and so only after all of it has been read. */
 function finishWholeThread(context: Context, readAt: number, heldGates: Set<string>): void {
   retryUnconfirmedPosts(context.store, readAt);
-  refuseMissingRecords(context);
+  noticeDeletedRecords(context);
   expireRounds(context, readAt, heldGates);
   sendReminders(context, readAt, heldGates);
 }

@@ -1,6 +1,6 @@
-import { mentionsOf, waitingFor } from "../../gates/audience.ts";
+import { mentionsOf } from "../../gates/audience.ts";
 import { isAccount } from "../../gates/eligibility.ts";
-import { isOpen, type Round } from "../../gates/round.ts";
+import { isOpen } from "../../gates/round.ts";
 import { shownBy } from "../../gates/timeline.ts";
 import { channelDirectory, itemKey } from "../../objects.ts";
 import { Slack } from "../../slack/client.ts";
@@ -16,7 +16,7 @@ import {
 import type { UpstreamError } from "../../upstream.ts";
 import type { Sender } from "../effects/sender.ts";
 import type { Context } from "../state/context.ts";
-import { audienceOf } from "../state/views.ts";
+import { audienceOf, peopleOf } from "../state/views.ts";
 import { announcementEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 
@@ -30,11 +30,12 @@ export const announcement: Sender<JobOf<"announcement">> = {
     const place = placeOf(sending);
     const { key } = place;
     const round = store.rounds.get(job);
+    const people = peopleOf(sending, round);
     const message = announcementMessage(round, {
       ...place,
       mayAnswer: config.slack.channels[channel]?.publish.includes("gate.feedback") ?? false,
-      waitingFor: waitingFor(round, audienceOf(sending)),
-      mentions: round.opening.notifies ? membersToMention(sending, round) : [],
+      ...people,
+      mentions: membersAmong(sending, people.mentions),
     });
     if (round.announcement.state === "posted") return slack.update(channel, round.announcement.ts, message);
 
@@ -80,7 +81,7 @@ export const roundNotice: Sender<JobOf<"round-notice">> = {
     const message =
       about === "opened"
         ? openedMessage(round, place)
-        : reminderMessage(round, place, membersToMention(sending, round));
+        : reminderMessage(round, place, membersAmong(sending, mentionsOf(round, audienceOf(sending))));
     await new Slack(config, budget).post(channel, thread, message);
   },
 };
@@ -90,9 +91,8 @@ function placeOf({ store }: Context): Place {
   return { key: itemKey(repositoryId, number), workItem: store.workItem, url };
 }
 
-function membersToMention(context: Context, round: Round): string[] {
-  const { authorizedUsers, slack } = context.config;
-  const logins = mentionsOf(round, audienceOf(context));
+function membersAmong({ config }: Context, logins: string[]): string[] {
+  const { authorizedUsers, slack } = config;
   const listed = authorizedUsers
     .filter(isAccount)
     .flatMap(({ github, slack: id }) => (id && logins.includes(github) ? [id] : []));

@@ -6,7 +6,7 @@ import { roundsOf } from "../../gates/kinds/kind.ts";
 import { meaningInSlack } from "../../gates/meaning.ts";
 import { refuse } from "../../gates/refusals.ts";
 import type { ReplyMeaning } from "../../gates/reply.ts";
-import { decisionOf, isOpen, reopensOnPush } from "../../gates/round.ts";
+import { isOpen } from "../../gates/round.ts";
 import { log } from "../../log.ts";
 import { classify, type GateRead, type Grant } from "../../slack/classification.ts";
 import { type SlackMessage, timeOf, wordsOf } from "../../slack/inbound.ts";
@@ -53,7 +53,7 @@ export function route(context: Context, message: SlackMessage, account: Account)
   const grants = grantsOf(config, message.channel);
   const { kind, granted } = press
     ? { kind: "gate.feedback" as const, granted: grants.includes("gate.feedback") }
-    : classify(meaning.hasKeyword, config.gates.enabled && hasSecondThoughts(meaning) ? "open" : gate, grants);
+    : classify(meaning.hasKeyword, config.gates.enabled && hasSecondThoughts(context, meaning) ? "open" : gate, grants);
   store.events.add({ type: "channel.reply_received", ...senderOf(message), actor: account.github, kind, gate });
   if (!granted) {
     drop(context, message, "not-granted");
@@ -63,7 +63,8 @@ export function route(context: Context, message: SlackMessage, account: Account)
 
   const origin = { actor: account.github, via: "slack", slack: message } as const;
   const pressed = press && store.rounds.find(press);
-  if (press && !(pressed && isOpen(pressed))) {
+  const objects = pressed?.question.followHead && press?.outcome === "changes-requested";
+  if (press && !(pressed && isOpen(pressed)) && !objects) {
     change(context, (draft) => refuse(draft, pressed ? [pressed] : [], origin, "stale-round"));
     return;
   }
@@ -91,7 +92,7 @@ function deliverPlainReply(
     text,
     comment: null,
   });
-  const meantFor = [...meaning.attempts.flatMap(roundsOf), ...meaning.withdrawals];
+  const meantFor = [...meaning.attempts.flatMap(roundsOf), ...meaning.withdrawals.map(({ round }) => round)];
   if (grantsOf(config, channel).includes("gate.feedback")) {
     if (meantFor.length)
       change(context, (draft) => refuse(draft, meantFor, { actor, via: "slack", slack: message }, "stale-round"));
@@ -113,9 +114,13 @@ function keep({ store }: Context, record: SlackRecord): void {
   store.outbox.enqueue(recordEntry(record));
 }
 
-/** A decided gate that guards a commit can still be answered. */
-function hasSecondThoughts({ attempts }: ReplyMeaning): boolean {
-  return attempts.some((attempt) => "round" in attempt && reopensOnPush(attempt.round) && decisionOf(attempt.round));
+/** A gate that guards a commit can still be answered when its round is over, and an earlier message may be about to reopen it. */
+function hasSecondThoughts({ store }: Context, { attempts, withdrawals }: ReplyMeaning): boolean {
+  const isBehind = store.records.pending().some(({ kind }) => kind === "gate.feedback");
+  const meant = isBehind
+    ? store.rounds.live()
+    : [...attempts.flatMap(roundsOf), ...withdrawals.map(({ round }) => round)];
+  return meant.some(({ question }) => question.followHead);
 }
 
 /** From the rounds that a sync reads, changing nothing. Not knowing is never taken for "none". */

@@ -4,6 +4,7 @@ import type { SlackOrigin } from "../../gates/act.ts";
 import { type Change, Draft, type Effect, type Situation, type SlackAddress } from "../../gates/draft.ts";
 import { describeEnd, describeNote, type Note } from "../../gates/explanations.ts";
 import { commentOf, endingOf, type Round } from "../../gates/round.ts";
+import type { Standing } from "../../gates/standing.ts";
 import { log } from "../../log.ts";
 import * as entries from "../store/entries.ts";
 import type { NewEntry } from "../store/outbox.ts";
@@ -18,6 +19,7 @@ export function situationOf({ store, config }: Context): Situation {
   const { repository, author, appLogin } = store.item.get();
   return {
     gates: store.rounds,
+    standings: store.standings,
     settings: config,
     item: {
       workItem: store.workItem,
@@ -44,6 +46,7 @@ export function commit(context: Context, changes: Change[]): void {
   const { store } = context;
   for (const each of changes) {
     if ("round" in each) commitRound(context, each.round, each.effects);
+    else if ("standing" in each) commitStanding(context, each.standing, each.commits);
     else if ("message" in each) store.messages.add(each.message);
     else if ("note" in each) tell(context, each.note, each.slack);
     else {
@@ -60,6 +63,13 @@ function commitRound(context: Context, round: Round, effects: Effect[]): void {
   store.rounds.put(round);
   for (const entry of effects.flatMap((effect) => entriesFor(context, round, effect))) store.outbox.enqueue(entry);
   if (before) noteSuccession(store, before, round);
+}
+
+function commitStanding({ store }: Context, standing: Standing, commits: string[]): void {
+  store.standings.put(standing);
+  const round = store.rounds.current(standing.name);
+  const owed = commits.flatMap((sha) => (round ? entries.statuses(round, sha, store.item.get().queue) : []));
+  for (const entry of owed) store.outbox.enqueue(entry);
 }
 
 function tell({ store }: Context, note: Note, slack: SlackAddress | null): void {

@@ -33,7 +33,7 @@ export class Lookups {
   readonly #budget: Budget;
   readonly #known: LookupProgress;
   readonly #failed = new Set<string>();
-  readonly #users = new Map<string, Person | null | "failed">();
+  readonly #users = new Map<string | number, Person | null | "failed">();
   readonly #commits = new Map<number, ReturnType<Facts["reviewCommit"]>>();
   #rosters: Map<string, Set<number>> | undefined;
   #remarkQuestions = 0;
@@ -65,6 +65,10 @@ export class Lookups {
   /** Finds out what a judgement lacked. Afterwards it is known, or known to have failed. */
   async make(lookup: Lookup): Promise<void> {
     if ("group" in lookup) return this.#learn(lookup.person, lookup.group, "answer");
+    if ("accountId" in lookup) {
+      this.#users.set(lookup.accountId, await this.#ask(() => findUserById(this.#github, lookup.accountId)));
+      return;
+    }
     const { repositoryId, number } = this.#context.store.item.get();
     const review = { repositoryId, number, id: lookup.reviewId };
     this.#commits.set(review.id, await this.#ask(() => findReviewCommit(this.#github, review)));
@@ -73,6 +77,10 @@ export class Lookups {
   membership(person: Person, group: Group): boolean | "failed" | undefined {
     const question = questionAbout(person, group);
     return this.#failed.has(question) ? "failed" : this.#known[question]?.yes;
+  }
+
+  account(id: number): ReturnType<Facts["account"]> {
+    return this.#users.get(id);
   }
 
   reviewCommit(reviewId: number): ReturnType<Facts["reviewCommit"]> {

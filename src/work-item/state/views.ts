@@ -2,9 +2,10 @@
 import type { Answer, Decision, Gate, Rounds } from "../../api/gate.ts";
 import type { Attestation } from "../../api/receipt.ts";
 import { type Fitted, fitting } from "../../database.ts";
-import { type Audience, waitingFor } from "../../gates/audience.ts";
+import { type Audience, firstMentionsOf, type People, waitingFor } from "../../gates/audience.ts";
 import { kindOf } from "../../gates/kinds/index.ts";
 import { commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../../gates/round.ts";
+import { objectionsTo, objectorsTo } from "../../gates/standing.ts";
 import { Problem } from "../../problem.ts";
 import { iso } from "../../time.ts";
 import { commentKey, RECORDS_QUEUE, statusKey } from "../store/entries.ts";
@@ -36,6 +37,12 @@ export function gateOf(context: Context, round: Round): Gate {
     inboxSeq: round.opening.inboxSeq,
     waitingFor: isOpen(round) ? waitingFor(round, audienceOf(context)) : [],
     answers,
+    objections: objectionsTo(store.standings.get(name), question.digest).map(({ actor, actorId, at, comment }) => ({
+      actor,
+      actorId,
+      at,
+      comment,
+    })),
     decision: decision && wholeDecision(round, decision, answers),
   };
 }
@@ -44,6 +51,21 @@ export const audienceOf = ({ store, config }: Context): Audience => ({
   authorizedUsers: config.authorizedUsers,
   author: store.item.get().author?.login,
 });
+
+/** The people around a round, for its comment and its announcement. `mentions` are for its first post. */
+export function peopleOf(context: Context, round: Round): People {
+  const { rounds, standings } = context.store;
+  const [audience, standing] = [audienceOf(context), standings.get(round.name)];
+  const previous = round.question.followHead && rounds.find({ name: round.name, round: round.round - 1 });
+  const isNewCommit = previous && previous.question.digest !== round.question.digest;
+  const earlierObjectors = isNewCommit ? objectorsTo(standing, previous) : [];
+  return {
+    waitingFor: waitingFor(round, audience),
+    objectors: objectorsTo(standing, round),
+    earlierObjectors,
+    mentions: firstMentionsOf(round, audience, earlierObjectors),
+  };
+}
 
 export const endedAtOf = ({ life }: Round): string | null => (life.state === "open" ? null : iso(life.at));
 

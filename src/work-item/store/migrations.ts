@@ -1,5 +1,6 @@
 import type { Migration } from "../../database.ts";
 import { toFormat2 } from "./format-2.ts";
+import { toFormat3 } from "./format-3.ts";
 
 /** Columns hold what is searched by; `data` holds the rest as JSON. Add to the list, and never change an entry. */
 export const MIGRATIONS: Migration[] = [
@@ -27,5 +28,5 @@ export const MIGRATIONS: Migration[] = [
 
    CREATE TABLE outbox (key TEXT PRIMARY KEY, queue TEXT NOT NULL, position REAL NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;`,
   toFormat2,
-  "CREATE TABLE deliveries (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE)",
+  toFormat3,
 ];

@@ -11,6 +11,8 @@ export interface SlackRecord extends SlackMessage {
   kind: Grant | "unverified";
   isAnswer: boolean;
   commentId: number | null;
+  /** Its record was posted, and has been deleted since. */
+  deleted?: true;
   /** Its writer has been told that GitHub refuses it. */
   delayed?: true;
 }

@@ -1,14 +1,6 @@
 import type { Database } from "../../database.ts";
 import type { Gates } from "../../gates/draft.ts";
-import {
-  decisionOf,
-  isOpen,
-  type Round,
-  type RoundId,
-  type RoundLog,
-  reopensOnPush,
-  type StoredDecision,
-} from "../../gates/round.ts";
+import { decisionOf, isOpen, type Round, type RoundId, type RoundLog, type StoredDecision } from "../../gates/round.ts";
 import { roundTopic } from "./topics.ts";
 
 export class Rounds implements Gates {
@@ -82,7 +74,7 @@ export class Rounds implements Gates {
 
   put(round: Round): Round {
     const { name, life } = round;
-    const live = Number(isOpen(round) || reopensOnPush(round));
+    const live = Number(isOpen(round) || (round.current && round.question.followHead));
     const endedAt = life.state === "open" ? null : life.at;
     const values = [name, round.round, live, endedAt, JSON.stringify(round), decisionOf(round)?.seq ?? null];
     this.#db.run("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?)", ...values);

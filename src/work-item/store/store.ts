@@ -12,12 +12,14 @@ import { Records } from "./records.ts";
 import { Remarks } from "./remarks.ts";
 import { Replies } from "./replies.ts";
 import { Rounds } from "./rounds.ts";
+import { Standings } from "./standings.ts";
 import { Writes } from "./writes.ts";
 
 /** Everything that one work item keeps, a table to a field. A function names the tables that it needs with `Tables`. */
 export class Store {
   readonly item: ItemRow;
   readonly rounds: Rounds;
+  readonly standings: Standings;
   readonly events: Events;
   readonly messages: Messages;
   readonly replies: Replies;
@@ -39,6 +41,7 @@ export class Store {
     this.#onCommit = onCommit;
     this.item = new ItemRow(db);
     this.rounds = new Rounds(db, this.news);
+    this.standings = new Standings(db);
     this.events = new Events(db);
     this.messages = new Messages(db, this.news);
     this.remarks = new Remarks(db);

@@ -10,7 +10,7 @@ import { readProse } from "../../../text/prose.ts";
 import { change } from "../../state/commit.ts";
 import type { FoundAct, Source, SyncContext } from "./source.ts";
 
-export const replyKey = ({ id }: Reply): string => `reply ${id}`;
+export const replyKey = ({ id }: { id: number }): string => `reply ${id}`;
 
 /** Comments that people typed on GitHub. A stranger's is never even parsed. */
 export const replies: Source = async (sync) => {
@@ -72,7 +72,7 @@ async function authorizeRemark(
 
 function actOf(reply: Reply, person: Person, earlier: ReplyAct["earlier"]): ReplyAct {
   const { id, nodeId, url, body: text, firstBody, createdAt: at, editedAt, editedByOther, isMinimized } = reply;
-  const original = () => ({ text: firstBody, prose: readProse(firstBody) });
+  const original = () => (reply.hasFirstBody ? { text: firstBody, prose: readProse(firstBody) } : null);
   return {
     via: "reply",
     person,

@@ -1,9 +1,8 @@
 import type { Unseen } from "../../../gates/holds.ts";
 import { gatesOf, meaningInSlack } from "../../../gates/meaning.ts";
-import { refuse } from "../../../gates/refusals.ts";
 import { commentsOf } from "../../../github/thread.ts";
-import { wordsOf } from "../../../slack/inbound.ts";
-import { change, situationOf } from "../../state/commit.ts";
+import { timeOf, wordsOf } from "../../../slack/inbound.ts";
+import { situationOf } from "../../state/commit.ts";
 import type { Context } from "../../state/context.ts";
 import type { SlackRecord } from "../../store/records.ts";
 import { replyKey } from "./replies.ts";
@@ -12,7 +11,23 @@ import type { FoundAct, Source } from "./source.ts";
 /** Slack messages whose records are on the ledger. The words and the person come from our own row, never from GitHub. */
 export const slackRecords: Source = async ({ store, thread, lookups }) => {
   const found: FoundAct[] = [];
-  for (const comment of commentsOf(thread)) {
+  const deleted = store.records
+    .pending()
+    .flatMap(({ deleted, commentId: id, ts }) =>
+      deleted && id
+        ? [
+            {
+              id,
+              nodeId: "",
+              url: `${thread.url}#issuecomment-${id}`,
+              createdAt: timeOf(ts),
+              editedAt: null,
+              isMinimized: false,
+            },
+          ]
+        : [],
+    );
+  for (const comment of [...commentsOf(thread), ...deleted]) {
     const { id, nodeId, url, createdAt: at, editedAt, isMinimized } = comment;
     const purpose = store.writes.purposeOf(id);
     const record = purpose?.type === "record" && store.records.find(purpose.record);
@@ -30,7 +45,7 @@ export const slackRecords: Source = async ({ store, thread, lookups }) => {
         login: record.account.github,
         at,
         url,
-        record: { id, nodeId, isIntact: editedAt === null && !isMinimized },
+        record: { id, nodeId, isIntact: editedAt === null && !isMinimized && !record.deleted },
       },
       markJudged: () => store.records.close(record.key),
     });
@@ -50,14 +65,11 @@ export function unrecordedAnswers(context: Context, found: FoundAct[]): ReturnTy
     .map((words) => ({ position: words.position, gates: gatesOf(meaningInSlack(situationOf(context), words)) }));
 }
 
-/** Call it after a read of the whole thread. A record that was posted and is not there has been deleted. */
-export function refuseMissingRecords(context: Context): void {
-  const { records, doorbells } = context.store;
-  for (const record of records.pending()) {
-    const { commentId, press, account } = record;
-    if (commentId === null || doorbells.about(commentId).length) continue;
-    const origin = { actor: account.github, via: "slack", slack: record } as const;
-    change(context, (draft) => refuse(draft, press ? [press] : [], origin, "edited"));
-    records.close(record.key);
+/** Call it after a read of the whole thread. A record that was posted and is not there is judged as deleted, in the next. */
+export function noticeDeletedRecords({ store }: Context): void {
+  for (const record of store.records.pending()) {
+    if (record.deleted || record.commentId === null || store.doorbells.about(record.commentId).length) continue;
+    store.records.put({ ...record, deleted: true });
+    store.item.update({ hasMore: true });
   }
 }

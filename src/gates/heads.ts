@@ -1,0 +1,33 @@
+// Which commit was a pull request's head when someone acted. GitHub's API does not date a push, so this goes by the
+// rounds that were opened and the pushes that deliveries announced, and gives every commit that it may have been.
+import type { HeadSighting, Hearing } from "./hearing.ts";
+import { compare, instant, type Position, second } from "./position.ts";
+import type { Round } from "./round.ts";
+import { isShown } from "./timeline.ts";
+
+/** A gate's rounds from the one that was current when someone acted, oldest first. `seen` is the one that they answered. */
+export function roundsSince(hearing: Hearing, seen: Round, position: Position): Round[] {
+  let round = hearing.current(seen.name) ?? seen;
+  const rounds = [round];
+  const isLater = () => !isShown(round, position) && compare(instant(round.opening.at), position) >= 0;
+  while (round.round > 1 && (round.round > seen.round || isLater())) {
+    round = hearing.round({ name: round.name, round: round.round - 1 });
+    rounds.unshift(round);
+  }
+  return rounds;
+}
+
+export function headsAt(hearing: Hearing, seen: Round, position: Position): string[] {
+  const [first, ...later] = roundsSince(hearing, seen, position).flatMap(({ question, opening }): HeadSighting[] =>
+    question.followHead && question.digest ? [{ commit: question.digest, at: opening.item.updatedAt }] : [],
+  );
+  if (!first) return [];
+  const isNews = ({ commit, at }: HeadSighting) => at > first.at || (at === first.at && commit !== first.commit);
+  const sightings = [...hearing.facts.heads.filter(isNews), ...later].sort((a, b) => a.at - b.at);
+  const when = ({ at }: HeadSighting) => compare(second(at), position);
+
+  const previous = sightings.findLast((each) => when(each) < 0) ?? first;
+  const tied = sightings.filter((each) => when(each) === 0).flatMap(({ commit, before }) => [before ?? commit, commit]);
+  const next = sightings.find((each) => when(each) > 0);
+  return [...new Set([previous.commit, ...tied, ...(next ? [next.before ?? next.commit] : [])])];
+}

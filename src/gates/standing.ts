@@ -1,0 +1,28 @@
+// What people stand for belongs to the gate and outlasts its rounds, which are only the record of it.
+import type { Position } from "./position.ts";
+import type { CountedAnswer, Round } from "./round.ts";
+
+/** A request for changes to one commit. */
+export interface Objection extends CountedAnswer {
+  commit: string;
+}
+
+export interface Standing {
+  name: string;
+  /** Oldest first. A person can have one by review and one in words, since a dismissal ends only the first. */
+  objections: Objection[];
+  /** Each person's latest no or withdrawal, by their id, for an earlier yes that is read after it. */
+  takenBack: Record<number, Position>;
+}
+
+export const blankStanding = (name: string): Standing => ({ name, objections: [], takenBack: {} });
+
+/** Each person's latest objection to a commit. */
+export function objectionsTo({ objections }: Standing, commit: string | undefined): Objection[] {
+  const byPerson = objections.filter((each) => each.commit === commit).map((each) => [each.actorId, each] as const);
+  return [...new Map(byPerson).values()];
+}
+
+/** The logins of those whose objections stand against what a round asks about. */
+export const objectorsTo = (standing: Standing, { question }: Round): string[] =>
+  objectionsTo(standing, question.digest).map(({ actor }) => actor);

@@ -1,0 +1,53 @@
+// Brings storage of format 2 to format 3, in which objections and withdrawals belong to the gate and not to a round.
+
+interface Answer2 {
+  actorId: number;
+}
+
+interface Round2 {
+  name: string;
+  question: { followHead: boolean; digest?: string };
+  opening: { cause: string };
+  life: { decision?: { passed: boolean } };
+  answers: Answer2[];
+  log: { withdrawals?: Record<string, { via: string; at: number }> };
+}
+
+export function toFormat3(sql: SqlStorage): void {
+  sql.exec(`
+    CREATE TABLE deliveries (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
+    CREATE TABLE standings (name TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;
+    UPDATE rounds SET live = 1 WHERE data ->> 'current' AND data ->> '$.question.followHead'`);
+  const gates =
+    "SELECT DISTINCT name FROM rounds WHERE data ->> '$.question.followHead' OR data ->> '$.log.withdrawals' IS NOT NULL";
+  for (const { name } of sql.exec<{ name: string }>(gates).toArray()) {
+    const rows = sql.exec<{ data: string }>("SELECT data FROM rounds WHERE name = ? ORDER BY round", name).toArray();
+    const rounds: Round2[] = rows.map(({ data }) => JSON.parse(data));
+    const standing = { name, objections: objectionsIn(rounds), takenBack: withdrawalsIn(rounds) };
+    sql.exec("INSERT INTO standings VALUES (?, ?)", name, JSON.stringify(standing));
+  }
+  sql.exec(
+    "UPDATE rounds SET data = json_remove(data, '$.log.withdrawals') WHERE data ->> '$.log.withdrawals' IS NOT NULL",
+  );
+}
+
+/** A rejection still stands unless its own person approved afterwards, or the commit has passed since. */
+function objectionsIn(rounds: Round2[]): object[] {
+  let objections: (Answer2 & { commit: string })[] = [];
+  let justRejectedBy: number | undefined;
+  for (const { question, opening, life, answers } of rounds) {
+    const commit = question.followHead ? question.digest : undefined;
+    const relented = opening.cause === "second-thoughts" ? justRejectedBy : undefined;
+    const objector = life.decision?.passed === false ? answers.at(-1) : undefined;
+    const isEnded = ({ actorId }: Answer2) => life.decision?.passed || [relented, objector?.actorId].includes(actorId);
+    objections = objections.filter((each) => each.commit !== commit || !isEnded(each));
+    if (commit && objector) objections.push({ ...objector, commit });
+    justRejectedBy = objector?.actorId;
+  }
+  return objections;
+}
+
+function withdrawalsIn(rounds: Round2[]): object {
+  const all = rounds.flatMap(({ log }) => Object.entries(log.withdrawals ?? {}));
+  return Object.fromEntries(all.map(([id, { via, at }]) => [id, { type: via === "slack" ? "instant" : "second", at }]));
+}

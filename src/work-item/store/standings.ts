@@ -1,0 +1,18 @@
+import type { Database } from "../../database.ts";
+import { blankStanding, type Standing } from "../../gates/standing.ts";
+
+export class Standings {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get(name: string): Standing {
+    return this.#db.documents<Standing>("SELECT data FROM standings WHERE name = ?", name)[0] ?? blankStanding(name);
+  }
+
+  put(standing: Standing): void {
+    this.#db.run("INSERT OR REPLACE INTO standings VALUES (?, ?)", standing.name, JSON.stringify(standing));
+  }
+}
