@@ -26,6 +26,14 @@ const STATES: Record<string, string> = {
 };
 
 export function describeGate(gate: Gate): string {
+  // An older service lists none.
+  const objections = (gate.objections ?? []).map(
+    ({ actor, comment }) => `  ${actor} objects to this commit: ${comment}`,
+  );
+  return lines(describeRound(gate), ...objections);
+}
+
+function describeRound(gate: Gate): string {
   const { name, round, state, decision, comment, blocked, slackBlocked, waitingFor, answers, request, expiresAt } =
     gate;
   if (decision) return describeDecision(decision);

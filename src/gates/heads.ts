@@ -18,8 +18,12 @@ export function roundsSince(hearing: Hearing, seen: Round, position: Position): 
 }
 
 export function headsAt(hearing: Hearing, seen: Round, position: Position): string[] {
+  // A round that does not follow the head is about a commit too, if its digest is one that someone objects to.
+  const objectedTo = hearing.standing(seen.name).objections.map(({ commit }) => commit);
   const [first, ...later] = roundsSince(hearing, seen, position).flatMap(({ question, opening }): HeadSighting[] =>
-    question.followHead && question.digest ? [{ commit: question.digest, at: opening.item.updatedAt }] : [],
+    question.digest && (question.followHead || objectedTo.includes(question.digest))
+      ? [{ commit: question.digest, at: opening.item.updatedAt }]
+      : [],
   );
   if (!first) return [];
   const isNews = ({ commit, at }: HeadSighting) => at > first.at || (at === first.at && commit !== first.commit);

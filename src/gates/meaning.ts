@@ -149,8 +149,9 @@ function meaningOfReview(situation: Situation, review: ReviewAct): Meaning {
   });
   const answered = answers.flatMap(roundsOf);
   const isLeft = (round: Round) => !answered.some(isFor(round));
-  // A request for changes takes back its writer's approval even from a gate that takes no reviews.
-  const doubts = (verdict === "objects" ? rounds.filter(isLeft) : []).map(
+  // A request for changes takes back its writer's approval even from a gate that takes no reviews, if it may be meant.
+  const isMeant = (round: Round) => isLeft(round) && (round.question.followHead || verdicts.length === 0);
+  const doubts = (verdict === "objects" ? rounds.filter(isMeant) : []).map(
     (round): TakingBack => ({ round, cause: "doubt", endsObjection: false, position }),
   );
   return {

@@ -2,12 +2,14 @@
 import type { Messages } from "../api/events.ts";
 import type { Decision, Decisions, Gate } from "../api/gate.ts";
 
-export function describeGate({ name, round, state, decision, blocked }: Gate): string {
+export function describeGate({ name, round, state, decision, blocked, objections }: Gate): string {
   const subject = `Round ${round} of ${name}`;
   if (decision) return `${subject} ${verdictOf(decision)}`;
   if (state === "open") {
     const trouble = blocked ? " Nobody may be able to answer it: see `blocked`, and tell your user." : "";
-    return `${subject} is still open. That is neither a yes nor a no: call wait with round ${round}.${trouble}`;
+    const objectors = objections.map(({ actor }) => actor).join(", ");
+    const held = objectors && ` It cannot pass while ${objectors} object to this commit: see \`objections\`.`;
+    return `${subject} is still open. That is neither a yes nor a no: call wait with round ${round}.${held}${trouble}`;
   }
   const ending = state === "stale" ? "was replaced by a later round" : `is ${state}`;
   return `${subject} ${ending}, with no decision. Do not go ahead.`;

@@ -241,19 +241,18 @@ describe("second thoughts", () => {
       [2, "changes-requested", "bob"],
       [3, "approved", "bob"],
     ]);
-    expect(await t.refusals()).toEqual([{ actor: "alice", reason: "stale-round" }]);
+    expect(await t.refusals()).toEqual([{ actor: "alice", reason: "objection-stands" }]);
     expect((await t.gate("review")).digest).toBe(t.pull.head);
   });
 
-  test("an objection that names no gate, or is by someone ruled out, is refused aloud and undoes nothing", async () => {
+  test("an objection by someone ruled out is refused aloud and undoes nothing", async () => {
     const t = await pullScene();
     await t.pass(alice, { ...GUARD, exclude: ["carol"] });
-    t.pull.reply(bob, "changes requested");
     t.pull.reply(carol, "reject review: no");
     await t.settle();
     expect(await t.standing()).toEqual([1, "decided", "success"]);
-    expect((await t.refusals()).map(({ reason }) => reason)).toEqual(["stale-round", "not-eligible"]);
-    expect(t.pull.comments.at(-1).body).toMatch(/@bob.*@Carol/s);
+    expect((await t.refusals()).map(({ reason }) => reason)).toEqual(["not-eligible"]);
+    expect(t.pull.comments.at(-1).body).toContain("@Carol");
   });
 
   test("the objector's approval is one of the quorum, and earlier approvals do not carry over", async () => {

@@ -17,7 +17,7 @@ test.each([
   ["CHANGES_REQUESTED", "approve review", "changes-requested", "failure"],
   ["APPROVED", "reject review: wrong button", "changes-requested", "failure"],
   ["COMMENTED", "approve review", "approved", "success"],
-])("%s with the body %j is %s, and finding its commit costs one call", async (verdict, body, outcome, status) => {
+])("%s with the body %j is %s, and only a pass costs a call for its commit", async (verdict, body, outcome, status) => {
   const t = await withGate({ strict: true });
   const review = t.pull.review(bob, verdict, body);
   await t.advance(HOUR);
@@ -25,7 +25,7 @@ test.each([
   expect(decision).toMatchObject({ outcome, via: "review", attestedBy: "bob", comment: review.url });
   expect([decision.answers[0].text, t.status()]).toEqual([body || null, status]);
   const calls = t.github.traffic.calls.map(({ kind }) => kind).filter((kind) => kind !== "auth" && kind !== "status");
-  expect(calls).toEqual(["read", "post", "read", "read", "rewrite"]);
+  expect(calls).toEqual(["read", "post", "read", ...(status === "success" ? ["read"] : []), "rewrite"]);
   expect((await t.messages()).map(({ text }) => text)).toEqual(body ? [body] : []);
 });
 
@@ -54,7 +54,7 @@ test("`reviews` is a 422 on an issue, and on any other kind", async () => {
     expect([status, body.detail]).toEqual([422, expect.stringMatching(/^reviews/)]);
 });
 
-test("a stranger's verdict causes no write, and one by someone ruled out is explained", async () => {
+test("a verdict that no gate waits for causes no write, and is logged if its writer is authorized", async () => {
   const t = await withGate({ exclude: ["carol"] });
   for (const stranger of [sam, walter, bot]) t.pull.review(stranger, "APPROVED");
   await t.settle();
@@ -62,7 +62,7 @@ test("a stranger's verdict causes no write, and one by someone ruled out is expl
   t.pull.review(carol, "APPROVED");
   await t.settle();
   expect(await t.refusals()).toEqual([{ actor: "Carol", reason: "not-eligible" }]);
-  expect(t.pull.comments.at(-1).body).toContain("@Carol");
+  expect(t.pull.comments).toHaveLength(1);
 });
 
 test.each([
@@ -143,7 +143,7 @@ test("an earlier objection on a later page of reviews is not overtaken", async (
 });
 
 test.each(["deliver", "lose"])(
-  "dismissal withdraws a review from an open round only (deliveries: %s)",
+  "dismissal withdraws a review from an open round, and undoes a pass (deliveries: %s)",
   async (mode) => {
     const t = await withGate({ quorum: 2 });
     const first = t.pull.review(alice, "APPROVED");
@@ -157,9 +157,10 @@ test.each(["deliver", "lose"])(
     expect(t.pull.comments.at(-1).body).toContain("@alice");
     t.pull.review(carol, "APPROVED");
     await t.advance(SECOND);
+    expect([(await t.gate("review")).decision.approvedBy, t.status()]).toEqual([["bob", "Carol"], "success"]);
     second.dismiss(carol);
     await t.advance(MINUTE);
-    expect([(await t.gate("review")).decision.approvedBy, t.status()]).toEqual([["bob", "Carol"], "success"]);
+    expect(await t.standing()).toEqual([2, "open", "pending"]);
   },
 );
 

@@ -97,19 +97,24 @@ describe("an envelope on any other comment is text", () => {
 });
 
 test.each([
-  ["edited", (record) => record.edit(walter, record.body.replace("reject", "approve"))],
+  ["edited", (record) => record.edit(walter, record.body.replace(/> .*/, "> approve"))],
   ["hidden", (record) => record.minimize(walter)],
   ["deleted", (record) => record.delete(walter)],
-])("a record that is %s before it is read answers nothing, and the thread is told", async (_, tamper) => {
+])("a record that is %s before it is read passes nothing, and still stops a pass", async (_, tamper) => {
   const { t, say, lastNotice } = await announced();
-  const recover = t.github.traffic.fail("read", faults.outage);
-  say("reject");
-  await t.settle();
-  tamper(t.issue.comments[1]);
-  recover();
-  await t.advance(5 * MINUTE);
+  async function sayAndTamper(words) {
+    const recover = t.github.traffic.fail("read", faults.outage);
+    say(words);
+    await t.settle();
+    tamper(t.issue.comments.at(-1));
+    recover();
+    await t.advance(5 * MINUTE);
+  }
+  await sayAndTamper("approve, thanks");
   expect([(await t.gate("deploy")).state, await t.refusals()]).toEqual(["open", [{ actor: "bob", reason: "edited" }]]);
   expect(lastNotice()).toContain("did not count");
+  await sayAndTamper("reject: no");
+  expect((await t.gate("deploy")).decision).toMatchObject({ passed: false, answers: [{ text: "reject: no" }] });
 });
 
 test("a member's pinned account is not confused with whoever holds the login now", async () => {

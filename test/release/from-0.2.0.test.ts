@@ -356,7 +356,9 @@ describe("the commits that release 0.2.0 guarded", () => {
   test("turn green when the objector approves", async () => {
     items["rejected-closed"].issue.reopen(walter);
     await stage.advance(MINUTE);
-    for (const title of ASKED_AGAIN) expect(statusOf(title), title).not.toBe("success");
+    for (const title of ASKED_AGAIN) reply(title, carol, "approve review");
+    await aMoment();
+    expectStatuses(all(ASKED_AGAIN, "failure"));
 
     items["rejected-by-review"].issue.review(bob, "APPROVED");
     for (const title of ["rejected-by-reply", "overturned", ...ASKED_AGAIN]) reply(title, bob, "approve review");
@@ -372,7 +374,7 @@ describe("the commits that release 0.2.0 guarded", () => {
 
     items["rejected-pushed"].issue.push(walter, sha);
     await aMoment();
-    expect(["pending", "failure"]).toContain(statusOf("rejected-pushed"));
+    expect(statusOf("rejected-pushed")).toBe("failure");
   });
 
   test("lose their pass to an objection, a push or a reopening", async () => {

@@ -11,22 +11,20 @@ import type { FoundAct, Source } from "./source.ts";
 /** Slack messages whose records are on the ledger. The words and the person come from our own row, never from GitHub. */
 export const slackRecords: Source = async ({ store, thread, lookups }) => {
   const found: FoundAct[] = [];
-  const deleted = store.records
-    .pending()
-    .flatMap(({ deleted, commentId: id, ts }) =>
-      deleted && id
-        ? [
-            {
-              id,
-              nodeId: "",
-              url: `${thread.url}#issuecomment-${id}`,
-              createdAt: timeOf(ts),
-              editedAt: null,
-              isMinimized: false,
-            },
-          ]
-        : [],
-    );
+  const deleted = store.records.pending().flatMap(({ deleted, commentId: id, ts }) =>
+    deleted && id
+      ? [
+          {
+            id,
+            nodeId: "",
+            url: `${thread.url}#issuecomment-${id}`,
+            createdAt: timeOf(ts),
+            editedAt: null,
+            isMinimized: false,
+          },
+        ]
+      : [],
+  );
   for (const comment of [...commentsOf(thread), ...deleted]) {
     const { id, nodeId, url, createdAt: at, editedAt, isMinimized } = comment;
     const purpose = store.writes.purposeOf(id);
