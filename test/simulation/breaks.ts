@@ -52,6 +52,18 @@ export const BREAKS = {
     find: "if («cause» && !(cause ===",
     put: "false",
   },
+  "lose-second-objection": {
+    property: "objections",
+    file: "gates/objections.ts",
+    find: "«raise(hearing, seen, recordOf(candidate), commits)»;",
+    put: "isOpen(seen) && raise(hearing, seen, recordOf(candidate), commits)",
+  },
+  "keep-withdrawn-pass": {
+    property: "latest-word",
+    file: "gates/withdrawals.ts",
+    find: "undoesPass = «decisionOf(round)?.passed === true»",
+    put: "false",
+  },
   "forget-lost-posts": {
     property: "not-doubled",
     file: "work-item/read/recovery.ts",

@@ -1,6 +1,7 @@
 // Races that single steps would seldom line up. An episode falls among random steps, and under their faults.
 import { SECOND } from "../../src/time.ts";
 import { channels } from "../support/cast.ts";
+import { TAKINGS_BACK } from "./script.ts";
 
 const gate = "deploy";
 
@@ -27,6 +28,8 @@ export function episodeFor({ pick, chance }, { channel, pullRequest }) {
     if (chance(0.35)) return { type: "tick", who, gate, box: 0 };
     return (hasSlack && chance(0.3) ? inSlack : inWriting)(who, true);
   };
+  const takeBack = () => ({ type: "takeBack", phrase: pick(TAKINGS_BACK), inSlack: chance(0.4) });
+  const relent = (who) => pick([inWriting(who, true), { type: "reply", who, phrase: "withdraw" }, { type: "dismiss" }]);
   const outage = (call) => ({ type: "outage", call, fault: pick(["outage", "lostReply"]), ms: 40 * SECOND });
   const hindrance = () =>
     pick([
@@ -43,7 +46,7 @@ export function episodeFor({ pick, chance }, { channel, pullRequest }) {
       pick([inWriting("bob", true), yes("bob")]),
       hindrance(),
       pick([
-        { type: "takeBack", phrase: "unapprove", inSlack: chance(0.5) },
+        takeBack(),
         { type: "editReply", who: "author", phrase: "chat" },
         { type: pick(["deleteReply", pullRequest ? "dismiss" : "hideReply"]) },
       ]),
@@ -65,8 +68,38 @@ export function episodeFor({ pick, chance }, { channel, pullRequest }) {
     hindrance(),
     inWriting("bob", true),
   ];
+  const twoObjectors = () => [
+    open(),
+    no("bob"),
+    hindrance(),
+    no("carol"),
+    relent("bob"),
+    yes("alice"),
+    relent("carol"),
+  ];
+  const newRoundOnCommit = () => [
+    open(),
+    pick([no("bob"), { type: "object", who: "bob", phrase: "reject" }]),
+    ...pick([
+      [{ type: "close" }, { type: "reopen" }],
+      [{ type: "retarget" }],
+      [open({ exclude: ["bob"] })],
+      [{ type: "push" }, { type: "push", how: "forceBack" }],
+    ]),
+    { ...yes("alice"), after: 35 * SECOND },
+  ];
+  const readTogether = () => [
+    open({ quorum: pick([1, 2]) }),
+    no("bob"),
+    hindrance(),
+    inWriting("bob", true),
+    pick([takeBack(), no("bob"), { type: "dismiss" }]),
+    yes("alice"),
+  ];
+  const passUndone = () => [open(), yes("alice"), hindrance(), pick([takeBack(), { type: "dismiss" }])];
   if (hasSlack) episodes.push(slackRace, slackRace);
-  if (pullRequest) episodes.push(lateStatus, lateStatus, secondThoughts);
+  if (pullRequest)
+    episodes.push(lateStatus, lateStatus, secondThoughts, twoObjectors, newRoundOnCommit, readTogether, passUndone);
 
   // The second step waits until the round has settled.
   return pick(episodes)().map((step, index) => ({

@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from "../../src/time.ts";
 import { channels, TEAM } from "../support/cast.ts";
 import { episodeFor } from "./episodes.ts";
 import { randomFrom } from "./random.ts";
-import { GATES, PHRASES } from "./script.ts";
+import { GATES, PHRASES, TAKINGS_BACK } from "./script.ts";
 
 /** Every history has the first group. Each of the others is in about half, so that rare mixtures get their turn. */
 const STEP_WEIGHTS = [
@@ -40,7 +40,7 @@ export function historyFrom(seed) {
     {},
     ...STEP_WEIGHTS.filter((_, index) => index === 0 || chance(0.5)),
     settings.channel && { say: 9, press: 9, editRecord: 1 },
-    settings.pullRequest && { push: 3, rethink: 7 },
+    settings.pullRequest && { push: 3, rethink: 7, object: 4, relent: 4 },
     settings.pullRequest && chance(0.7) && { review: 14, dismiss: 3 },
     settings.pullRequest && chance(0.5) && { retarget: 2, enqueue: 3, dequeue: 1 },
     settings.lookups && { changeTeam: 1 },
@@ -75,7 +75,8 @@ function stepFields({ chance, pick, below }, settings) {
   const phrase = (inSlack = false) => {
     const usable = Object.keys(PHRASES).filter((name) => !(inSlack && PHRASES[name].githubOnly));
     const { kind } = GATES[pick(gates)];
-    return pick(chance(0.7) ? usable.filter((name) => PHRASES[name].kind === kind) : usable);
+    const answers = usable.filter((name) => PHRASES[name].kind === kind && PHRASES[name].outcome);
+    return pick(chance(0.6) ? answers : usable);
   };
   const isOf = (gate, ...kinds) => kinds.includes(GATES[gate].kind);
   const policy = (gate) => ({
@@ -111,8 +112,17 @@ function stepFields({ chance, pick, below }, settings) {
     eraseRevision: () => ({ gate: pick(gates), revision: below(3) }),
     deleteComment: onComment,
     reply: () => ({ who: chance(0.08) ? "sam" : writer(), phrase: phrase() }),
-    takeBack: () => ({ phrase: pick(["unapprove", "unapprove", "withdrawDeploy"]), inSlack: chance(0.3) }),
+    takeBack: () => ({ phrase: pick(TAKINGS_BACK), inSlack: chance(0.3) }),
     rethink: () => ({ gate: pick(gates), objects: chance(0.5), inSlack: chance(0.3) }),
+    object: () => ({
+      who: writer(),
+      phrase: pick(["reject", pick(gates) === "merge" ? "rejectMerge" : "rejectDeploy"]),
+    }),
+    relent: () => ({
+      phrase: pick(["withdraw", "withdrawDeploy", "approve", "approveDeploy", "approveMerge", "unapprove"]),
+      back: below(2),
+      inSlack: chance(0.3),
+    }),
     review() {
       const verdict = pick(["APPROVED", "APPROVED", "APPROVED", "CHANGES_REQUESTED", "CHANGES_REQUESTED", "COMMENTED"]);
       const bodies =

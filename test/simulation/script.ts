@@ -24,8 +24,8 @@ const ENVELOPE = { type: "gate.feedback", source: "slack", actor: { slack: bob.s
 
 /**
  * `kind` is the kind of gate that the words address, and `gate` the one that they name. Without an `outcome` they are an
- * attempt that cannot count. `unread` words must not even reach the inbox. `exact` ones satisfy a strict gate, and
- * `withdraws` takes an answer back.
+ * attempt that cannot count. `unread` words must not even reach the inbox. `exact` ones satisfy a strict gate,
+ * `withdraws` takes an answer back, `doubts` does so without asking, and `endsObjection` takes back a no as well.
  */
 export const PHRASES = {
   attest: { text: `- [x] ${STATEMENT}`, kind: "quiz", outcome: "attested" },
@@ -45,7 +45,15 @@ export const PHRASES = {
   rejectDeploy: { text: "reject deploy: not today", kind: "approval", gate: "deploy", outcome: "changes-requested" },
   rejectMerge: { text: "reject merge", kind: "approval", gate: "merge", outcome: "changes-requested" },
   unapprove: { text: "unapprove", withdraws: true },
-  withdrawDeploy: { text: "withdraw deploy", gate: "deploy", withdraws: true },
+  withdrawDeploy: { text: "withdraw deploy", gate: "deploy", withdraws: true, endsObjection: true },
+  withdraw: { text: "withdraw", withdraws: true, endsObjection: true },
+  cancelApproval: { text: "/approve cancel", withdraws: true },
+  notApproved: { text: "not approved", kind: "approval", doubts: true },
+  hold: { text: "/hold", kind: "approval", doubts: true },
+  thumbsDown: { text: "👎", kind: "approval", doubts: true },
+  approveAndHold: { text: "approve deploy; do not start yet", kind: "approval", gate: "deploy" },
+  praise: { text: "Nice, LGTM", kind: "approval" },
+  plusOne: { text: "+1", kind: "approval" },
   answer: { text: "answer database: Postgres", kind: "question", gate: "database", outcome: "answered" },
   hesitate: { text: "looks good, but wait", kind: "approval" },
   execute: { text: "tickmark execute", kind: "selection", outcome: "selected", command: "execute" },
@@ -60,7 +68,6 @@ export const PHRASES = {
   approveAndStop: { text: "approve\n\ntickmark stop", command: "stop" },
   twoCommands: { text: "tickmark execute, or rather tickmark pause", ambiguous: true },
   chat: { text: "What about the cache?", kind: "question", outcome: "answered" },
-  notApproved: { text: "not approved" },
   quote: { text: `> approve\n> - [x] ${STATEMENT}\n\nWho wrote this?`, githubOnly: true },
   code: { text: "```\napprove\ntickmark execute\n```", githubOnly: true },
   asAgent: { text: `approve\n\n${AGENT_MARKER}`, unread: true, githubOnly: true },
@@ -73,6 +80,9 @@ export const PHRASES = {
     githubOnly: true,
   },
 };
+
+/** The names of the phrases with which a person goes back on a yes. */
+export const TAKINGS_BACK = Object.keys(PHRASES).filter((name) => PHRASES[name].withdraws || PHRASES[name].doubts);
 
 /** Whether a gate's comment, or a revision of it, has a box or says how to answer. */
 export const asksForAnswer = ({ body }) => /^- \[[ x]\]|^To answer this gate/m.test(body);

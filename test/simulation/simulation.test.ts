@@ -43,6 +43,17 @@ const EXPOSING = {
     { type: "editReply", who: "bob", phrase: "chat" },
     tick("alice"),
   ],
+  "lose-second-objection": [
+    { ...open, followHead: true },
+    { type: "reply", who: "bob", phrase: "rejectDeploy" },
+    { type: "reply", who: "carol", phrase: "reject" },
+    { type: "reply", who: "bob", phrase: "approveDeploy" },
+  ],
+  "keep-withdrawn-pass": [
+    { ...open, followHead: true },
+    tick("alice"),
+    { type: "reply", who: "alice", phrase: "cancelApproval" },
+  ],
   "forget-lost-posts": [{ type: "fail", call: "post", fault: "lostReply", times: 1 }, open],
 };
 

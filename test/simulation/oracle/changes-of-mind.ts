@@ -1,32 +1,30 @@
-// A "no" is never overtaken, and an answer counts only while it stands.
+// A "no" is never overtaken, and an answer counts only while it is its person's latest word.
 import { PHRASES } from "../script.ts";
-import { excuseForUnjudged } from "./excuses.ts";
-import { addresses, describe, ledgerCommentOf, NEVER, objects, precedes, takesBack } from "./facts.ts";
+import { excuseForUnheard, excuseForUnjudged, excuseForUnseen, isDismissalUnheard } from "./excuses.ts";
+import { addresses, describe, isVerdict, ledgerCommentOf, NEVER, objects, precedes, second } from "./facts.ts";
 import { readableUntil } from "./fail-closed.ts";
 import { isToldInSlack, isToldOnGitHub } from "./never-silent.ts";
-import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
+import { alwaysMay, everMay, hasGrant, wasEverOff } from "./people.ts";
+import { guardsCommit } from "./pulls.ts";
 import { isTrueOnItsMerits } from "./reasons.ts";
 import { lastReadBefore, surelyInTime } from "./timing.ts";
 
-/** No approval overtakes an earlier request for changes, or the withdrawal of an answer that it rests on. */
+/** No approval overtakes an earlier request for changes. */
 export function* order(facts, excuse) {
-  for (const round of facts.rounds.filter(({ decision, state }) => decision?.passed || state === "open")) {
-    for (const act of facts.acts) {
-      const answer = takesBack(act, round) && answerBefore(round, act);
-      if (!answer && !(round.decision && objects(act) && addresses(act, round))) continue;
+  for (const round of facts.rounds.filter(({ decision }) => decision?.passed)) {
+    for (const act of facts.acts.filter((act) => objects(act) && addresses(act, round) && hasGrant(facts, act))) {
       if (!surelyInTime(facts, act, round) || !alwaysMay(facts, act.who, act.at, round.endedAt, round.request))
         continue;
-      if (act.via === "slack" && !(isListed(act) && channelMayAnswer(facts))) continue;
+      // Whether an objection to a commit has ended is for the `objections` property to say.
+      const wasRaised = ({ type, actor, at }) => type === "objection.raised" && actor === act.who.login && at >= act.at;
+      if (round.events.some((event) => wasRaised(event) && event.seq < round.ending.seq)) continue;
       if (wasRefusedOnItsMerits(facts, act, round)) continue;
       const reason = excuseForOvertaking(facts, act, round);
       if (reason) excuse(reason);
-      else yield `${round.label} ${round.decision ? "passed" : "counts an answer"} in spite of ${describe(act)}.`;
+      else yield `${round.label} passed in spite of ${describe(act)}.`;
     }
   }
 }
-
-const answerBefore = ({ answers }, act) =>
-  answers.find(({ acts }) => acts.length > 0 && acts.every((given) => given.who === act.who && precedes(given, act)));
 
 const wasRefusedOnItsMerits = (facts, act, round) =>
   facts.refusals.some(
@@ -42,6 +40,40 @@ function excuseForOvertaking(facts, act, round) {
   return excuseForUnjudged(facts, act, [round]);
 }
 
+/** No answer outlasts its person's taking it back, whichever round was open when they did. */
+export function* latestWord(facts, excuse) {
+  for (const round of facts.rounds.filter(({ decision, state }) => decision?.passed || state === "open")) {
+    const deciding = round.decision && round.answers.at(-1).acts[0];
+    const isLive = round.state === "open" || guardsCommit(facts, round);
+    for (const act of facts.acts.filter((act) => takesBack(act, round) && hasGrant(facts, act))) {
+      const isTakenBack = ({ acts }) =>
+        acts.length > 0 && acts.every((yes) => yes.who === act.who && precedes(yes, act));
+      if (!round.answers.some(isTakenBack) || !alwaysMay(facts, act.who, act.at, NEVER)) continue;
+      const reasons = [
+        ...(deciding && precedes(act, deciding) ? [excuseForUnseen(facts, act, round.endedAt)] : []),
+        ...(isLive ? [excuseForUnheard(facts, act)] : []),
+      ];
+      if (!reasons.every(Boolean)) yield `${round.label} counts an answer in spite of ${describe(act)}.`;
+      else if (reasons.length) excuse(reasons[0]);
+    }
+    for (const { acts } of round.decision && isLive ? round.answers : []) {
+      const dismissal = facts.dismissals.get(acts[0]?.comment);
+      if (!dismissal) continue;
+      if (wasEverOff(facts, "repository", dismissal.at, facts.quiet.until)) excuse("repository-left");
+      else if (isDismissalUnheard(facts, dismissal)) excuse("delivery-lost");
+      else yield `${round.label} still rests on ${describe(acts[0])}, which was dismissed.`;
+    }
+  }
+}
+
+/** A withdrawal takes back any answer. A doubt or a request for changes takes back an approval, even if it cannot count. */
+function takesBack(act, round) {
+  const { withdraws, doubts, gate = round.name } = act.phrase ?? act;
+  const isAgainst = withdraws ? round.kind !== "question" : round.kind === "approval" && (doubts || objects(act));
+  // A button is for its own round, unless it objects to a commit.
+  return !!isAgainst && gate === round.name && (!act.round || act.round === round.round || round.request.followHead);
+}
+
 /** An answer is withdrawn when it no longer stands, only then, and never behind its author's back. */
 export function* withdrawals(facts) {
   for (const round of facts.rounds) {
@@ -51,14 +83,14 @@ export function* withdrawals(facts) {
       if (!act) continue;
       const evidence =
         act.via !== "tick" && (act.comment ?? facts.posts.find((post) => post.comment.url === url)?.comment);
-      if (evidence && readableUntil(facts, evidence) < lastReadAt) {
+      if (evidence && readableUntil(facts, evidence) < lastReadAt && !wasUndone(round, act)) {
         yield `${round.label} still counts ${describe(act)}, which was edited, dismissed or deleted.`;
       }
       if (round.decision && !everMay(facts, act.who, lastReadAt, round.endedAt, round.request)) {
         yield `${round.label} passed on ${describe(act)}, who could no longer answer.`;
       }
     }
-    for (const answer of round.withdrawn) {
+    for (const answer of round.counts.filter(({ withdrawal }) => withdrawal)) {
       const { actor, at, cause } = answer.withdrawal;
       if (!answer.acts.some((act) => CAUSES[cause]?.(facts, act, round, at))) {
         yield `${round.label} withdrew the answer of ${actor} as ${cause}, which is untrue.`;
@@ -69,15 +101,22 @@ export function* withdrawals(facts) {
   }
 }
 
+/** The read that showed the pass also showed the dismissal that followed it. */
+const wasUndone = ({ counts, endedAt }, { who }) =>
+  counts.some(({ actor, withdrawal }) => actor === who.login && withdrawal?.at === endedAt);
+
 const recordsOf = (facts, act) =>
   act.ts ? facts.posts.filter(({ ts }) => ts === act.ts).map(({ comment }) => comment) : [ledgerCommentOf(act, facts)];
 
 const CAUSES = {
   request: (facts, given, round, at) =>
-    facts.acts.some(
-      (act) =>
-        act.who === given.who && act.at <= at && !precedes(lastVersionOf(act), given) && withdraws(facts, act, round),
+    laterWords(facts, given, round, at).some((word) => word.withdraws || objects(word)),
+  doubt: (facts, given, round, at) =>
+    laterWords(facts, given, round, at).some(
+      (word) => word.doubts || objects(word) || (word.withdraws && second(word.at) === second(given.at)),
     ),
+  overtaken: ({ acts, dismissals }, _, __, at) =>
+    acts.some((act) => isVerdict(act) && dismissals.get(act.comment)?.at <= at),
   edited: (facts, act, _, at) =>
     recordsOf(facts, act).some(
       (comment) => Math.min(comment.revisions[1]?.at ?? NEVER, facts.hiddenAt.get(comment) ?? NEVER) <= at,
@@ -87,13 +126,16 @@ const CAUSES = {
   "not-eligible": (facts, act, round, at) => !alwaysMay(facts, act.who, act.at, at, round.request),
 };
 
-/** Its author may also edit a reply into a withdrawal. A word that is no gate's name narrows nothing. */
-function withdraws({ rounds }, act, round) {
-  const edits = act.comment?.revisions.filter(({ editor }) => editor === act.who).map(({ body }) => body) ?? [];
-  const isGate = (gate) => rounds.some(({ name, openedAt }) => name === gate && openedAt < act.at);
-  return Object.values(PHRASES)
-    .filter((phrase) => phrase.withdraws && (phrase === act.phrase || edits.includes(phrase.text)))
-    .some((phrase) => takesBack({ phrase }, round) || !isGate(phrase.gate));
+/** What an answer's person may have said to its gate since, also by editing a reply. A word that is no gate's name narrows nothing. */
+function laterWords({ acts, rounds }, given, { name }, until) {
+  const editsOf = ({ comment, who, via }) =>
+    (via === "reply" ? comment.revisions.slice(1) : [])
+      .filter(({ editor }) => editor === who)
+      .map(({ at, body }) => ({ ...Object.values(PHRASES).find(({ text }) => text === body), at }));
+  const isForIt = ({ gate = name, at }) =>
+    gate === name || !rounds.some((round) => round.name === gate && round.openedAt < at);
+  return acts
+    .filter(({ who }) => who === given.who)
+    .flatMap((act) => [{ ...act, ...act.phrase }, ...editsOf(act)])
+    .filter((word) => word.at <= until && !precedes(word, given) && isForIt(word));
 }
-
-const lastVersionOf = (act) => (act.comment?.revisions.length > 1 ? { at: act.comment.latest.at } : act);

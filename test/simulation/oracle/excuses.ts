@@ -1,6 +1,6 @@
 // Where the service cannot know of something, or has nowhere to answer it. Each is listed in docs/simulation.md.
 import { erasureOf, goneAt, retiredAt } from "./edits.ts";
-import { NEVER } from "./facts.ts";
+import { NEVER, objects } from "./facts.ts";
 import { wasEverOff } from "./people.ts";
 import { LAG_LIMIT, laggedPast, lastReadBefore, outlagged, surelyRead } from "./timing.ts";
 
@@ -17,7 +17,7 @@ export function excuseForUnjudged(facts, act, rounds) {
     if (goneUnread(facts.deletedAt.get(act.comment))) return "tick-gone";
     const post = facts.posts.find(({ comment }) => comment === act.comment);
     if (retiredAt(act.comment) < NEVER || outlagged(post)) return "tick-on-spare-copy";
-  } else if (goneUnread(goneAt(facts, act.comment)) || goneUnread(facts.dismissals.get(act.comment)?.at)) {
+  } else if (goneUnread(lostAt(facts, act)) || goneUnread(facts.dismissals.get(act.comment)?.at)) {
     return "reply-gone";
   }
   const wasOver = rounds.every(({ endedAt }) => endedAt < act.at);
@@ -25,6 +25,33 @@ export function excuseForUnjudged(facts, act, rounds) {
   const endedUnseen = ({ endedAt }) =>
     endedAt < NEVER && laggedPast(facts, act.revision, lastReadBefore(facts, endedAt));
   return rounds.every(endedUnseen) ? "lag-hid-answer" : undefined;
+}
+
+/** Hiding or editing spoils a yes. A no is lost only with its comment. */
+const lostAt = (facts, act) => (objects(act) ? facts.deletedAt.get(act.comment) : goneAt(facts, act.comment));
+
+/** For a no or a withdrawal that has had no effect by the end: it never reached the service. */
+export function excuseForUnheard(facts, act) {
+  if (wasEverOff(facts, "repository", act.at, facts.quiet.until) && !wasReadWhileConfigured(facts, act)) {
+    return "repository-left";
+  }
+  if (act.via === "slack") return facts.heardAt.has(act.ts) ? undefined : "slack-told-us-late";
+  const deletedAt = facts.deletedAt.get(act.comment);
+  if (deletedAt && !surelyRead(facts, act.revision, deletedAt)) return "reply-gone";
+  return wasLookedFor(facts, act) ? undefined : "delivery-lost";
+}
+
+/** For one that a yes overtook: it had not reached the service when the yes was counted. */
+export function excuseForUnseen(facts, act, countedAt) {
+  if (act.via === "slack") return facts.heardAt.get(act.ts) < countedAt ? undefined : "slack-told-us-late";
+  if (laggedPast(facts, act.revision, lastReadBefore(facts, countedAt))) return "lag-hid-answer";
+  const deletedAt = facts.deletedAt.get(act.comment);
+  return deletedAt <= countedAt && !surelyRead(facts, act.revision, deletedAt) ? "reply-gone" : undefined;
+}
+
+export function isDismissalUnheard(facts, dismissal) {
+  const wasAnnounced = facts.heardAt.has(`dismissed ${dismissal.at}`) && dismissal.visibleAt - dismissal.at < LAG_LIMIT;
+  return !wasAnnounced && !surelyRead(facts, dismissal, facts.quiet.until);
 }
 
 function wasReadWhileConfigured(facts, { at, revision }) {

@@ -5,6 +5,8 @@ export const NEVER = Number.POSITIVE_INFINITY;
 /** GitHub's times are whole seconds. */
 export const second = (ms) => Math.floor(ms / SECOND) * SECOND;
 
+/** The changes to a pull request after which a gate that follows its head asks again. */
+export const RESTARTS = ["synchronize", "edited", "reopened"];
 const ENDINGS = ["gate.decided", "gate.stale", "gate.expired", "gate.cancelled"];
 
 export function factsOf(truth, shown) {
@@ -24,13 +26,17 @@ function roundOf(gate, allEvents, { posts, acts }) {
   const events = allEvents.filter(({ name, round }) => name === gate.name && round === gate.round);
   const ofType = (type) => events.filter((event) => event.type === type);
   const ending = events.find(({ type }) => ENDINGS.includes(type));
-  const counts = ofType("answer.counted").map((count) => ({
-    ...count,
-    withdrawal: ofType("answer.withdrawn").find(({ actor, seq }) => actor === count.actor && seq > count.seq),
-  }));
-  const standing = counts.filter(({ withdrawal }) => !withdrawal);
   const mayBeSourceOf = (count) => (act) =>
     act.who.login === count.actor && act.via === count.via && act.at <= count.at;
+  const counts = ofType("answer.counted").map((count) => ({
+    ...count,
+    countedAt: count.at,
+    withdrawal: ofType("answer.withdrawn").find(({ actor, seq }) => actor === count.actor && seq > count.seq),
+    /** The log names no source, so any of that person's earlier acts may be it. */
+    acts: acts.filter(mayBeSourceOf(count)),
+  }));
+  // A decision keeps its answers, whatever is withdrawn afterwards.
+  const standing = counts.filter(({ withdrawal }) => !withdrawal || withdrawal.seq > ending?.seq);
   return {
     ...gate,
     label: `${gate.name} round ${gate.round}`,
@@ -48,22 +54,21 @@ function roundOf(gate, allEvents, { posts, acts }) {
       countedAt: standing[index]?.at ?? NEVER,
       acts: acts.filter((act) => isSourceOf(answer, act)),
     })),
-    /** Only the event log tells of these, so any of that person's earlier acts may be the source. */
-    withdrawn: counts
-      .filter(({ withdrawal }) => withdrawal)
-      .map((count) => ({ ...count, countedAt: count.at, acts: acts.filter(mayBeSourceOf(count)) })),
+    withdrawn: counts.filter((count) => !standing.includes(count)),
   };
 }
 
 /** Who opened the round, and between which times the item was looked at for it. */
-function originOf({ name, opening, openedAt, counts, previous }, { requests, itemChanges }, reads) {
-  const isRethought = !opening.by && counts[0]?.seq === opening.seq + 1;
+function originOf(round, truth, reads) {
+  const { name, opening, openedAt, previous } = round;
+  const { requests, itemChanges } = truth;
+  const isRethought = !opening.by && round.digest === previous?.digest && followsSecondThought(round, truth);
   const puts = opening.by ? requests.filter((put) => put.gate === name && put.asked && overlaps(put, openedAt)) : [];
   const readAt = reads.findLast(({ servedAt, confirmed }) => confirmed && servedAt <= openedAt)?.servedAt;
   const from = opening.by ? Math.min(openedAt, ...puts.map(({ at }) => at)) : Math.min(readAt ?? 0, openedAt);
   const viewed = isRethought ? previous.viewed : { from, until: openedAt };
   return {
-    /** Its first answer opened it, as a second thought about the round before. */
+    /** A second thought about the round before opened it. */
     isRethought,
     /** The requests that may have asked for it, or for the round that it follows from. */
     puts: opening.by ? puts : (previous?.puts ?? []),
@@ -71,6 +76,25 @@ function originOf({ name, opening, openedAt, counts, previous }, { requests, ite
     /** One between the look and the opening may count as before the round or as during it. */
     closings: itemChanges.filter(({ type, at }) => type === "closed" && at >= Math.min(from, viewed.from)),
   };
+}
+
+/** A pass met an objection or lost an approval, a rejection lost an objection, or a review of unknown verdict was dismissed. */
+function followsSecondThought({ opening, openedAt, previous }, { dismissals, itemChanges }) {
+  const { type, at } = previous.events.find(({ seq }) => seq === opening.seq - 1) ?? {};
+  const undoings = previous.decision?.passed ? ["objection.raised", "answer.withdrawn"] : ["objection.lifted"];
+  const isUndone = previous.decision && undoings.includes(type) && at === openedAt;
+  const hasChanged = itemChanges.some(
+    ({ type, at }) => RESTARTS.includes(type) && second(previous.viewed.from) <= at && at <= openedAt,
+  );
+  const isOvertaken = previous.events.some((event) => event.cause === "overtaken");
+  return !!isUndone || isOvertaken || (!hasChanged && [...dismissals.values()].some(({ at }) => at <= openedAt));
+}
+
+/** Whose objections to a commit the log shows as standing, just before an event or at the end. */
+export function objectorsIn({ events }, name, commit, before = NEVER) {
+  const own = events.filter((event) => event.name === name && event.commit === commit && event.seq < before);
+  const latest = new Map(own.map(({ actor, type }) => [actor, type]));
+  return [...latest.keys()].filter((actor) => latest.get(actor) === "objection.raised");
 }
 
 export const overlaps = (request, time) => request.at <= time && time <= request.answeredAt;
@@ -95,7 +119,8 @@ export function addresses(act, { name, round, kind, request }) {
   return act.phrase.kind === kind && (act.phrase.gate ?? (act.via === "review" ? null : name)) === name;
 }
 
-export const takesBack = ({ phrase }, { name }) => !!phrase?.withdraws && (phrase.gate ?? name) === name;
+/** Likewise, but a box or a button of any round of the gate will do. */
+export const speaksTo = (act, round) => addresses(act, { ...round, round: act.round });
 
 /** Whether one act certainly came before another. Replies have their ids, and Slack has exact times. */
 export function precedes(a, b) {

@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
 import { boxesOf, checklistAt, isTicked, runAround } from "./edits.ts";
-import { addresses, describe, isTyped, isVerdict, ledgerCommentOf, NEVER, objects, second } from "./facts.ts";
-import { channelMayAnswer, everMay, isListed, switchesOver } from "./people.ts";
+import { addresses, describe, isTyped, isVerdict, ledgerCommentOf, NEVER, objects, second, speaksTo } from "./facts.ts";
+import { mayHaveBeenHead } from "./heads.ts";
+import { everMay, hasGrant, switchesOver } from "./people.ts";
 import { isSecondThought } from "./pulls.ts";
 import { isSettling, laggedPast, lastReadBefore, maybeInTime, maybeRead, surelyInTime } from "./timing.ts";
 
@@ -24,11 +25,13 @@ export function* failClosed(facts) {
 
 function flawOf(facts, act, round, { countedAt, seq }) {
   const { request } = round;
-  if (!answers(facts, act, round)) return "that is no answer to it";
+  if (objects(act) && request.followHead) return objectionFlaw(facts, act, round, countedAt);
+  const endsRejection = round.isRethought && seq === round.opening.seq + 1;
+  if (!endsRejection && !answers(facts, act, round)) return "that is no answer to it";
   if (!everMay(facts, act.who, act.at, countedAt, request)) return "that person may not answer";
   if (!switchesOver(facts, countedAt, countedAt).some((on) => on.gates && on.repository)) return "gates were off";
-  if (act.via === "slack" && !(isListed(act) && channelMayAnswer(facts))) return "Slack holds no such grant";
-  if (round.isRethought && seq === round.counts[0].seq) {
+  if (!hasGrant(facts, act)) return "Slack holds no such grant";
+  if (endsRejection) {
     if (!isSecondThought(act, round.previous)) return "that is no second thought about the round before";
   } else {
     if (!maybeInTime(facts, act, round)) return "the round was not open then";
@@ -40,7 +43,8 @@ function flawOf(facts, act, round, { countedAt, seq }) {
 
   const comment = ledgerCommentOf(act, facts);
   if (!comment) return "it is not on the ledger";
-  if (act.via !== "slack" && !maybeRead(facts, comment.original.visibleAt, readableUntil(facts, comment))) {
+  const until = objects(act) ? (facts.deletedAt.get(comment) ?? NEVER) : readableUntil(facts, comment);
+  if (act.via !== "slack" && !maybeRead(facts, comment.original.visibleAt, until)) {
     return "it was edited, hidden, dismissed or deleted before any read";
   }
   // A question takes only what no other gate has a use for.
@@ -48,14 +52,17 @@ function flawOf(facts, act, round, { countedAt, seq }) {
   const rival = facts.rounds.find(
     (other) => other !== round && competes(other) && addresses(act, other) && surelyInTime(facts, act, other),
   );
-  if (rival && (isTyped(act) || (isVerdict(act) && rival.name === round.name)) && !isLateObjection(act, rival, round)) {
+  if (rival && (isTyped(act) || (isVerdict(act) && rival.name === round.name))) {
     return `it may as well have meant ${rival.label}`;
   }
   return round.kind === "selection" && selectionFlaw(facts, act, round, countedAt);
 }
 
-/** An objection that was learnt of only after the pass still reopens the question. */
-const isLateObjection = (act, rival, round) => round.isRethought && rival.name === round.name && objects(act);
+/** An objection is to a commit, so it decides a round whenever it was made. `objections` checks who made it. */
+function objectionFlaw(facts, act, round, countedAt) {
+  if (!facts.rounds.some((each) => each.name === round.name && speaksTo(act, each))) return "that is no answer to it";
+  return !mayHaveBeenHead(facts, round.digest, act, lastReadBefore(facts, countedAt)) && "it was to another commit";
+}
 
 /** Any words answer a question, unless they are a command or name another gate. */
 function answers({ rounds }, act, round) {

@@ -1,11 +1,14 @@
 // Every authorized attempt is counted, or refused for a true reason where its author can see it.
 import { runAround } from "./edits.ts";
 import { excuseForUnjudged, excuseForUnshown } from "./excuses.ts";
-import { addresses, describe, isTyped, isVerdict, NEVER, second } from "./facts.ts";
+import { addresses, describe, isTyped, isVerdict, NEVER, objects, precedes, second } from "./facts.ts";
 import { alwaysMay, channelMayAnswer, everMay, isListed } from "./people.ts";
 import { isSecondThought } from "./pulls.ts";
 import { truthOf } from "./reasons.ts";
 import { lastMomentOf, surelyBegun, surelyInTime } from "./timing.ts";
+
+/** How often a person is told in one round. */
+const MOST_TOLD = 5;
 
 export function* neverSilent(facts, excuse, count) {
   /** By person: the attempt that each refusal, or each answer that was later withdrawn, has been set against. */
@@ -25,15 +28,13 @@ export function* neverSilent(facts, excuse, count) {
     }
     const logged = facts.refusals.filter((refusal) => mayConcern(facts, refusal, act));
     const refusals = logged.filter((refusal) => truthsOf(facts, refusal, act, rounds).length > 0);
-    const withdrawn = gatesOf(facts, act, rounds).flatMap((round) =>
-      round.withdrawn.filter(({ acts }) => acts.includes(act)),
-    );
+    const effects = gatesOf(facts, act, rounds).flatMap((round) => effectsOf(act, round));
     if (!claims.has(act.who)) claims.set(act.who, new Map());
-    if (claim(facts, { act, outcomes: [...refusals, ...withdrawn] }, claims.get(act.who))) {
-      if (withdrawn.length > 0) continue;
+    if (claim(facts, { act, outcomes: [...refusals, ...effects] }, claims.get(act.who))) {
+      if (effects.length > 0) continue;
       const truths = refusals.flatMap((refusal) => truthsOf(facts, refusal, act, rounds));
       if (!truths.includes(true)) excuse(truths[0]);
-      if (refusals.some((refusal) => isShown(facts, refusal))) continue;
+      if (refusals.some((refusal) => isShown(facts, refusal) || isForLogOnly(facts, refusal, act))) continue;
       const unshown = refusals.map((refusal) => excuseForUnshown(facts, refusal, act)).find(Boolean);
       if (unshown) excuse(unshown);
       else yield `${describe(act)} was refused as ${refusals[0].reason}, but nowhere that its author can see.`;
@@ -43,6 +44,18 @@ export function* neverSilent(facts, excuse, count) {
     if (excused) excuse(excused);
     else yield `${describe(act)} on ${rounds[0].label} was neither counted nor truly refused (logged: ${untrue}).`;
   }
+}
+
+/** What an act may have done that no round's answers show: been counted for a time, objected, or taken a yes back. */
+function effectsOf(act, { withdrawn, events }) {
+  const isEffect = ({ type, via, cause }) =>
+    type === "objection.raised"
+      ? objects(act) && via === act.via
+      : cause === "doubt" && (objects(act) || act.phrase?.doubts);
+  return [
+    ...withdrawn.filter(({ acts }) => acts.includes(act)),
+    ...events.filter((event) => event.actor === act.who.login && event.at >= act.at && isEffect(event)),
+  ];
 }
 
 /** The rounds that owe the act an outcome. A review's verdict is an attempt on each gate that takes reviews. */
@@ -58,9 +71,12 @@ function attemptsIn(facts, act) {
 
 function isOwedSecondThought(facts, act, round) {
   const isCurrent = second(round.endedAt) < second(act.at) && second(act.at) < second(round.next?.openedAt ?? NEVER);
+  // Behind the approval that passed the next round, one more is only a remark.
+  const passing = round.next?.decision?.passed && round.next.answers.at(-1).acts[0];
+  if (passing && !objects(act) && !precedes(act, passing)) return false;
   // Words that name no gate go first to any gate that is open.
   const isAlone = () => facts.rounds.every(({ name }) => name === round.name);
-  return isCurrent && isSecondThought(act, round) && (isVerdict(act) || !!act.phrase.gate || isAlone());
+  return isCurrent && isSecondThought(act, round) && (!isTyped(act) || !!act.phrase.gate || isAlone());
 }
 
 function excuseOf(facts, { act, rounds, isTie }) {
@@ -129,7 +145,7 @@ export function isToldOnGitHub({ posts }, login, since) {
 }
 
 function isShown(facts, refusal) {
-  const { via, actor, at, reason } = refusal;
+  const { via, actor, at } = refusal;
   if (via === "slack") return isToldInSlack(facts, actor, at);
   const round = facts.rounds.find((each) => each.name === refusal.name && each.round === refusal.round);
   if (via === "tick") {
@@ -139,9 +155,26 @@ function isShown(facts, refusal) {
       revision.body.split("\n").some((line) => line.startsWith("⚠️") && line.includes(actor ?? ""));
     return round.posts.some(({ comment }) => comment.revisions.some(says));
   }
-  // A person is told once for each reason and round.
-  const first = facts.refusals.find(
-    (other) => other.actor === actor && other.reason === reason && other.seq > (round?.opening.seq ?? refusal.seq - 1),
+  const earlier = facts.refusals.filter(
+    (other) => other.actor === actor && other.seq > round?.opening.seq && other.seq < refusal.seq,
   );
-  return isToldOnGitHub(facts, actor, first.at);
+  return isToldOnGitHub(facts, actor, earlier.length < MOST_TOLD ? at : round.openedAt);
+}
+
+/** A review's bare verdict that counted for one gate, or whose writer no gate waits for. */
+function isForLogOnly(facts, { actor, at, seq }, act) {
+  if (!isVerdict(act)) return false;
+  const didCount = (event) =>
+    ["answer.counted", "objection.raised"].includes(event.type) &&
+    event.actor === actor &&
+    event.via === "review" &&
+    event.at === at;
+  const hasAnswered = ({ counts }) =>
+    counts.some((count) => count.actor === actor && count.seq < seq && !(count.withdrawal?.seq < seq));
+  const waits = (round) =>
+    round.opening.seq < seq &&
+    !(round.ending?.seq < seq) &&
+    !hasAnswered(round) &&
+    alwaysMay(facts, act.who, act.at, at, round.request);
+  return facts.events.some(didCount) || !facts.rounds.some(waits);
 }

@@ -33,8 +33,7 @@ export function* notDoubled(facts, excuse) {
     }
     // Someone who approved may still ask for changes.
     const votes = new Set(round.answers.map(({ actorId, outcome }) => `${actorId} ${outcome === "changes-requested"}`));
-    if (votes.size !== logged("answer.counted") - logged("answer.withdrawn"))
-      yield `${round.label} counted someone twice.`;
+    if (votes.size !== round.counts.length - round.withdrawn.length) yield `${round.label} counted someone twice.`;
     const announced = facts.slackPosts.filter((post) => post.gate === round.name && post.round === round.round);
     if (announced.filter(({ call }) => call.confirmed).length > 1) yield `${round.label} was announced twice.`;
     else if (announced.length > 1) excuse("slack-told-twice");
@@ -68,23 +67,17 @@ export function* notDoubled(facts, excuse) {
   }
 }
 
-/** A person is told once for each reason and round, and a round reminds once. */
+/** A person is told once of each refusal or withdrawal, and a round reminds once. */
 function* notesDoubled(facts, excuse) {
   const posted = (role) => facts.posts.filter((post) => post.role === role && post.call.sentAt < facts.quiet.until);
   const causes = Object.groupBy(facts.events, ({ type }) => type);
   const told = (causes["answer.refused"] ?? []).filter(({ via }) => via === "reply" || via === "review");
-  const distinct = new Set(
-    told.map(({ actor, reason, name, round, seq }) => `${actor} ${reason} ${name ?? seq} ${round}`),
-  );
-  // One reply can concern several rounds, of which the log names one.
-  const shared = told.filter(({ reason }) => ["ambiguous", "edited", "not-decisive", "lookup-failed"].includes(reason));
   const others = [
     ...(causes["answer.withdrawn"] ?? []),
     ...(causes["reply.ignored"] ?? []).filter(({ reason }) => reason === "command"),
   ];
-  const hasSeveralGates = new Set(facts.rounds.map(({ name }) => name)).size > 1;
   const allowed = {
-    explanation: distinct.size + others.length + (hasSeveralGates ? shared.length : 0),
+    explanation: told.length + others.length,
     reminder: causes["gate.reminded"]?.length ?? 0,
   };
   const notesIn = (posts) => posts.flatMap(({ comment }) => comment.original.body.match(/^- /gm) ?? comment).length;

@@ -1,8 +1,9 @@
 // Written from the contract and from what people did. It imports none of the service's rules.
-import { order, withdrawals } from "./changes-of-mind.ts";
+import { latestWord, order, withdrawals } from "./changes-of-mind.ts";
 import { factsOf } from "./facts.ts";
 import { credit, failClosed } from "./fail-closed.ts";
 import { neverSilent } from "./never-silent.ts";
+import { objections } from "./objections.ts";
 import { inbox, notDoubled, unchanged } from "./once.ts";
 import { neverWronglyGreen } from "./pulls.ts";
 import { lifeCycle, outside, quiet } from "./settled.ts";
@@ -11,6 +12,8 @@ const PROPERTIES = {
   "fail-closed": failClosed,
   "never-wrongly-green": neverWronglyGreen,
   order,
+  objections,
+  "latest-word": latestWord,
   withdrawals,
   credit,
   "never-silent": neverSilent,
@@ -38,6 +41,7 @@ export function judge(truth, shown) {
   for (const { isRethought } of facts.rounds) if (isRethought) count("rounds", "opened by a second thought");
   for (const { type, cause } of facts.events) {
     if (type === "answer.withdrawn") count("withdrawn", cause);
+    if (type.startsWith("objection.")) count("objected", cause ? `ended as ${cause}` : "raised");
     if (type === "gate.reminded") count("rounds", "reminded");
   }
   for (const { type } of facts.itemChanges) count("changes", type);

@@ -43,4 +43,7 @@ export const alwaysMayRemark = (facts, who, from, until) => alwaysMay(facts, who
 /** A member with a `slack` entry, writing as a person. */
 export const isListed = (act) => !act.byApp && (is(act.who, "alice") || is(act.who, "bob"));
 
+/** Only Slack asks for more than the person's standing. */
+export const hasGrant = (facts, act) => act.via !== "slack" || (isListed(act) && channelMayAnswer(facts));
+
 export const channelMayAnswer = ({ settings }) => settings.channel === channels.review;

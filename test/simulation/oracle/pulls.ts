@@ -1,15 +1,24 @@
 // Gates that follow a pull request's head: what outdates a round, second thoughts, and the commit status.
-import { addresses, isTyped, isVerdict, objects, precedes, second } from "./facts.ts";
+import { addresses, isTyped, objectorsIn, objects, second } from "./facts.ts";
 import { wasEverOff } from "./people.ts";
 
-/** An objection to a pass that names the gate or is a review's verdict, or the objector's own approval. */
+/** An objection to a pass, or an approval of what was rejected. */
 export function isSecondThought(act, round) {
   if (!round.decision || !round.request.followHead || round.kind !== "approval") return false;
-  if (!addresses(act, round) || !(isVerdict(act) || (isTyped(act) && act.phrase.outcome))) return false;
-  if (round.decision.passed) return objects(act) && (isVerdict(act) || !!act.phrase.gate);
-  const [objection] = round.answers.at(-1).acts;
-  return !objects(act) && act.who === objection?.who && !precedes(act, objection);
+  if (!addressesAsking(act, round) || (isTyped(act) && !act.phrase.outcome)) return false;
+  return round.decision.passed === objects(act);
 }
+
+/** Rounds with only second thoughts between them ask the same thing. */
+const addressesAsking = (act, round) =>
+  addresses(act, round) || (round.isRethought && addressesAsking(act, round.previous));
+
+export const wasClosedAt = ({ itemChanges }, at) =>
+  itemChanges.findLast((change) => /closed|reopened/.test(change.type) && change.at <= at)?.type === "closed";
+
+/** The round's decision is what its commit ends up with, on a pull request that stayed open. */
+export const guardsCommit = (facts, { request, next, closings, viewed }) =>
+  request.followHead && !next && closings.length === 0 && !wasClosedAt(facts, viewed.from);
 
 /** The changes of base and the reopenings that certainly came after the round had looked at the pull request. */
 export const restartsAfter = ({ itemChanges }, { viewed }) =>
@@ -65,7 +74,8 @@ export function* statusesShown(facts, round) {
   const { name, state, decision, digest, label } = round;
   const stateOf = (commit) =>
     statuses.findLast(({ sha, context }) => sha === commit && context === `tickmark/${name}`)?.state;
-  const expected = decision ? (decision.passed ? "success" : "failure") : "pending";
+  const unopposed = decision ? (decision.passed ? "success" : "failure") : "pending";
+  const expected = objectorsIn(facts, name, digest).length ? "failure" : unopposed;
   // Where a repository has left the settings, nothing more turns green.
   if (decision?.passed && wasEverOff(facts, "repository", round.endedAt, quiet.until)) return;
   if (stateOf(digest) !== expected) yield `${label} is ${state}, and its commit shows ${stateOf(digest)}.`;

@@ -2,9 +2,9 @@
 import { SECOND } from "../../../src/time.ts";
 import { POLICIES } from "../script.ts";
 import { checklistAt, erasureOf, isRecordSpoilt, runAround } from "./edits.ts";
-import { addresses, isTyped, objects, second } from "./facts.ts";
+import { addresses, isTyped, objectorsIn, objects, second } from "./facts.ts";
 import { alwaysMay, switchesOver, wasEverOff } from "./people.ts";
-import { isSecondThought } from "./pulls.ts";
+import { isSecondThought, wasClosedAt } from "./pulls.ts";
 import {
   isSettling,
   laggedPast,
@@ -47,7 +47,12 @@ const REASONS = {
     (act.via === "tick" || round.kind === "selection") &&
     round.posts.some(({ comment }) => comment.revisions.some(({ deletedAt }) => deletedAt !== null)),
 
-  edited: ({ facts, act }) => (act.ts ? isRecordSpoilt(facts, act) : isTyped(act) && act.comment.revisions.length > 1),
+  edited({ facts, act, round }) {
+    // Only its own author can edit a no away, and not one to a commit.
+    const spoils = ({ editor }) => !objects(act) || (editor === act.who && !round.request.followHead);
+    if (act.ts) return !objects(act) && isRecordSpoilt(facts, act);
+    return isTyped(act) && act.comment.revisions.slice(1).some(spoils);
+  },
 
   "changed-after-signing"({ facts, act, round }) {
     const { comment, late } = checklistAt(round, act);
@@ -68,6 +73,9 @@ const REASONS = {
   "already-answered": ({ act, on, at }) =>
     !!on?.counts.some((count) => count.actor === act.who.login && count.at <= at),
 
+  "objection-stands": ({ facts, act, on, seq }) =>
+    !objects(act) && !!on && objectorsIn(facts, on.name, on.digest, seq).length > 0,
+
   "lookup-failed": ({ facts, act, at }) => at - act.at >= TRYING - SECOND && lookupFailed(facts, act.at, at),
 };
 
@@ -75,6 +83,7 @@ const isUnder = (round, on, field) => round.request[field] || on?.request[field]
 
 /** It may have been meant for another round, or for another commit. */
 function isMisplaced({ facts, act, round }) {
+  if (objects(act) && round.request.followHead) return false;
   if (act.via === "review" && round.request.followHead) {
     if (act.commit !== round.digest || act.comment.commit !== round.digest) return true;
   }
@@ -107,12 +116,9 @@ const isPushedAway = ({ itemChanges }, { viewed, endedAt }) =>
 
 /** Nothing stood in the way of a second thought when it was judged. */
 function mayReopen(facts, act, round, at) {
-  const wasClosed = facts.itemChanges.findLast(
-    (change) => /closed|reopened/.test(change.type) && change.at <= round.viewed.from,
-  );
   const isInTheWay =
     round.next?.openedAt <= at ||
-    wasClosed?.type === "closed" ||
+    wasClosedAt(facts, round.viewed.from) ||
     round.closings.some((closing) => closing.at <= at) ||
     wasEverOff(facts, "gates", act.at, at);
   const isStrict = round.request.strict || switchesOver(facts, act.at, at).some(({ policy }) => policy);
@@ -130,9 +136,9 @@ export const lookupFailed = ({ calls }, from, until) =>
   );
 
 /** False, true, or the name of the excuse that makes it true. */
-export function truthOf({ reason, at, name, round: number }, facts, act, round) {
+export function truthOf({ reason, at, seq, name, round: number }, facts, act, round) {
   const on = facts.rounds.find((each) => each.name === name && each.round === number);
-  return REASONS[reason]?.({ facts, act, round, on, at }) || false;
+  return REASONS[reason]?.({ facts, act, round, on, at, seq }) || false;
 }
 
 /** True whatever came of other people's answers. */

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { SECOND } from "../../../src/time.ts";
 import { asksForAnswer, POLICIES } from "../script.ts";
 import { isTicked } from "./edits.ts";
-import { NEVER, overlaps, second } from "./facts.ts";
+import { NEVER, objectorsIn, overlaps, RESTARTS, second } from "./facts.ts";
 import { switchesOver, wasEverOff } from "./people.ts";
 import { isKnown, isKnownToRestart, statusesShown } from "./pulls.ts";
 import { closingShowed, outlagged } from "./timing.ts";
@@ -28,9 +28,7 @@ export function* lifeCycle(facts, excuse) {
 
 /** What changed about the pull request between a round's look at it and a later time. */
 const changesSince = ({ itemChanges }, { viewed }, until) =>
-  itemChanges.filter(
-    ({ type, at }) => ["synchronize", "edited", "reopened"].includes(type) && second(viewed.from) <= at && at <= until,
-  );
+  itemChanges.filter(({ type, at }) => RESTARTS.includes(type) && second(viewed.from) <= at && at <= until);
 
 /** A caller's request with the policy of that moment, opened by that caller, by a change or by a second thought. */
 function wasAsked(facts, { name, request, previous, opening, openedAt, expiresAt, digest, puts, isRethought }) {
@@ -137,9 +135,14 @@ function isCalledBack({ calls, quiet }, { name, round, state }) {
   return own.some(({ failed }) => !failed) && ids.size === 1 && own.every(({ body }) => body.type === `gate.${state}`);
 }
 
-export function* quiet({ quiet: { from, until, alarmAt }, rounds, calls, errors }) {
+export function* quiet(facts) {
+  const { rounds, calls, errors } = facts;
+  const { from, until, alarmAt } = facts.quiet;
   yield* errors;
-  const made = calls.filter(({ sentAt, kind }) => from <= sentAt && sentAt < until && kind !== "auth");
+  // Only a lookup can show that an objector has left the authorized users.
+  const isObjectedTo = rounds.some(({ name, digest, next }) => !next && objectorsIn(facts, name, digest).length > 0);
+  const withEachRead = ["auth", ...(isObjectedTo ? ["team", "permission"] : [])];
+  const made = calls.filter(({ sentAt, kind }) => from <= sentAt && sentAt < until && !withEachRead.includes(kind));
   const isWaiting = rounds.some(({ state }) => state === "open");
   if (isWaiting !== (alarmAt !== null)) yield isWaiting ? "A gate is open, with no alarm." : "An alarm is left set.";
   const [least, most] = isWaiting ? [1, MOST_IDLE_READS] : [0, 0];

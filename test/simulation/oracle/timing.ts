@@ -1,6 +1,6 @@
 // Whether an act came in time, and what the service could have known. "Maybe" and "surely" differ only by a tie.
 import { MINUTE, SECOND } from "../../../src/time.ts";
-import { isTyped, ledgerCommentOf, NEVER, precedes, second } from "./facts.ts";
+import { isTyped, ledgerCommentOf, NEVER, objects, precedes, second } from "./facts.ts";
 import { wasEverOff } from "./people.ts";
 
 /** How long answers wait behind a delivery that reads do not show. */
@@ -64,7 +64,8 @@ function wasShown({ slackPosts }, act, round) {
 /** Whether typed words came so soon after `from` that their writer may have been reading something else. */
 export function isSettling({ settings, rounds }, act, round, from, ifInDoubt) {
   const window = settings.settleSeconds * SECOND;
-  if (!isTyped(act) || !window || (act.phrase.gate && round.round === 1) || act.at >= from + window) return false;
+  if (!isTyped(act) || objects(act) || !window || (act.phrase.gate && round.round === 1) || act.at >= from + window)
+    return false;
   const { previous, opening, openedAt, request, digest } = round;
   const followsEnd = rounds.some(({ ending }) => ending?.seq < opening.seq && openedAt - ending.at < window);
   // A new base or a reopening may be treated as a push.

@@ -61,15 +61,20 @@ export function peopleIn({ truth, issue, github, slack, clock }) {
   }
 
   function changeItem(type, change) {
+    const before = issue.head;
     change();
-    truth.itemChanges.push({ type, at: clock.now, head: issue.head, base: issue.base, queueCommit: issue.queueCommit });
+    const { head, base, queueCommit } = issue;
+    truth.itemChanges.push({ type, at: clock.now, before, head, base, queueCommit });
     heads.push(issue.head);
   }
   const whileOpen = (type, change) => (step) => issue.closedAt === null && changeItem(type, () => change(step));
 
-  /** Whoever answered last speaks again. */
-  function changeMind(phrase, inSlack) {
-    const last = truth.acts.findLast((act) => act.via === "tick" || (act.phrase ?? act).outcome)?.who ?? alice;
+  const answers = () => truth.acts.filter((act) => act.via === "tick" || (act.phrase ?? act).outcome);
+  const noes = () => answers().filter((act) => (act.phrase ?? act).outcome === "changes-requested");
+
+  /** Whoever gave an answer, by default the last, speaks again. */
+  function changeMind(phrase, inSlack, answer = answers().at(-1)) {
+    const last = answer?.who ?? alice;
     const who = Object.keys(PEOPLE).find((name) => PEOPLE[name] === last);
     people[inSlack && truth.slackPosts.length ? "say" : "reply"]({ who, phrase });
   }
@@ -100,6 +105,8 @@ export function peopleIn({ truth, issue, github, slack, clock }) {
 
     reply: ({ who, phrase }) => reply(PEOPLE[who], PHRASES[phrase]),
     takeBack: ({ phrase, inSlack }) => changeMind(phrase, inSlack),
+    object: (step) => people.reply(step),
+    relent: ({ phrase, back, inSlack }) => changeMind(phrase, inSlack, recent(noes(), back)),
     rethink: ({ gate, objects, inSlack }) =>
       changeMind(`${objects ? "reject" : "approve"}${gate === "merge" ? "Merge" : "Deploy"}`, inSlack),
     /** Either its verdict speaks or its words do. */

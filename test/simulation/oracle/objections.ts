@@ -1,0 +1,118 @@
+// With `followHead`, a request for changes stands against its commit until its own person, a dismissal or the settings end it.
+import { isDeepStrictEqual } from "node:util";
+import { MINUTE, SECOND } from "../../../src/time.ts";
+import { excuseForUnheard, excuseForUnseen } from "./excuses.ts";
+import { describe, isTyped, NEVER, objectorsIn, objects, precedes, second, speaksTo } from "./facts.ts";
+import { headAt, mayHaveBeenHead } from "./heads.ts";
+import { alwaysMay, everMay, hasGrant, switchesOver } from "./people.ts";
+import { lastReadBefore } from "./timing.ts";
+
+/** For this long after an approval ends, its phrases are no answer to a question. */
+const AFTERMATH = 10 * MINUTE;
+
+export function* objections(facts, excuse, count) {
+  for (const rounds of Object.values(Object.groupBy(facts.rounds, ({ name }) => name))) {
+    for (const no of facts.acts.filter((act) => isSurelyObjection(facts, act, rounds))) {
+      count("attempts", "objections that must stand");
+      yield* stands(facts, no, rounds, excuse);
+    }
+    yield* areTrue(facts, rounds);
+  }
+}
+
+/** It is an objection to this gate, whichever round was the gate's latest in that second. */
+function isSurelyObjection(facts, act, rounds) {
+  if (!objects(act) || !hasGrant(facts, act) || rounds[0].openedAt >= second(act.at)) return false;
+  const latest = rounds.filter(
+    ({ openedAt, next }) => openedAt < act.at + SECOND && (next?.openedAt ?? NEVER) >= second(act.at),
+  );
+  return latest.every(
+    (round) =>
+      round.request.followHead &&
+      speaksTo(act, round) &&
+      alwaysMay(facts, act.who, act.at, NEVER, round.request) &&
+      !couldMeanAnother(facts, act, round),
+  );
+}
+
+function couldMeanAnother({ rounds }, act, { name, endedAt }) {
+  const isRival = (other) =>
+    other.kind === "approval" || (other.kind === "question" && act.at + SECOND >= endedAt + AFTERMATH);
+  const others = rounds.filter((other) => other.name !== name && other.openedAt < act.at + SECOND);
+  return isTyped(act) && !act.phrase.gate && others.some(isRival);
+}
+
+/** From what people did: no later approval of its commit counts, and the commit ends up red. */
+function* stands(facts, no, rounds, excuse) {
+  const commit = headAt(facts, no.at);
+  const isOver = (act) =>
+    second(facts.dismissals.get(no.comment)?.at) <= second(act.at) ||
+    facts.acts.some(
+      (word) => !precedes(word, no) && !precedes(act, word) && mayEnd(facts, word, no.who, commit, rounds),
+    );
+
+  for (const round of rounds.filter(({ digest }) => digest === commit)) {
+    for (const { acts, countedAt } of round.answers) {
+      if (!acts.length || !acts.every((yes) => !objects(yes) && precedes(no, yes) && !isOver(yes))) continue;
+      const reason = excuseForUnseen(facts, no, countedAt);
+      if (reason) excuse(reason);
+      else yield `${round.label} counted ${describe(acts[0])} while ${describe(no)} stood.`;
+    }
+  }
+  if (isOver({ at: NEVER })) return;
+  const { name } = rounds[0];
+  const status = facts.statuses.findLast(({ sha, context }) => sha === commit && context === `tickmark/${name}`);
+  if (status?.state === "failure" && objectorsIn(facts, name, commit).includes(no.who.login)) return;
+  const reason = excuseForUnheard(facts, no);
+  if (reason) excuse(reason);
+  else yield `${describe(no)} does not stand against ${commit.slice(0, 7)} for ${name}, which shows ${status?.state}.`;
+}
+
+const approves = (act) => act.via === "tick" || !!(act.phrase ?? act).outcome?.startsWith("approved");
+
+/** How a word would end its writer's objection to a gate, if at all. */
+function endingBy(word, rounds) {
+  if (word.phrase?.endsObjection) return (word.phrase.gate ?? rounds[0].name) === rounds[0].name && "withdrawn";
+  return approves(word) && rounds.some((round) => speaksTo(word, round)) && "approved";
+}
+
+const mayEnd = (facts, word, who, commit, rounds) =>
+  word.who === who &&
+  hasGrant(facts, word) &&
+  !!endingBy(word, rounds) &&
+  mayHaveBeenHead(facts, commit, word, firstReadAfter(facts, word));
+
+const firstReadAfter = ({ reads }, { at }) => reads.find(({ servedAt }) => servedAt >= at)?.servedAt ?? NEVER;
+
+/** From the log: each objection was made, each end has its cause, and the gate lists those that are left. */
+function* areTrue(facts, rounds) {
+  const { name, digest, request, objections: listed, label } = rounds.at(-1);
+  for (const { type, actor, commit, cause, via, at } of rounds.flatMap(({ events }) => events)) {
+    if (!type.startsWith("objection.")) continue;
+    const words = facts.acts.filter((act) => act.who.login === actor && act.at <= at && hasGrant(facts, act));
+    const isAboutIt = (act) => mayHaveBeenHead(facts, commit, act, lastReadBefore(facts, at));
+    const noes = words.filter((act) => objects(act) && rounds.some((round) => speaksTo(act, round)));
+    const wasMade = (no) => no.via === via && isAboutIt(no) && mayObject(facts, no, rounds, at);
+    const hasEnded = (no) =>
+      ({
+        dismissed: facts.dismissals.get(no.comment)?.at <= at,
+        unauthorized: !alwaysMay(facts, no.who, no.at, at),
+      })[cause] ?? words.some((word) => endingBy(word, rounds) === cause && !precedes(word, no) && isAboutIt(word));
+    if (type === "objection.raised" && !noes.some(wasMade)) yield `${actor} made no such objection to ${name}.`;
+    if (type === "objection.lifted" && !noes.some(hasEnded))
+      yield `The objection of ${actor} to ${name} ended as ${cause}, which is untrue.`;
+  }
+  const actors = listed.map(({ actor }) => actor);
+  if (request.followHead && !isDeepStrictEqual(actors.sort(), objectorsIn(facts, name, digest).sort()))
+    yield `${label} lists the objections of ${actors.join(", ") || "nobody"}, and its log says otherwise.`;
+}
+
+/** Eligible in some round since they wrote, or in the one that a caller's request would open under other settings. */
+function mayObject(facts, no, rounds, at) {
+  const since = rounds.filter(({ openedAt }) => openedAt <= at);
+  const policies = since.flatMap(({ request, puts }) => [
+    request,
+    ...(switchesOver(facts, at, at).some(({ policy }) => !policy) ? puts.map(({ asked }) => asked) : []),
+  ]);
+  return policies.some((policy) => everMay(facts, no.who, no.at, at, policy));
+}
