@@ -24,7 +24,8 @@ export function object(hearing: Hearing, candidate: Candidate): Reason | null {
   noteTakenBack(hearing, seen.name, person.id, act.position);
 
   let round = hearing.put(hearing.current(seen.name) ?? seen, SHOW);
-  if (!commits.includes(round.question.digest ?? "")) return null;
+  // A round on a later commit names the objector. One that asks about something else is not stopped, so they are told.
+  if (!commits.includes(round.question.digest ?? "")) return round.question.followHead ? null : "stale-round";
   const isSurelyAboutIt = commits.length === 1 || isShown(round, act.position);
   if (decisionOf(round)?.passed) {
     // The pull request may have been merged, so its writer must not think that this stopped it.

@@ -91,5 +91,5 @@ test("a gate whose policy has been removed still hears objections, and still fol
   expect(await t.standing()).toEqual([2, "decided", "failure"]);
   t.pull.retarget(walter, "release");
   await t.settle();
-  expect(await t.standing()).toEqual([3, "open", "pending"]);
+  expect(await t.standing()).toEqual([3, "open", "failure"]);
 });

@@ -112,6 +112,6 @@ test("a Slack objection whose record is deleted before it is read does not vanis
   t.issue.comments.at(-1).delete(walter);
   recover();
   await t.advance(HOUR);
-  expect(await t.refusals()).toEqual([{ actor: "bob", reason: "edited" }]);
+  expect((await t.gate("deploy")).decision).toMatchObject({ passed: false, attestedBy: "bob" });
   expect(t.slackPosts().at(-1).text).toContain("bob");
 });

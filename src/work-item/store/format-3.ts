@@ -6,6 +6,7 @@ interface Answer2 {
 
 interface Round2 {
   name: string;
+  round: number;
   question: { followHead: boolean; digest?: string };
   opening: { cause: string };
   life: { decision?: { passed: boolean } };
@@ -25,6 +26,13 @@ export function toFormat3(sql: SqlStorage): void {
     const rounds: Round2[] = rows.map(({ data }) => JSON.parse(data));
     const standing = { name, objections: objectionsIn(rounds), takenBack: withdrawalsIn(rounds) };
     sql.exec("INSERT INTO standings VALUES (?, ?)", name, JSON.stringify(standing));
+    const current = rounds.at(-1);
+    if (
+      current &&
+      !current.life.decision &&
+      standing.objections.some(({ commit }) => commit === current.question.digest)
+    )
+      oweStatus(sql, current);
   }
   sql.exec(
     "UPDATE rounds SET data = json_remove(data, '$.log.withdrawals') WHERE data ->> '$.log.withdrawals' IS NOT NULL",
@@ -32,7 +40,7 @@ export function toFormat3(sql: SqlStorage): void {
 }
 
 /** A rejection still stands unless its own person approved afterwards, or the commit has passed since. */
-function objectionsIn(rounds: Round2[]): object[] {
+function objectionsIn(rounds: Round2[]): { commit: string }[] {
   let objections: (Answer2 & { commit: string })[] = [];
   let justRejectedBy: number | undefined;
   for (const { question, opening, life, answers } of rounds) {
@@ -50,4 +58,21 @@ function objectionsIn(rounds: Round2[]): object[] {
 function withdrawalsIn(rounds: Round2[]): object {
   const all = rounds.flatMap(({ log }) => Object.entries(log.withdrawals ?? {}));
   return Object.fromEntries(all.map(([id, { via, at }]) => [id, { type: via === "slack" ? "instant" : "second", at }]));
+}
+
+/** The commit shows pending, as its objection was forgotten when this round opened. */
+function oweStatus(sql: SqlStorage, { name, round, question: { digest: sha } }: Round2): void {
+  const key = `status ${name} ${sha}`;
+  const job = { type: "status", name, round, sha };
+  const entry = {
+    key,
+    service: "github",
+    job,
+    since: Date.now(),
+    version: 0,
+    failure: null,
+    unconfirmedUntil: null,
+    resendAt: [],
+  };
+  sql.exec("INSERT OR REPLACE INTO outbox VALUES (?, 'github', NULL, 0, 'ready', 0, ?)", key, JSON.stringify(entry));
 }
