@@ -1,6 +1,6 @@
 // The one way of every answer, objection, withdrawal and dismissal. A read of the thread is `inOrder(acts)`, each
 // judged against the state that the one before it left.
-import type { Reason } from "../api/events.ts";
+import type { NewEvent, Reason } from "../api/events.ts";
 import { iso, wholeSecond } from "../time.ts";
 import type { Act, AnswerAct, Dismissal } from "./act.ts";
 import { answer } from "./answer.ts";
@@ -36,7 +36,7 @@ export function judge(situation: Situation, act: Act, facts: Facts): Judgement {
   const hearing = new Hearing(situation, facts);
   const { gates, read } = act.via === "dismissal" ? judgeDismissal(hearing, act) : judgeAnswer(hearing, act);
   const { changes, missing, events } = hearing;
-  const counted = events.some(({ type }) => type === "answer.counted" || type === "objection.raised");
+  const counted = events.some(isCounted);
   const lookupFailed = events.some((event) => event.type === "answer.refused" && event.reason === "lookup-failed");
   return { changes, missing, gates, lookupFailed, read: read && { ...read, counted } };
 }
@@ -47,6 +47,8 @@ export function judgeObjectors(situation: Situation, facts: Facts): Pick<Judgeme
   for (const round of situation.gates.live()) liftFormerObjectors(hearing, round);
   return hearing;
 }
+
+const isCounted = (event: NewEvent) => event.type === "answer.counted" || event.type === "objection.raised";
 
 type Heard = { gates: string[]; read: { command: string | null } | null };
 
@@ -110,18 +112,19 @@ function apply(hearing: Hearing, act: AnswerAct, person: Person, meaning: Meanin
     if (reason) refused.push([attempt, reason]);
   }
   for (const [attempt, reason] of refused) {
-    const isQuiet = attempt.isVerdict && (passes(attempt) || text === null) && !needsTelling(hearing, person, reason);
+    const isQuiet =
+      attempt.isVerdict && (passes(attempt) || text === null) && !needsTelling(hearing, attempt, person, reason);
     (isQuiet ? logRefusal : refuse)(hearing, [attempt.round], origin, reason);
   }
 }
 
 /** People review for other reasons than gates. So a bare verdict is explained only if it was wanted and did nothing. */
-function needsTelling(hearing: Hearing, person: Person, reason: Reason): boolean {
-  if (hearing.events.some(({ type }) => type === "answer.counted" || type === "objection.raised")) return false;
+function needsTelling(hearing: Hearing, { round }: Answering, person: Person, reason: Reason): boolean {
+  if (hearing.events.some((event) => isCounted(event) && event.name !== round.name)) return false;
   if (reason === "objection-stands" || reason === "lookup-failed") return true;
   const open = hearing.situation.gates.live().filter(isOpen);
   const unanswered = open.filter(({ answers }) => !answers.some(({ actorId }) => actorId === person.id));
-  return unanswered.some((round) => hearing.eligibility(person, round) !== "not-eligible");
+  return unanswered.some((each) => hearing.eligibility(person, each) !== "not-eligible");
 }
 
 /** Takes back what a person said before, in whatever order the two were read. Returns whether that changed anything. */
