@@ -7,6 +7,7 @@ import { ACTOR_FIELDS, Actor } from "../github/people.ts";
 import { Problem } from "../problem.ts";
 import { UpstreamError } from "../upstream.ts";
 import { selectRefinements } from "./authority.ts";
+import { gateAskedIn } from "./commands.ts";
 import { type Screened, screen } from "./screen.ts";
 import { Writers } from "./writers.ts";
 
@@ -67,10 +68,12 @@ export async function readRefinements(config: Config, name: ItemName): Promise<R
   const github = new GitHub(config, name.repository);
   const writers = new Writers(github);
   let comments: Screened[] = [];
+  const gates = new Set<string>();
   let held = 0;
   for (let after: string | null = null; ; ) {
     const { repository, item } = await readPage(github, name, after);
-    const page = item.comments.nodes.map((comment) => screen(comment, config));
+    for (const gate of item.comments.nodes.flatMap(gateAskedIn)) gates.add(gate);
+    const page = item.comments.nodes.map((comment) => screen(comment, { ...config, gates }));
     comments.push(...page);
     held += textLength(page);
     const { hasNextPage, endCursor } = item.comments.pageInfo;

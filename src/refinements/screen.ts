@@ -2,13 +2,13 @@
 import type { Token } from "markdown-it";
 import type { DropReason } from "../api/refinements.ts";
 import { isKnown, type Person } from "../gates/eligibility.ts";
-import { type Keywords, replaceKeywords } from "../text/keywords.ts";
+import type { Keywords } from "../text/keywords.ts";
 import type { Line } from "../text/line.ts";
 import { headerLength } from "../text/mail.ts";
 import { markdownParser } from "../text/markdown.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
-import { isBarePhrase } from "../text/phrases.ts";
 import { readProse } from "../text/prose.ts";
+import { isCommandLine } from "./commands.ts";
 import { visibleText } from "./hidden.ts";
 
 export interface ThreadComment {
@@ -31,12 +31,9 @@ export interface Screened extends ThreadComment {
 export interface Vocabulary {
   keywords: Keywords;
   agentMarkers: string[];
+  /** The gates that the thread is known to have. */
+  gates?: ReadonlySet<string>;
 }
-
-const SLASH_WORD = /^\/[a-z][\w:-]*$/i;
-const FLAG_OR_REFERENCE = /^(?:--?[a-z]\S*|@[\w./-]+,?|(?:[\w.-]+\/[\w.-]+)?#\d+,?)$/i;
-/** What may stand around a bare keyword: an @, a slash, a full stop. */
-const DECORATION = /^[\s@/.!]*$/;
 
 const parser = markdownParser({ html: true });
 
@@ -53,15 +50,10 @@ function reasonToDrop({ author, body, minimized }: ThreadComment, vocabulary: Vo
   if (minimized) return "minimized";
   const { text } = visibleText(body);
   const { lines } = text === body ? prose : readProse(text);
-  const firstProse = lines.findIndex((line) => !isCommand(line, vocabulary.keywords));
+  const firstProse = lines.findIndex((line) => !isCommandLine(line, vocabulary.keywords, vocabulary.gates));
   if (firstProse >= 0) return firstProse > 0 && startsMailedCopy(lines.slice(firstProse)) ? "command-only" : null;
   if (hasExhibit(text)) return null;
   return lines.length === 0 ? "empty" : "command-only";
-}
-
-function isCommand(line: Line, keywords: Keywords): boolean {
-  const { literal, listed } = line;
-  return !listed && (isSlashCommand(literal) || isBareKeyword(literal, keywords) || isBarePhrase(line));
 }
 
 /** Some mail programs copy the message answered without quoting it, below a line that names its sender. */
@@ -93,14 +85,4 @@ function isExhibit({ type, content, children, level }: Token): boolean {
   if (type === "html_block" || type === "html_inline") return /<(?:pre|code|img|video)\b/i.test(content);
   // A span in a plain paragraph is read as a line. One in a list or a table is not.
   return (children ?? []).some((child) => isExhibit(child) || (child.type === "code_inline" && level > 1));
-}
-
-function isSlashCommand(line: string): boolean {
-  const [word = "", ...rest] = line.split(/\s+/);
-  return SLASH_WORD.test(word) && (rest.length <= 1 || rest.every((argument) => FLAG_OR_REFERENCE.test(argument)));
-}
-
-function isBareKeyword(line: string, keywords: Keywords): boolean {
-  const rest = replaceKeywords(line, keywords, () => "");
-  return rest !== line && DECORATION.test(rest);
 }

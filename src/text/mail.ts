@@ -1,4 +1,5 @@
 // What mail programs add to a reply. Their words differ by language, so they are known by their shape.
+import { startsWithDoubt } from "./doubts.ts";
 import { startsWithPhrase } from "./phrases.ts";
 
 const SIGNATURE =
@@ -9,12 +10,15 @@ const SEPARATOR = /^[-_=—]{2,}.{0,60}$/;
 const SENDER = /notifications@github\.com|\*\*\*@|@\*?\.\*|\[bot\]/i;
 const DATE = /(?<!\d)(?:(?:19|20)\d\d(?!\d)|\d{1,2}[./-]\d{1,2}[./-]\d\d)/;
 
+/** "Not approved: it drops an index" has the shape of a header's field. */
+const isAnswer = (line: string): boolean => startsWithPhrase(line) || startsWithDoubt(line) || /^answer /i.test(line);
+
 /** Whether a signature, or the header of an unquoted copy, starts at this line of a reply's source. */
 export function startsTrailer(source: string[], at: number): boolean {
   const line = source[at]?.trimEnd() ?? "";
   if (SIGNATURE.test(line)) return at > 0;
   const [from = "", ...rest] = source.slice(SEPARATOR.test(line) ? at + 1 : at, at + 5);
-  if (!FIELD.test(from) || startsWithPhrase(from) || !FIELD.test(rest[0] ?? "")) return false;
+  if (!FIELD.test(from) || isAnswer(from) || !FIELD.test(rest[0] ?? "")) return false;
   if (at > 0 && /^From: /.test(from) && /^(?:Sent|Date): /.test(rest[0] ?? "")) return true;
   return SENDER.test(from) || (/^[^:：]+[:：]\W*tickmark\W*$/i.test(from) && rest.some((field) => DATE.test(field)));
 }
@@ -24,7 +28,7 @@ function attributionLength(lines: string[]): number {
   const [before = "", last = ""] = ["", "", ...lines].slice(-2);
   const isAttribution = (text: string) =>
     text.length < 400 &&
-    !startsWithPhrase(text) &&
+    !isAnswer(text) &&
     /:$/.test(text) &&
     (/^On .+\swrote:$/s.test(text) ||
       SENDER.test(text) ||
@@ -37,8 +41,7 @@ function attributionLength(lines: string[]): number {
 
 /** How many of the last lines are the header that a mail program puts above its copy of the message answered. */
 export function headerLength(lines: string[]): number {
-  const start =
-    lines.findLastIndex((line) => startsWithPhrase(line) || !(FIELD.test(line) || SEPARATOR.test(line))) + 1;
+  const start = lines.findLastIndex((line) => isAnswer(line) || !(FIELD.test(line) || SEPARATOR.test(line))) + 1;
   const block = lines.slice(start);
   const isHeader = block.some(
     (line) => SEPARATOR.test(line) || SENDER.test(line) || (block.length > 1 && DATE.test(line)),

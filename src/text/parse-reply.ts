@@ -3,9 +3,10 @@ import { addressReader, withoutAddress } from "./address.ts";
 import { doubtIn, isNearMiss } from "./doubts.ts";
 import { type KeywordUse, keywordFinder } from "./keywords.ts";
 import { type Line, MASK } from "./line.ts";
+import { markdownParser } from "./markdown.ts";
 import { normalise } from "./normalise.ts";
 import { beforeOwnWords, type Headings } from "./own-words.ts";
-import { hasWords, type Phrase, qualifies, readPhrase, splitName, startsWithPhrase } from "./phrases.ts";
+import { hasWords, type Phrase, qualifies, readPhrase, splitName, spoken, startsWithPhrase } from "./phrases.ts";
 
 /** What has a meaning on this work item. */
 export interface Vocabulary extends Headings {
@@ -23,13 +24,15 @@ export interface ParsedReply {
   doubt: { gate: string | null } | null;
   /** Its writer may take it for an answer to an approval, as with "Nice, LGTM" or "+1". */
   isNearMiss: boolean;
-  /** The different commands whose keywords it holds. */
-  commands: string[];
+  /** The `answer NAME:` that it starts with. `gate` is null if no gate has that name. */
+  label: { gate: string | null; rest: string } | null;
+  /** The one command that it gives. */
+  command: string | null;
+  hasTwoCommands: boolean;
   /** What it does with the `execute` keyword: gives it on a line of its own, for some gates, or only talks about it. */
   signature: { gates: (string | null)[] } | "in-a-sentence" | null;
   /** After words of its own, it goes on to repeat one of the service's comments. */
   hasCopy: boolean;
-  isGate(name: string): boolean;
 }
 
 export function parseReply(prose: Line[], vocabulary: Vocabulary): ParsedReply {
@@ -52,20 +55,26 @@ export function parseReply(prose: Line[], vocabulary: Vocabulary): ParsedReply {
   });
   const uses = spelt.flatMap(({ text }, at) => findKeywords(text).map((use) => ({ ...use, at })));
   const lines = spelt.map((line) => ({ ...line, text: withoutAddress(line.text) })).filter(({ text }) => text);
+  const commands = new Set(uses.map(({ command }) => command));
+  const signings = uses.filter(({ command }) => command === "execute");
+  const signature = signatureIn(spelt, signings, isGate);
   return {
     lines,
     phrases: lines.map((line) => readPhrase(withoutTickedBox(line), isGate)),
     doubt: doubtIn(lines, isGate),
     isNearMiss: isNearMiss(lines),
-    commands: [...new Set(uses.map(({ command }) => command))],
-    signature: signatureIn(
-      spelt,
-      uses.filter(({ command }) => command === "execute"),
-      isGate,
-    ),
+    label: lines[0] ? labelIn(lines[0], isGate) : null,
+    command: commands.size === 1 && signature !== "in-a-sentence" ? (uses[0]?.command ?? null) : null,
+    hasTwoCommands: commands.size > 1,
+    signature,
     hasCopy: beforeCopy !== null && beforeCopy.length > 0,
-    isGate,
   };
+}
+
+function labelIn({ text, spans }: Line, isGate: Headings["isGate"]): ParsedReply["label"] {
+  const afterAnswer = /^answer(?=[ :])(.*)/is.exec(text)?.[1]?.toLowerCase().replace(/\s+/g, " ") ?? "";
+  const { gate, rest } = splitName(afterAnswer, spans, isGate);
+  return gate || /^ [a-z0-9-]+ ?:/.test(afterAnswer) ? { gate, rest } : null;
 }
 
 /** A quiz can be answered by typing its ticked line, so people try that with an approval's. It is a near miss. */
@@ -105,18 +114,22 @@ function signatureIn(
 }
 
 const ANSWER_WORDS =
-  /approv|lgtm|looks good|ship it|reject|den(?:y|ied)|changes? request|request change|please change|withdraw|\[ ?x ?\]|look good|\/hold|nack|-1|👎|:thumbsdown:|answer /u;
+  /approv|lgtm|looks? good|ship it|reject|den(?:y|ied)|changes? request|request change|please change|withdraw|\[ ?x ?\]|\/hold|\bnack|(?<!\d)-1(?!\d)|[👎❌⛔🚫🛑❎🙅]|answer[ :]/u;
+/** Tags and links can stand in the middle of a phrase. */
+const MARKUP = /<[^<>]*>|\]\([^()]*\)|\[/g;
+const { unescapeAll } = markdownParser({ html: false }).utils;
 
-/** A search that is cheap enough for a stranger's comment. False only if it holds no phrase and no keyword. */
+/** A search that is cheap enough for a stranger's comment. False only if it holds no phrase, doubt or keyword. */
 export function mayBeAnswer(body: string, keywords: Vocabulary["keywords"]): boolean {
   const flatten = (text: string) =>
-    normalise(text)
+    text
       .toLowerCase()
       .replace(/[*_`~\\]/g, "")
       .replace(/\s+/g, " ");
-  const text = flatten(body);
   // An address can stand for a keyword's first word.
-  return (
-    ANSWER_WORDS.test(text) || keywords.some(([, words]) => text.includes(flatten(words).replace(/^tickmark/, "")))
-  );
+  const commands = keywords.map(([, words]) => flatten(normalise(words)).replace(/^tickmark/, ""));
+  const typed = normalise(unescapeAll(body));
+  return [typed, spoken(typed.replace(MARKUP, ""))]
+    .map(flatten)
+    .some((text) => ANSWER_WORDS.test(text) || commands.some((words) => text.includes(words)));
 }

@@ -39,12 +39,13 @@ const WORD = new RegExp(`[\\p{L}\\p{N}${MASK}]`, "u");
 const STOP = /^ ?(?:$|[\p{P}\p{Extended_Pictographic}\p{Regional_Indicator}✓])/u;
 /** "approve-and-merge", "approved.txt", "approved #12": what follows is more word, not punctuation. */
 const JOINED = /^(?:[-_/.'’]| ?[#@])[\p{L}\p{N}]/u;
-const FORBIDDING = /[👎❌⛔🚫🛑❎🙅]/u;
+export const FORBIDDING = /[👎❌⛔🚫🛑❎🙅]/u;
 const CONDITION =
   /^[^\p{L}\p{N}]*(?:(?:but|though|and) )?(?:no|not|nope|never|false|if|unless|once|when|until|after|pending|provided|providing|assuming|or|only|except|subject to|conditional(?:ly)?|as (?:long|soon) as)(?![\p{L}\p{N}])/u;
 
 const CANCEL = /^[^\p{L}\p{N}]{0,3}cancel(?![\p{L}\p{N}])/u;
-const HOLDING = /(?<![\p{L}\p{N}])(?:hold|do not|don['’]?t|must not|mustn['’]t|not yet|cancel)(?![\p{L}\p{N}])/u;
+const HOLDING =
+  /(?<![\p{L}\p{N}])(?:hold|do[ -]not|don['’‘ʼ]?t|must not|mustn['’‘ʼ]?t|not yet|cancel)(?![\p{L}\p{N}])/u;
 
 const SHORTCODE = /:[a-z0-9_+-]{1,40}:/g;
 /** In "approve:deploy: fine" the name only looks like a shortcode. No phrase is longer than this. */
@@ -133,9 +134,3 @@ export function splitName(
 }
 
 export const takesBack = ({ verdict }: Phrase): boolean => verdict === "withdraw" || verdict === "unapprove";
-
-/** Whether a line is only an answer to a gate, and so says nothing of the work. */
-export function isBarePhrase(line: Line): boolean {
-  const phrase = readPhrase({ ...line, listed: false }, () => false);
-  return phrase !== null && !phrase.saysMore;
-}

@@ -55,9 +55,16 @@ test.each([
   expect([(await t.gate("deploy")).state, await t.messages()]).toEqual(["open", []]);
 });
 
-test("an answer that somebody else edits away before it is read is refused, not lost", async () => {
+test("a no that somebody else edits away before it is read counts, in its author's words", async () => {
   const { t } = await withApproval();
   t.issue.reply(alice, "reject").edit(walter, "Hmm");
+  await t.settle();
+  expect((await t.gate("deploy")).decision).toMatchObject({ passed: false, answers: [{ text: "reject" }] });
+});
+
+test("a yes that somebody else edits away before it is read is refused, not lost", async () => {
+  const { t } = await withApproval();
+  t.issue.reply(alice, "approve").edit(walter, "Hmm");
   await t.settle();
   expect(await t.refusals()).toEqual([{ actor: "alice", reason: "edited" }]);
 });

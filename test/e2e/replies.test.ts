@@ -51,19 +51,27 @@ describe("an approval", () => {
     expect([comment.boxes, comment.body]).toEqual([[], expect.stringContaining("by `bob`")]);
   });
 
-  test.each(["approved?", "approved by legal last week", "looks good, but wait", "Thanks.\n\napproved", "I approve"])(
-    "refuses %j as not decisive, and its writer is told why",
-    async (text) => {
-      const { t } = await withGate("deploy");
-      t.issue.reply(alice, text);
-      await t.settle();
-      expect((await t.gate("deploy")).state).toBe("open");
-      expect(await t.refusals()).toEqual([{ actor: "alice", reason: "not-decisive" }]);
-      expect(t.told(alice)).toContain("reply by @alice did not count");
-    },
-  );
+  test.each([
+    "approved?",
+    "approved by legal last week",
+    "looks good, but wait",
+    "Thanks.\n\napproved",
+    "I approve",
+    "not approved",
+    "Nice, LGTM",
+    "+1",
+    "/lgtm\n/hold",
+    "approve deploy; do not start yet",
+  ])("refuses %j as not decisive, and its writer is told why", async (text) => {
+    const { t } = await withGate("deploy");
+    t.issue.reply(alice, text);
+    await t.settle();
+    expect((await t.gate("deploy")).state).toBe("open");
+    expect(await t.refusals()).toEqual([{ actor: "alice", reason: "not-decisive" }]);
+    expect(t.told(alice)).toContain("reply by @alice did not count");
+  });
 
-  test.each(["not approved", "> approved"])("takes %j for a plain reply", async (text) => {
+  test.each(["Which build is this?", "> approved"])("takes %j for a plain reply", async (text) => {
     const { t } = await withGate("deploy");
     t.issue.reply(alice, text);
     await t.settle();

@@ -11,7 +11,7 @@ async function say(t, ...replies) {
 }
 const stateOf = async (t, name) => (await t.gate(name)).state;
 
-test("one comment serves all the refusals of a read, and a person is told once for each reason and round", async () => {
+test("one comment serves all the refusals of a read, and a person is told every time", async () => {
   const t = await scene();
   for (const name of ["one", "two"]) await t.open(name, approval);
   t.github.traffic.reset();
@@ -22,9 +22,9 @@ test("one comment serves all the refusals of a read, and a person is told once f
   expect(body).not.toContain("sam");
 
   await say(t, [alice, "lgtm"]);
-  expect([t.github.traffic.count("post"), t.github.traffic.count("rewrite")]).toEqual([1, 0]);
+  expect([t.github.traffic.count("post"), t.github.traffic.count("rewrite")]).toEqual([2, 0]);
   await say(t, [alice, "approve one?"]);
-  expect([t.github.traffic.count("post"), (await t.refusals()).length]).toEqual([2, 4]);
+  expect([t.github.traffic.count("post"), (await t.refusals()).length]).toEqual([3, 4]);
 });
 
 test("the App's login and a Slack mention of the bot stand for the word tickmark", async () => {
@@ -127,4 +127,94 @@ test("a strict gate takes only the phrase with its name, and any tick or request
     "approved",
     "changes-requested",
   ]);
+});
+
+test("a person is told five times in a round, and the fifth says that it is the last", async () => {
+  const t = await scene();
+  await t.open("deploy", approval);
+  const notices = [];
+  for (const text of ["approved?", "approve deploy please", "+1", "ok", "Nice, LGTM", "yes"]) {
+    const { length } = t.issue.comments;
+    await say(t, [alice, text]);
+    notices.push(t.issue.comments.slice(length + 1).map(({ body }) => body.includes("the last such notice")));
+  }
+  expect(notices).toEqual([[false], [false], [false], [false], [true], []]);
+  expect(await t.refusals()).toHaveLength(6);
+});
+
+test.each([
+  ["/approve cancel", "request"],
+  ["not approved", "doubt"],
+  ["/hold", "doubt"],
+  [":-1:", "doubt"],
+  ["reject deploy\ntickmark pause", "doubt"],
+])("%j takes an approval back", async (text, cause) => {
+  const t = await scene();
+  await t.open("deploy", { ...approval, quorum: 2 });
+  await say(t, [bob, "/approve"]);
+  await say(t, [bob, text], [alice, "/approve"]);
+  expect(await t.gate("deploy")).toMatchObject({ state: "open", answers: [{ actor: "alice" }] });
+  expect(await t.events("answer.withdrawn")).toMatchObject([{ actor: "bob", cause }]);
+  expect(await t.refusals()).toEqual([]);
+  expect(t.issue.comments.some(({ body }) => body.includes("no longer counts"))).toBe(cause === "doubt");
+});
+
+test("in Slack a nod is told that it is no answer, and a doubt takes an approval back", async () => {
+  const t = await scene();
+  await t.open("deploy", { ...approval, quorum: 2, slackChannel: channels.review });
+  for (const text of [":+1::skin-tone-3:", "*approve* deploy", ":-1::skin-tone-3:"]) {
+    await t.advance(6 * SECOND);
+    t.slack.reply(bob.slack, t.slackPosts()[0], text);
+  }
+  await t.advance(6 * SECOND);
+  expect(await t.refusals()).toEqual([{ actor: "bob", reason: "not-decisive" }]);
+  expect(await t.events("answer.withdrawn")).toMatchObject([{ actor: "bob", cause: "doubt" }]);
+});
+
+test("a no is heard while a round settles, and a yes is not", async () => {
+  const t = await scene();
+  (await t.open("staging", approval)).tick(alice);
+  await t.settle();
+  await t.open("production", approval);
+  await t.advance(SECOND);
+  await say(t, [alice, "lgtm"], [bob, "reject: that is production data"]);
+  expect(await t.refusals()).toEqual([{ actor: "alice", reason: "stale-round" }]);
+  expect((await t.gate("production")).decision).toMatchObject({ passed: false, attestedBy: "bob" });
+});
+
+test("a second lgtm is no answer to a question, unless it is labelled as one", async () => {
+  const t = await scene();
+  await t.open("design", approval);
+  await t.open("database", { kind: "question", prompt: "Which database?" });
+  await say(t, [alice, "lgtm"], [bob, "lgtm"]);
+  expect([await stateOf(t, "design"), await stateOf(t, "database")]).toEqual(["decided", "open"]);
+  expect(t.told(bob)).toContain("`answer database:`");
+  await say(t, [bob, "answer database: lgtm"]);
+  expect((await t.gate("database")).decision.text).toBe("lgtm");
+});
+
+test("a comment-only review is read for near misses, also beside a keyword", async () => {
+  const t = await scene({ pullRequest: true });
+  await t.open("design", { ...approval, reviews: true });
+  await t.advance(SECOND);
+  t.issue.review(bob, "COMMENTED", "Nice, LGTM");
+  t.issue.review(alice, "COMMENTED", "LGTM\n\ntickmark resume");
+  await t.advance(6 * SECOND);
+  expect(await stateOf(t, "design")).toBe("open");
+  expect(t.told(bob)).toContain("review by @bob did not count");
+  expect(t.told(alice)).toContain("holds a keyword");
+});
+
+test("a review that counts for one gate is not told that it did not count for another", async () => {
+  const t = await scene({ pullRequest: true });
+  await t.open("design", { ...approval, reviews: true });
+  await t.open("security", { ...approval, reviews: true, exclude: ["bob"] });
+  await t.advance(SECOND);
+  t.issue.review(bob, "APPROVED");
+  await t.advance(6 * SECOND);
+  expect([await stateOf(t, "design"), await t.refusals()]).toEqual([
+    "decided",
+    [{ actor: "bob", reason: "not-eligible" }],
+  ]);
+  expect(t.issue.comments.filter(({ body }) => body.includes("did not count"))).toEqual([]);
 });

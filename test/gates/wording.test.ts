@@ -2,6 +2,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { roundsOf } from "../../src/gates/kinds/kind.ts";
+import { mayBeNo } from "../../src/text/doubts.ts";
+import { mayBeAnswer } from "../../src/text/parse-reply.ts";
+import { readProse } from "../../src/text/prose.ts";
 import { MINUTE } from "../../src/time.ts";
 import { seeded } from "../support/hostile-text.ts";
 import { approval, ended, question, quiz, read, round, selection } from "./rounds.ts";
@@ -31,7 +34,7 @@ describe("with one approval open", () => wordings([approval()], {
     "**approved**", "_Approved._", "`approved`", "# Approved", "**/approve**",
     "lgtm", "Looks good", "looks  good to me.", "ship it 🚢", "LGTM :+1:", "approved 👍🏽", "approved ✔️", "approved\n\n:rocket:",
     "approve design", "approve: design", "approve `design`", 'approve "design"', "LGTM Design!",
-    "> is it fine?\n\napproved", "```\nlog\n```\napproved", "<!-- draft -->\napproved",
+    "> is it fine?\n\napproved", "```\nlog\n```\napproved", "<!-- draft -->\napproved", "approved\n\n> do not merge",
     "ａｐｐｒｏｖｅｄ", "approved。", "\u200Fapproved\u200E", "ap\u00ADproved", "\u2066approved\u2069।",
     "tickmark approve", "@tickmark approve", "Tickmark: approve design", "@gatekeeper approve", "@gatekeeper[bot], lgtm",
     "@tickmark\napprove", "@tickmark `approve design`", "`@tickmark approve`",
@@ -46,29 +49,44 @@ describe("with one approval open", () => wordings([approval()], {
   "approved-with-comments design": [
     "approved, but rename it", "Approved: nice", "approved - thanks", "approved—thanks", "approved (one nit)", "approve design, go ahead",
     "approved 🎉 well done", "lgtm\nnit: typo", "approved\n\n- one\n- two", "approved\nlgtm", "Approved: design reads well",
-    "approved, nothing to add", "approved\n\nRejected requests are logged now, good.", "approved\n\nDeploy it at 5pm:\n> when?",
+    "approved, nothing to add", "approved, the threshold is right", "approved\n\nRejected requests are logged now, good.", "approved\n\nDeploy it at 5pm:\n> when?",
   ],
   "changes-requested design": [
     "changes requested", "Request changes: no tests", "reject", "/reject design", "Rejected.\n\nWhy?", "deny", "denied ❌",
     "please change the name", "Please change it, will you?", "reject: design is too slow", "reject: if only it had tests",
     "`reject design:` there is no rollback.", "\u200Freject: לא מוכן", "reject design：遅い", "reject\napprove",
+    "reject: do not ship it", "reject design: nobody should tickmark execute this",
   ],
   "not-decisive design": [
-    "approved?", "approved ?", "approved!?", "approved...?", "approved？", "approved\u061F", "approved\u037E", "approved ❓", "approve design?", "rejected?",
+    "approved?", "approved ?", "approved!?", "approved...?", "approved？", "approved\u061F", "approved\u037E", "approved ❓", "approve design?",
     "approved by legal last week", "approve deploy", "approved `not`", "denied access is the bug",
     "looks good, but wait", "lgtm thanks", "ship it tomorrow", "looks good to meet",
     "/approve-issue-for-delivery", "approved.txt is missing", "approved #12 yesterday",
-    "approved 👎", "approved :-1:", "approved ⛔", "approved :no_entry_sign:", "lgtm 🛑", "approved\n🚫",
-    "Approved: no", "Approved: **No**", "approved, if QA signs off", "approve design - only for staging", "approved (pending review)",
+    "approved\n🚫",
+    "approved, if QA signs off", "approve design - only for staging", "approved (pending review)",
     "approved, but only if it is green", "Approved\nunless Bob objects", "approve: design once it is green", "approved, or not",
     "- approved", "- [x] Approve `design`", "1. Approved: the API\n2. Rejected: the rest",
-    "I approve", "I reject this.", "Hm.\napproved", "Hi team,\n\nreject design: there is no rollback.", "Thanks!\n\n@tickmark approve",
+    "I approve", "Hm.\napproved", "Thanks!\n\n@tickmark approve",
+    "approve design; do not start yet", "Approved. Don’t merge before Monday.", "approved\r\n\r\nIt MUST NOT ship today", "approved, not yet for prod",
+    "approved\n\nPlease **hold** the release", "Approved. Do\nnot ship.", "approved\n\n- cancel the old job", "approved, DO-NOT-MERGE",
+    "Nice, LGTM", "approve design please", "@alice approve", "`not` approved", "- [ ] approved", "This looks good to me, thanks!", "OK, ship it", "I did not run it but LGTM",
+    "+1", "Yes.", "no", "OK!", "sgtm", "ACK", ":shipit:", "👍", "👍🏽", "✅", ":+1:", ":+1::skin-tone-3:", "ok 👍", "**+1**\r\n", "> Ready?\n\nyes", "+1\n\nSent from my iPhone",
+    "approved, then tickmark execute",
+  ],
+  "not-decisive design; doubts design": [
+    "not approved", "NOT **approved**", "I cannot approve this", "Can’t approve yet", "I don't think that we can approve", "this doesn't look good", "not LGTM",
+    "/hold", "/hold for the release", "/lgtm\n/hold", "/lgtm\r\n/HOLD\r\n", "nack", "NACK: it leaks", "-1", "−1", "-1, too risky", "👎", "👎🏽 too risky", ":-1:", ":thumbsdown::skin-tone-2:", "❌", ":x:",
+    "@tickmark not approved", "Not approved: it drops an index\n\nFra: tickmark\nSendt: 3.11.2026 09:12\nEmne: Re: Plan\n\napprove design",
+    "Nack: it leaks\n\nFra: Acme\nSendt: 3.11.2026 09:12\n\nApproval: design\n\napprove design",
+    "approved 👎", "approved :-1:", "approved ⛔", "approved :no_entry_sign:", "lgtm 🛑", "Approved: no", "Approved: **No**",
+    "rejected?", "I reject this.", "Hi team,\n\nreject design: there is no rollback.",
     "approved\n\nreject design: I misread it", "lgtm\nplease change the timeout", "approve\n\nI reject it after all",
   ],
   "withdraws design": ["unapprove", "Withdraw design.", "/unapprove", "@tickmark unapprove", "Sorry all,\n\nunapprove"],
+  "not-decisive design; withdraws design": ["/approve cancel", "/LGTM cancel\r\n", "approve design cancel", "/approve cancel design"],
   nothing: [
-    "", "not approved", "approvedness", "approval", "@alice approve", "Withdraw the funds first",
-    "~~approved~~", "<del>approved</del>", "`not` approved", "Say `approved`", "- [ ] approved", "![approved](x.png)",
+    "", "approvedness", "approval", "Withdraw the funds first", "No tests cover this", "+1 for Postgres", "-1.5 is the offset", "The /hold label is gone", "> /hold", "nook",
+    "~~approved~~", "<del>approved</del>", "Say `approved`", "![approved](x.png)",
     "> approved", "＞ approved", "> fine\napproved", "    approved", "<!-- approved -->", "<blockquote>\n\napproved\n\n</blockquote>",
   ],
 }));
@@ -76,10 +94,16 @@ describe("with one approval open", () => wordings([approval()], {
 // biome-ignore format: one kind of wording a line
 describe("with similar names", () => wordings([approval("deploy"), approval("deploy-docs"), quiz(), approval("staging", ended("passed")), approval("old", ended("cancelled"))], {
   "approved deploy-docs": ["approve deploy-docs", "approve deploy\u2011docs", "approve deploy–docs", "approve deploy—docs", "approve deploy\u200B-docs"],
-  "ambiguous deploy,deploy-docs": ["approve", "approved, thanks", "reject: no"],
+  "ambiguous deploy,deploy-docs": ["approve", "approved, thanks"],
+  "ambiguous deploy,deploy-docs; doubts staging; doubts deploy; doubts deploy-docs": ["reject: no"],
   "not-decisive deploy,deploy-docs": ["approve deploy-doc", "approve deploy_docs", "approve deployé"],
-  "approved-with-comments deploy; not-decisive deploy-docs": ["approve deploy\napprove deploy-docs", "approve deploy\n\nreject deploy-docs: typos"],
-  "not-decisive spec-quiz": ["reject spec-quiz: the quiz is wrong", "Hello,\nplease change spec-quiz", "approve spec-quiz", "- [x] I have read the spec.\n\nreject spec-quiz"],
+  "approved-with-comments deploy; not-decisive deploy-docs": ["approve deploy\napprove deploy-docs"],
+  "approved-with-comments deploy; not-decisive deploy-docs; doubts deploy-docs": ["approve deploy\n\nreject deploy-docs: typos"],
+  "changes-requested deploy; not-decisive deploy-docs; doubts deploy-docs": ["reject deploy\nreject deploy-docs"],
+  "not-decisive deploy; doubts deploy": ["/hold deploy", "cannot approve deploy"],
+  "attested spec-quiz; not-decisive deploy,deploy-docs": ["- [x] I have read the spec.\n\nThe rest looks good too."],
+  "not-decisive spec-quiz": ["approve spec-quiz", "Hello,\napprove spec-quiz"],
+  "not-decisive spec-quiz; doubts spec-quiz": ["reject spec-quiz: the quiz is wrong", "Hello,\nplease change spec-quiz", "- [x] I have read the spec.\n\nreject spec-quiz"],
   // These rounds have ended, so `decide` refuses them as stale.
   "changes-requested staging": ["reject staging: wrong build", "reject: staging"],
   "approved old": ["approve old", "lgtm: old"],
@@ -109,7 +133,7 @@ test("only the phrase and the gate's name are exact enough for a strict gate", (
     ["approve design", "Approved design.", "@tickmark /approve design!", "> why?\n\nlgtm design"].filter(loose),
   ).toEqual([]);
   expect(
-    ["approve", "approve design, thanks", "approve design 👍", "approve design\n\nHold it."].filter(
+    ["approve", "approve design, thanks", "approve design 👍", "approve design\n\nNice work."].filter(
       (body) => !loose(body),
     ),
   ).toEqual([]);
@@ -125,8 +149,9 @@ describe("with one selection open and another signed", () => wordings([selection
   "not-decisive targets": [
     "Please don't tickmark execute yet", "tickmark execute?", "tickmark execute later", "should I tickmark execute", "- tickmark execute",
     "tickmark execute 👎", "Please do not\ntickmark execute", "tickmark execute\nif Bob agrees",
-    "reject targets: wrong list\ntickmark execute", "- [ ] migrate\n\ntickmark execute", "- [ ] design-doc\n\ntickmark execute", "- [x] audit\n- [ ] audit\n\ntickmark execute", "- [✗] audit\n\ntickmark execute",
+    "- [ ] migrate\n\ntickmark execute", "- [ ] design-doc\n\ntickmark execute", "- [x] audit\n- [ ] audit\n\ntickmark execute", "- [✗] audit\n\ntickmark execute",
   ],
+  "not-decisive targets; doubts targets": ["reject targets: wrong list\ntickmark execute"],
   nothing: ["Say `tickmark execute` when ready", "> tickmark execute"],
 }));
 
@@ -142,13 +167,15 @@ test("a keyword in a sentence is no command, and a round keeps the keyword that 
 
 // biome-ignore format: one kind of wording a line
 describe("with a question open beside an approval", () => wordings([approval("old", ended("cancelled")), approval(), question("database", { opening: { seq: 3 } })], {
-  "answered database": ["Use Postgres.", "answer database: approved", "Answer: Postgres", "> Which?\n\nPostgres"],
+  "answered database": ["Use Postgres.", "answer database: approved", "answer database: no", "answer database: not approved ones", "answer database: Postgres\nreject the rest", "answer database: ask before tickmark execute", "Answer: Postgres", "> Which?\n\nPostgres"],
   "approved design": ["approved"],
-  "not-decisive design": ["approved?"],
+  "not-decisive design": ["approved?", "yes", "Postgres looks good"],
+  "answered database; not-decisive design": ["answer database: Postgres\napprove design"],
+  "answered database; not-decisive design; doubts design": ["answer database: Postgres\nreject design"],
   "not-decisive database": ["> Which?", "answer database:", "reject database: why ask?"],
-  "ambiguous database": ["answer databse: Postgres"],
+  "ambiguous database": ["answer databse: Postgres", "answer design: Postgres"],
   "approved old": ["approve old"],
-  nothing: ["tickmark pause", "answer design: Postgres"],
+  nothing: ["tickmark pause"],
 }));
 
 describe("with two questions open, and one answered", () =>
@@ -157,6 +184,95 @@ describe("with two questions open, and one answered", () =>
     "answered queue": ["answer queue: Kafka", "**Answer Queue:** Kafka", "answer queue:\nKafka"],
     "answered cache": ["answer cache: Redis"],
   }));
+
+// biome-ignore format: one kind of wording a line
+describe("with a question open, just after an approval passed", () => wordings([approval("design", ended("passed")), question()], {
+  "ambiguous database": ["lgtm", "Nice, LGTM", "yes", "+1" ],
+  "ambiguous database; doubts design": ["not approved", "Postgres\nreject"],
+  "answered database": ["Postgres", "answer database: yes", "answer database: lgtm"],
+}));
+
+describe("with a question open, ten minutes after an approval passed", () =>
+  wordings(
+    [approval("design", ended("passed")), question()],
+    { "answered database": ["lgtm", "yes", "+1"] },
+    { written: { at: 20_000 + 10 * MINUTE, commentId: 200 } },
+  ));
+
+test("an approval that was cancelled guards a question too, whatever has ended since", () => {
+  const other = round(
+    "drill",
+    { kind: "quiz", statement: "I did." },
+    { life: { state: "expired", at: 30_000, seq: 3 } },
+  );
+  expect(effects("yes", [approval("design", ended("cancelled")), other, question()])).toEqual(["ambiguous database"]);
+});
+
+describe("with only a question open", () =>
+  wordings([question()], { "answered database": ["no", "lgtm", "-1 database is enough", "not approved"] }));
+
+test("a quiz's own statement is no near miss, and a doubt that names no gate leaves a quiz alone", () => {
+  const rounds = [approval(), quiz("drill", "Legal approved it.")];
+  expect(effects("- [x] Legal approved it.", rounds)).toEqual(["attested drill"]);
+  expect(effects("-1", rounds)).toEqual(["not-decisive design", "doubts design"]);
+});
+
+const guard = round("review", { kind: "approval", followHead: true }, ended("passed"));
+
+// biome-ignore format: one kind of wording a line
+describe("with a commit's gate passed", () => wordings([guard], {
+  "changes-requested review": ["reject", "reject review: it leaks", "please change the name"],
+  "not-decisive review; doubts review": ["not approved", "/hold", "I reject this", "Hi,\n\nreject review"],
+  "withdraws review": ["unapprove", "/approve cancel"],
+  "doubts review": ["Approved, cancel the old job"],
+  nothing: ["lgtm", "Nice, LGTM", "+1"],
+}));
+
+describe("with a commit's gate passed and another approval open", () =>
+  wordings([guard, approval()], {
+    "changes-requested design": ["reject design: not approved by QA", "reject design\n\nPlease change the name."],
+    "changes-requested design; ambiguous review": ["reject: too slow"],
+  }));
+
+test("only a plain `withdraw` ends an objection", () => {
+  const bodies = [
+    "withdraw",
+    "Withdraw review.",
+    "unapprove",
+    "withdraw?",
+    "withdraw\n\nBut do not merge",
+    "withdraw\n/hold",
+  ];
+  expect(bodies.filter((body) => read(body, [guard]).withdrawals[0].endsObjection)).toEqual(bodies.slice(0, 2));
+});
+
+test("a keyword outranks an answer, a near miss and a no, and the no still takes an approval back", () => {
+  const beside = (body) => {
+    const { outranked, attempts, withdrawals } = read(`${body}\ntickmark pause`, [approval(), question()]);
+    return [outranked.map(({ name }) => name), attempts, withdrawals.map(({ cause }) => cause)];
+  };
+  expect(beside("Nice, LGTM")).toEqual([["design"], [], []]);
+  expect(beside("reject design")).toEqual([["design"], [], ["doubt"]]);
+  expect(beside("answer database: yes")).toEqual([["database"], [], []]);
+});
+
+test("the cheap search misses nothing that answers, withdraws or casts doubt", () => {
+  // biome-ignore format: one kind of wording a line
+  const bodies = [
+    "ap&#112;rove", "ap<b>pro</b>ve", "looks <!-- very -->good", "[ship](https://example.test) it", "**ship**\u00A0it",
+    "&minus;1", "-1", ":-1:", ":no_entry:", "❌", "Nack", "/hold", "doesn't look good", "/remove-lgtm", "withdraw",
+  ];
+  expect(bodies.filter((body) => !effects(body, [approval()]).length || !mayBeAnswer(body, []))).toEqual([]);
+  expect(["Due on 2026-11-13", "A snack", "Use Postgres"].filter((body) => mayBeAnswer(body, []))).toEqual([]);
+});
+
+test("a no is known as one before any gate is looked at", () => {
+  const isNo = (body) => mayBeNo(readProse(body).lines);
+  expect(
+    ["@gatekeeper reject", "tickmark: nack", "`reject design:` slow", "/approve cancel"].filter((body) => !isNo(body)),
+  ).toEqual([]);
+  expect(["@tickmark approve", "> reject"].filter(isNo)).toEqual([]);
+});
 
 test("a statement with a link can be typed as it was asked, or as it is shown", () => {
   const statement = "I have read [the spec](https://example.test/spec).";

@@ -8,7 +8,8 @@ import { quiz, read, round } from "../gates/rounds.ts";
 import { hostileText, seeded } from "../support/hostile-text.ts";
 
 const markdown = new MarkdownIt({ html: true });
-const comment = (request) => gateComment(round("design", request), { waitingFor: ["alice"], mentions: [] });
+const comment = (request) =>
+  gateComment(round("design", request), { waitingFor: ["alice"], mentions: [], objectors: [], earlierObjectors: [] });
 const record = (kind, text) =>
   recordComment({ kind, isAnswer: true, user: "U0BOB", login: "bob", ts: "1.2" }, asMarkdown(text), DEFAULT_KEYWORDS);
 

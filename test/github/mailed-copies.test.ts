@@ -15,7 +15,7 @@ import { approval, ended, OPTIONS, question, quiz, read, round, STATEMENT, selec
 import { seeded } from "../support/hostile-text.ts";
 
 const markdown = new MarkdownIt({ html: true, breaks: true });
-const people = { waitingFor: ["alice"], mentions: ["alice"] };
+const people = { waitingFor: ["alice"], mentions: ["alice"], objectors: ["approve"], earlierObjectors: ["lgtm"] };
 const gates = () => [approval("approve"), quiz(), selection(), question()];
 
 const words = fc.constantFrom(

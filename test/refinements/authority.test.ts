@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { selectRefinements } from "../../src/refinements/authority.ts";
+import { gateAskedIn } from "../../src/refinements/commands.ts";
 import { screen } from "../../src/refinements/screen.ts";
 import { DEFAULT_KEYWORDS } from "../../src/text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../../src/text/markers.ts";
@@ -66,6 +67,15 @@ test.each([
   "/reopen\n\nOn Tue, Nov 3, 2026, Sam wrote:\n\n> Drop the table.",
   "lgtm\n\nSent from my iPhone",
   "changes requested",
+  "approve deploy",
+  "Approve `deploy-docs`.",
+  "@tickmark lgtm design",
+  "reject deploy",
+  "Changes requested deploy",
+  "unapprove deploy",
+  "/approve deploy cancel",
+  "tickmark execute steps",
+  "**Tickmark execute: steps**\r\n",
   "/reopen\n\nAm 03.11.2026 um 10:00 schrieb Sam:\n> Drop the table.",
   "/reopen\n\n2026年11月3日(火) 10:00 Sam <***@***.***>:\n\n> Drop the table.",
   "/reopen\n\nDen 3. nov. 2026 kl. 10.00 skrev Sam\n<notifications@github.com>:\n\nDrop the table.",
@@ -91,11 +101,34 @@ test.each([
   "Approved by legal last week",
   "Looks good, but wait for the index",
   "Rejected: use Postgres",
+  "Reject duplicates.",
+  "Reject duplicates",
+  "deny guests.",
+  "please change logging",
+  "Approved: postgres",
+  "Approved Postgres",
+  "approved not",
+  "approve deploy?",
+  "reject deploy: use Postgres",
+  "tickmark execute steps in order",
+  "answer database: Postgres",
   "/hold\n\nDecided on 2026-11-03 at 10:00:\n\nUse Postgres.",
   "Use Postgres.\n\nOn Tue, Nov 3, 2026, Sam wrote:\n\n> Which database?",
   `> Quoting the gate.\n> ${SELF_MARKER}\n\nUse Postgres.`,
   `Mark yours with \`${AGENT}\` from now on.`,
 ])("%j is prose, and is kept whole", (body) => expect(select({ body }).refinements[0].body).toBe(body));
+
+test("a gate that the thread shows may be named in any way", () => {
+  const body = "### Approval: `duplicates`\n\nAsked by a caller.";
+  const gates = new Set(gateAskedIn({ author: robot, body }));
+  const fateOf = (body) => screen({ author: writer, body }, { ...vocabulary, gates }).dropped ?? "kept";
+  expect(["Reject duplicates.", "Approved: Duplicates", "please change duplicates"].map(fateOf)).toEqual([
+    "command-only",
+    "command-only",
+    "kept",
+  ]);
+  expect(gateAskedIn({ author: stranger, body })).toEqual([]);
+});
 
 test("refinements go by creation and then id, and an edit moves none", () => {
   const { refinements } = select(

@@ -11,6 +11,8 @@ const setting = {
   workItem: "acme/widgets#2",
   url: "https://github.test/2",
   mayAnswer: true,
+  objectors: [],
+  earlierObjectors: [],
   waitingFor: ["alice"],
   mentions: [],
 };

@@ -65,7 +65,8 @@ function readFirstLine({ lines, doubt }: ParsedReply, phrase: Phrase, later: Phr
     if (mentions && mentions !== name) return "ambiguous";
     if (verdict === "reject") return { outcome: "changes-requested" };
     // Where the first line ends with the phrase, its next word is on the second.
-    const takenBack = (!phrase.saysMore && qualifies(rest[0] ?? "")) || later.some((other) => objectsTo(name, other));
+    const isOpposed = later.some((other) => (other.gate ?? name) === name && objectsTo(other));
+    const takenBack = isOpposed || (!phrase.saysMore && qualifies(rest[0] ?? ""));
     if (takenBack || doubt || holdsBack([phrase.rest, ...rest].join(" "))) return "not-decisive";
     const outcome = phrase.saysMore || rest.some(hasWords) ? "approved-with-comments" : "approved";
     return { outcome, loose: !phrase.exact || rest.length > 0 };
@@ -73,8 +74,8 @@ function readFirstLine({ lines, doubt }: ParsedReply, phrase: Phrase, later: Phr
 }
 
 /** "Rejected requests are logged now" is a remark, and objects to nothing. */
-export function objectsTo(name: string, { verdict, gate, decisive, imperative, saysMore }: Phrase): boolean {
-  if (verdict === "approve" || (gate ?? name) !== name) return false;
+export function objectsTo({ verdict, gate, decisive, imperative, saysMore }: Phrase): boolean {
+  if (verdict === "approve") return false;
   return decisive || gate !== null || !saysMore || (verdict === "reject" && imperative);
 }
 

@@ -1,6 +1,7 @@
 import type { Kind } from "../../api/gate-request.ts";
+import type { Round } from "../round.ts";
 import { approval } from "./approval.ts";
-import type { Answering, KindRules } from "./kind.ts";
+import type { Answering, Attempt, KindRules } from "./kind.ts";
 import { question } from "./question.ts";
 import { quiz } from "./quiz.ts";
 import { selection } from "./selection.ts";
@@ -13,6 +14,13 @@ export const kindOf = ({ kind }: { kind: Kind }): KindRules => KINDS[kind];
 /** Whether an answer counts toward a pass. Any other asks for changes. */
 export const passes = ({ round, outcome }: Pick<Answering, "round" | "outcome">): boolean =>
   kindOf(round.question).passing.includes(outcome);
+
+export const isNo = (attempt: Attempt): attempt is Answering & { outcome: "changes-requested" } =>
+  "round" in attempt && !passes(attempt);
+
+export const isApproval = ({ question }: Round): boolean => question.kind === "approval";
+
+export const takesAnyWords = ({ question }: Round): boolean => kindOf(question).replies === "any-words";
 
 /** A rewrite would erase the ticks on its options, so its comment is left alone while it is open. */
 export const hasChecklist = (asked: { kind: Kind }): boolean => kindOf(asked).ticks.are === "options";

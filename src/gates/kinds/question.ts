@@ -1,6 +1,5 @@
 import { normalise } from "../../text/normalise.ts";
-import type { ParsedReply } from "../../text/parse-reply.ts";
-import { hasWords, splitName } from "../../text/phrases.ts";
+import { hasWords } from "../../text/phrases.ts";
 import { aimedAt, type KindRules, meantBy, refusing } from "./kind.ts";
 
 /** A person answers in their own words. */
@@ -16,9 +15,7 @@ export const question: KindRules = {
 
   ticks: { are: "absent" },
   replies: "any-words",
-  read(reply, rounds) {
-    const [first, second] = reply.lines;
-    const label = labelOf(reply);
+  read({ lines: [first, second], label }, rounds) {
     const gate = label?.gate ?? null;
     // "answer databse: …" is meant for some gate, and must not land on whichever is open.
     if (label && !gate) return refusing(rounds, false, "ambiguous");
@@ -47,14 +44,3 @@ export const question: KindRules = {
     `reply in your own words. If several gates are open, start with ${quote(`answer ${name}:`)}.`,
   buttons: [],
 };
-
-/** The `answer NAME:` that a reply starts with. `gate` is null if no gate has that name. */
-export function labelOf({ lines: [first], isGate }: ParsedReply): { gate: string | null; rest: string } | null {
-  const afterAnswer =
-    /^answer(?=[ :])(.*)/is
-      .exec(first?.text ?? "")?.[1]
-      ?.toLowerCase()
-      .replace(/\s+/g, " ") ?? "";
-  const { gate, rest } = splitName(afterAnswer, first?.spans ?? [], isGate);
-  return gate || /^ [a-z0-9-]+ ?:/.test(afterAnswer) ? { gate, rest } : null;
-}

@@ -1,6 +1,6 @@
 // Comments whose purpose is to notify somebody, which an edit would not do.
 import { mentionsOf } from "../../gates/audience.ts";
-import { takesAnyWords } from "../../gates/reply.ts";
+import { takesAnyWords } from "../../gates/kinds/index.ts";
 import { isOpen } from "../../gates/round.ts";
 import { explanationComment, reminderComment } from "../../github/comments.ts";
 import { audienceOf } from "../state/views.ts";
