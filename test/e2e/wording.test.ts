@@ -186,7 +186,7 @@ test("a second lgtm is no answer to a question, unless it is labelled as one", a
   const t = await scene();
   await t.open("design", approval);
   await t.open("database", { kind: "question", prompt: "Which database?" });
-  await say(t, [alice, "lgtm"], [bob, "lgtm"]);
+  for (const who of [alice, bob]) await say(t, [who, "lgtm"]);
   expect([await stateOf(t, "design"), await stateOf(t, "database")]).toEqual(["decided", "open"]);
   expect(t.told(bob)).toContain("`answer database:`");
   await say(t, [bob, "answer database: lgtm"]);
