@@ -16,7 +16,7 @@ export function factsOf(truth, shown) {
   for (const round of rounds) {
     round.previous = rounds.find((other) => other.name === round.name && other.round === round.round - 1);
     round.next = rounds.find((other) => other.name === round.name && other.round === round.round + 1);
-    Object.assign(round, originOf(round, truth, reads));
+    Object.assign(round, originOf(round, { ...truth, events }, reads));
   }
   const refusals = events.filter(({ type }) => type === "answer.refused");
   return { ...truth, ...shown, events, rounds, reads, refusals };
@@ -79,8 +79,8 @@ function originOf(round, truth, reads) {
 }
 
 /** A pass met an objection or lost an approval, a rejection lost an objection, or a review of unknown verdict was dismissed. */
-function followsSecondThought({ opening, openedAt, previous }, { dismissals, itemChanges }) {
-  const { type, at } = previous.events.find(({ seq }) => seq === opening.seq - 1) ?? {};
+function followsSecondThought({ opening, openedAt, previous }, { events, dismissals, itemChanges }) {
+  const { type, at } = events.find(({ seq, name }) => seq === opening.seq - 1 && name === opening.name) ?? {};
   const undoings = previous.decision?.passed ? ["objection.raised", "answer.withdrawn"] : ["objection.lifted"];
   const isUndone = previous.decision && undoings.includes(type) && at === openedAt;
   const hasChanged = itemChanges.some(

@@ -97,6 +97,8 @@ function isMisplaced({ facts, act, round }) {
 function isLate({ facts, act, round, at }) {
   if (round.endedAt > at) return act.at >= lastMomentOf(round);
   if (round.state === "stale" || ["request", "disabled"].includes(round.ending.cause)) return true;
+  // An approving button is for its own round, and goes with it.
+  if (act.at > round.endedAt && act.via === "slack" && !isTyped(act) && !objects(act)) return true;
   if (act.at > round.endedAt && isSecondThought(act, round)) return !mayReopen(facts, act, round, at);
   if (!surelyInTime(facts, act, round)) return true;
   const wasReplaced = round.request.followHead && round.ending.cause === "closed" && isPushedAway(facts, round);
