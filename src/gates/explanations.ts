@@ -14,7 +14,8 @@ export const EXPLANATIONS: Record<Reason | Ignored, string> = {
   ambiguous: "it could mean more than one gate or command, so name just one",
   "not-decisive": "it is not clearly an answer, so say just what the gate asks for, on the first line",
   "already-answered": "that account has already answered this round",
-  "lookup-failed": "for ten minutes GitHub could not say whether that account may answer, or which commit it reviewed",
+  "lookup-failed":
+    "for ten minutes or more GitHub could not say whether that account may answer, or which commit it reviewed",
   "objection-stands": "a request for changes to this commit stands until its own author approves or replies `withdraw`",
   minimized: "the reply is hidden on GitHub",
   marked: "the reply carries an agent's marker",

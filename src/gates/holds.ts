@@ -1,9 +1,11 @@
 // The earliest act is judged first, from whatever source. So when one cannot be judged yet, the later ones wait.
-import { MINUTE } from "../time.ts";
+import { DAY, MINUTE } from "../time.ts";
 import { compare, type Position } from "./position.ts";
 
 /** How long a failed lookup is retried before the answer that needs it is refused. */
 export const LOOKUP_RETRY_WINDOW = 10 * MINUTE;
+/** The same for what may be a no, since giving that up lets the approvals behind it count. */
+export const OBJECTION_RETRY_WINDOW = DAY;
 
 /** An act as one read shows it. */
 export interface Sighting {
@@ -12,6 +14,8 @@ export interface Sighting {
   position: Position;
   /** The reply, the record, or the comment that was ticked. Null for a review. */
   commentId: number | null;
+  /** It may ask for changes or take an answer back. */
+  mayObject: boolean;
   /** Since when it has waited already, if no earlier read held it. */
   waitingSince?: number;
 }
@@ -33,6 +37,8 @@ export class Holds {
   readonly waiting: Record<string, number> = {};
   readonly comments = new Set<number | null>();
   readonly gates = new Set<string>();
+  /** Those of the gates on which what waits may be a no. */
+  readonly contested = new Set<string>();
   /** Everything that waits does so only for a Slack record, so reading again is of no use until that is posted. */
   onlyForRecords = true;
   readonly #before: Record<string, number>;
@@ -46,12 +52,15 @@ export class Holds {
   /** Puts it off, and says so, if a lookup for it is missing or an earlier answer to one of its gates may yet turn up. */
   postpones(act: Sighting, gates: string[], lookup: "done" | "failed" | "unfinished", now: number): boolean {
     const since = this.#before[act.key] ?? act.waitingSince ?? now;
-    const needsLookup = lookup === "unfinished" || (lookup === "failed" && now - since < LOOKUP_RETRY_WINDOW);
+    const objectsTo = act.mayObject ? gates : [];
+    const window = objectsTo.length ? OBJECTION_RETRY_WINDOW : LOOKUP_RETRY_WINDOW;
+    const needsLookup = lookup === "unfinished" || (lookup === "failed" && now - since < window);
     const needsRead = needsLookup || (gates.length > 0 && this.#mayFollowUnread(act));
     if (!needsRead && !gates.some((name) => this.gates.has(name) || this.#followsRecord(act, name))) return false;
     this.waiting[act.key] = since;
     this.comments.add(act.commentId);
     for (const name of gates) this.gates.add(name);
+    for (const name of objectsTo) this.contested.add(name);
     if (needsRead) this.onlyForRecords = false;
     return true;
   }

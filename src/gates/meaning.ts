@@ -59,10 +59,12 @@ export function gatesOf({ attempts, withdrawals, unknownVerdictOn = [] }: ReplyM
 export function mayObject(act: Act): boolean {
   if (act.via === "tick" || act.via === "dismissal") return act.via === "dismissal";
   if (act.via === "review" && (act.verdict === "objects" || act.verdict === "dismissed")) return true;
-  if (act.via === "slack" && act.slack.press) return act.slack.press.outcome === "changes-requested";
-  const original = (act.via === "reply" && act.edit?.original?.prose.lines) || [];
-  return mayBeNo(act.via === "slack" ? act.lines : act.prose.lines) || mayBeNo(original);
+  if (act.via === "slack") return mayObjectInSlack(act);
+  return mayBeNo(act.prose.lines) || mayBeNo((act.via === "reply" && act.edit?.original?.prose.lines) || []);
 }
+
+export const mayObjectInSlack = ({ slack, lines }: SlackWords): boolean =>
+  slack.press ? slack.press.outcome === "changes-requested" : mayBeNo(lines);
 
 function isMarked({ settings }: Situation, act: ReplyAct | ReviewAct, { hasCopy }: ReplyMeaning): boolean {
   // A marker that somebody else put in must not silence the author.

@@ -52,8 +52,8 @@ function mayObject(hearing: Hearing, { round: seen, person, act }: Candidate): E
 
 function raise(draft: Draft, round: Round, answer: Omit<Objection, "commit">, commits: string[]): void {
   const standing = draft.standing(round.name);
-  const { actor, actorId, via } = answer;
-  const isSameKind = (other: Objection) => other.actorId === actorId && (other.via === "review") === (via === "review");
+  const { actor, actorId, via, evidence } = answer;
+  const isSameKind = (other: Objection) => other.actorId === actorId && other.evidence?.type === evidence?.type;
   let { objections } = standing;
   for (const commit of commits) {
     const earlier = objections.find((other) => other.commit === commit && isSameKind(other));

@@ -1,5 +1,6 @@
 // Every reason for the object to wake, worked out from storage.
 
+import { LOOKUP_RETRY_WINDOW } from "../gates/holds.ts";
 import { EXPIRY_GRACE, endAtDeadline, remindAt } from "../gates/lifecycle.ts";
 import { closedAtOf, deadlineOf, type End, type Round } from "../gates/round.ts";
 import { earliest, HOUR, MINUTE, SECOND } from "../time.ts";
@@ -50,7 +51,7 @@ export function nextRead(status: ItemStatus): number | null {
     nextPage: [item.hasMore ? triedAt : null],
     laggingDoorbell: doorbells.map(({ rungAt }) => paced(from(rungAt))),
     waitingAnswer: Object.values(item.waitsOnlyForRecords && isRecording ? {} : item.waiting).map((since) =>
-      paced(from(since)),
+      triedAt - since > LOOKUP_RETRY_WINDOW ? triedAt + 5 * MINUTE : paced(from(since)),
     ),
     unconfirmedPost: unconfirmed.map(({ unconfirmedUntil }) => unconfirmedUntil && from(unconfirmedUntil)),
     missingComment: open.map(overdueAt).filter((at) => at > triedAt && at < Infinity),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { defaultConfig } from "../support/cast.ts";
-import { alice, bob, carol, channels, faults, HOUR, MINUTE, SECOND, scene, walter } from "../support/index.ts";
+import { alice, bob, carol, channels, faults, HOUR, MINUTE, SECOND, sam, scene, walter } from "../support/index.ts";
 import { GUARD, pullScene } from "../support/pulls.ts";
 
 /** A gate that takes reviews. `say` has each reply read as it comes, and `together` has them all in one read. */
@@ -210,8 +210,13 @@ describe("an objection ends", () => {
     expect(await t.events("objection.lifted")).toMatchObject([{ actor: "bob", cause: "dismissed" }]);
   });
 
-  test("not with that review, if its person has also objected in words", async () => {
-    const t = await rejected();
+  test.each([
+    ["a reply", (t) => t.pull.reply(bob, "reject review: it leaks")],
+    ["another review", (t) => t.pull.review(bob, "COMMENTED", "reject review: it leaks")],
+  ])("not with that review, if its person has also objected in %s", async (_, object) => {
+    const t = await guarded();
+    object(t);
+    await t.advance(MINUTE);
     const review = t.pull.review(bob, "CHANGES_REQUESTED", "No.");
     await t.advance(MINUTE);
     review.dismiss(carol);
@@ -328,4 +333,56 @@ test("a review that counts for one gate is refused for another in the log only",
   t.pull.review(bob, "APPROVED", "Nice work.");
   await t.settle();
   expect([t.status(), await t.reasons(), t.told(bob)]).toEqual(["success", ["bob not-eligible"], ""]);
+});
+
+describe("a no that cannot be judged yet", () => {
+  const config = { authorizedUsers: [defaultConfig.authorizedUsers[0], { permission: "write" }] };
+
+  test("outlasts a long outage of its lookup, and no approval overtakes it", async () => {
+    const t = await guarded({}, { config });
+    const recover = t.github.traffic.fail("permission", faults.outage);
+    await t.say([bob, "reject: it leaks"], [alice, "approve"]);
+    await t.advance(HOUR);
+    recover();
+    await t.advance(10 * MINUTE);
+    expect([await t.objectors(), await t.reasons()]).toEqual([["bob"], ["alice objection-stands"]]);
+  });
+
+  test.each([
+    [bob, "failure"],
+    [sam, "success"],
+  ])("holds a passed commit and its queue's, until $login turns out to be an approver or not", async (who, status) => {
+    const t = await guarded({}, { config, setup: ["--merge-queue"] });
+    await t.say([alice, "approve"]);
+    const recover = t.github.traffic.fail("permission", faults.outage);
+    await t.say([who, "reject: it leaks"]);
+    const queued = t.pull.enqueue(walter);
+    await t.advance(MINUTE);
+    expect([t.status(), t.status(queued)]).toEqual(["pending", "pending"]);
+    recover();
+    await t.advance(MINUTE);
+    expect([t.status(), t.status(queued)]).toEqual([status, status]);
+  });
+
+  test("holds a passed commit while its Slack record cannot be posted", async () => {
+    const t = await guarded({ slackChannel: channels.review });
+    await t.say([alice, "approve"]);
+    t.github.traffic.fail("post", faults.outage);
+    t.slack.reply(bob.slack, t.slackPosts()[0], "reject: it leaks");
+    await t.advance(MINUTE);
+    expect(t.status()).toBe("pending");
+  });
+
+  test("is not lost when its words are erased", async () => {
+    const t = await guarded({ slackChannel: channels.review, quorum: 2 });
+    await t.say([bob, "approve"]);
+    const recover = t.github.traffic.fail("post", faults.outage);
+    t.slack.reply(bob.slack, t.slackPosts()[0], "unapprove: I saw a zebra");
+    await t.settle();
+    await t.api("DELETE", "text?actor=bob");
+    recover();
+    await t.say([alice, "approve"]);
+    expect((await t.gate("review")).answers).toMatchObject([{ actor: "alice" }]);
+    expect(JSON.stringify(await t.tables())).not.toContain("zebra");
+  });
 });

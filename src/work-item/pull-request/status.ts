@@ -50,9 +50,10 @@ function roundAbout({ store }: Context, job: JobOf<"status">): Round {
 }
 
 function ownStatus({ store, config }: Context, round: Round, { sha, queueCommit }: JobOf<"status">): CommitStatus {
-  const { repository, queue } = store.item.get();
+  const { repository, queue, contested } = store.item.get();
   const own = statusOf(round, store.standings.get(round.name), sha);
   if (own.state !== "success") return own;
+  if (contested?.includes(round.name)) return { state: "pending", description: "An answer waits to be judged" };
   if (!coversRepository(config, repository))
     return { state: "pending", description: "The repository is no longer configured" };
   const isForOtherBase =

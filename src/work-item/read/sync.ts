@@ -1,34 +1,25 @@
 // One sync of a work item with GitHub: read, follow the item, judge each act in order, and note how far that got.
 import { coversRepository } from "../../config/config.ts";
-import type { Situation } from "../../gates/draft.ts";
-import type { Facts } from "../../gates/hearing.ts";
-import { inOrder, type Judgement, judge, judgeObjectors } from "../../gates/judge.ts";
-import { commentOf } from "../../gates/round.ts";
 import { withdrawChangedAnswers } from "../../gates/withdrawals.ts";
 import type { GitHub } from "../../github/client.ts";
 import { LAG_LIMIT } from "../../github/delivery.ts";
 import { commentsOf, readThread, type Thread } from "../../github/thread.ts";
 import type { Budget, UpstreamError } from "../../upstream.ts";
+import { noteContested } from "../pull-request/contested.ts";
 import { followPullRequest } from "../pull-request/follow.ts";
-import { change, commit, situationOf } from "../state/commit.ts";
+import { change } from "../state/commit.ts";
 import { type Context, githubOf } from "../state/context.ts";
 import { asUpstream, noteMove } from "../state/failures.ts";
 import { Lookups } from "../state/lookups.ts";
 import { listUnder } from "../state/track.ts";
-import { commentKey } from "../store/entries.ts";
 import { expireRounds, noticeGone, sendReminders, stopReading } from "./endings.ts";
+import { judgeActs } from "./fold.ts";
 import { findEvidenceIds } from "./legacy-evidence.ts";
-import { holdsFor, type Plan, planRead } from "./plan.ts";
+import { type Plan, planRead } from "./plan.ts";
 import { noteFailedRead, noteProgress, noteRead } from "./progress.ts";
 import { findLostPosts, noticeDamagedComments, retryUnconfirmedPosts } from "./recovery.ts";
-import { dismissals } from "./sources/dismissals.ts";
-import { replies } from "./sources/replies.ts";
-import { reviews } from "./sources/reviews.ts";
-import { noticeDeletedRecords, slackRecords, unrecordedAnswers } from "./sources/slack.ts";
-import type { FoundAct, Source, SyncContext } from "./sources/source.ts";
-import { ticks } from "./sources/ticks.ts";
-
-const SOURCES: Source[] = [ticks, slackRecords, reviews, replies, dismissals];
+import { noticeDeletedRecords } from "./sources/slack.ts";
+import type { SyncContext } from "./sources/source.ts";
 
 /** Reads one page of the thread and judges what is new. Only one sync runs at a time. Returns its failure, if any. */
 export async function sync(context: Context, budget: Budget): Promise<UpstreamError | null> {
@@ -99,76 +90,14 @@ function catchUp(context: Context, plan: Plan, thread: Thread, github: GitHub): 
 /** Returns whether an answer counted. */
 async function judgeThread(sync: SyncContext, plan: Plan): Promise<boolean> {
   const { store, thread, lookups } = sync;
-  const acts: FoundAct[] = [];
-  for (const source of SOURCES) acts.push(...(await source(sync)));
-
-  const facts = factsOf(sync, plan);
-  const holds = holdsFor(plan, thread, () => unrecordedAnswers(sync, acts));
-  let counted = false;
-  for (const { act, markJudged, ...found } of inOrder(acts)) {
-    await withLookups(
-      sync,
-      (situation) => judge(situation, act, facts),
-      (judgement) => {
-        const lookup = !judgement.lookupFailed ? "done" : lookups.unfinished ? "unfinished" : "failed";
-        if (holds.postpones({ ...found, position: act.position }, judgement.gates, lookup, Date.now())) return;
-        store.transaction(() => {
-          commit(sync, judgement.changes);
-          markJudged(judgement);
-        });
-        if (judgement.read?.counted) counted = true;
-      },
-    );
-  }
-  if (!holds.gates.size) {
-    await withLookups(
-      sync,
-      (situation) => judgeObjectors(situation, facts),
-      ({ changes }) => {
-        if (changes.length) store.transaction(() => commit(sync, changes));
-      },
-    );
-  }
-
+  const { holds, counted } = await judgeActs(sync, plan);
   store.transaction(() => {
     noticeDamagedComments(store, thread, plan.rounds, plan.doorbells);
     noteProgress(store, plan, thread, holds, lookups);
+    noteContested(sync, [...holds.contested]);
     if (!thread.hasMore && !thread.moreReviews) finishWholeThread(sync, plan.startedAt, holds.gates);
   });
   return counted;
-}
-
-/** No await comes between the last judgement and the commit that follows, so no caller's request can either. */
-async function withLookups<T extends Pick<Judgement, "missing">>(
-  sync: SyncContext,
-  rule: (situation: Situation) => T,
-  use: (judgement: T) => void,
-): Promise<void> {
-  for (;;) {
-    const judgement = rule(situationOf(sync));
-    if (!judgement.missing) return use(judgement);
-    await sync.lookups.make(judgement.missing);
-  }
-}
-
-function factsOf({ store, thread, lookups }: SyncContext, { pending }: Plan): Facts {
-  const announced = pending.flatMap((each) =>
-    "head" in each && each.head ? [{ commit: each.head, at: each.at, before: each.before }] : [],
-  );
-  return {
-    heads: [...announced, ...(thread.head ? [{ commit: thread.head, at: thread.updatedAt }] : [])],
-    account: (id) => lookups.account(id),
-    membership: (person, group) => lookups.membership(person, group),
-    reviewCommit: (reviewId) => lookups.reviewCommit(reviewId),
-    checklist(round) {
-      const comment = thread.gates.find(({ id }) => id === commentOf(round)?.id);
-      if (!comment) return undefined;
-      const position = { type: "comment", at: comment.createdAt, id: comment.id } as const;
-      return { ...comment, position, written: store.writes.wordings(commentKey(round)) };
-    },
-    isCommentBehind: (round) => store.outbox.find(commentKey(round)) !== undefined,
-    newestCommentId: thread.page.at(-1)?.node.id ?? store.item.get().cursorId,
-  };
 }
 
 /** What follows from something not being on the thread, and so only after all of it has been read. */

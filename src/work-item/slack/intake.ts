@@ -12,6 +12,7 @@ import { classify, type GateRead, type Grant } from "../../slack/classification.
 import { type SlackMessage, timeOf, wordsOf } from "../../slack/inbound.ts";
 import { startsWithPhrase } from "../../text/phrases.ts";
 import { iso } from "../../time.ts";
+import { noteContested } from "../pull-request/contested.ts";
 import { change, situationOf, turnDownPress } from "../state/commit.ts";
 import type { Context } from "../state/context.ts";
 import { noticeEntry, recordEntry } from "../store/entries.ts";
@@ -109,9 +110,11 @@ function tellOfMissingGrant({ store }: Context, message: SlackMessage, what: str
   );
 }
 
-function keep({ store }: Context, record: SlackRecord): void {
-  store.records.put(record);
-  store.outbox.enqueue(recordEntry(record));
+function keep(context: Context, record: SlackRecord): void {
+  const { records, outbox, item } = context.store;
+  records.put(record);
+  noteContested(context, item.get().contested ?? []);
+  outbox.enqueue(recordEntry(record));
 }
 
 /** A gate that guards a commit can still be answered when its round is over, and an earlier message may be about to reopen it. */

@@ -1,9 +1,10 @@
 // A Slack message's record on the ledger. Once it is there, a sync judges it like a typed reply.
-import { LOOKUP_RETRY_WINDOW } from "../../gates/holds.ts";
-import { pressedWords } from "../../gates/meaning.ts";
+import { LOOKUP_RETRY_WINDOW, OBJECTION_RETRY_WINDOW } from "../../gates/holds.ts";
+import { mayObjectInSlack, pressedWords } from "../../gates/meaning.ts";
 import { refuse } from "../../gates/refusals.ts";
 import { recordComment } from "../../github/comments.ts";
 import type { Posted } from "../../github/writes.ts";
+import { wordsOf } from "../../slack/inbound.ts";
 import { asMarkdown } from "../../slack/text.ts";
 import { post } from "../effects/posting.ts";
 import type { Sender, Sending } from "../effects/sender.ts";
@@ -46,13 +47,15 @@ export const record: Sender<JobOf<"record">> = {
 };
 
 /** Nothing of a member's is recorded or delivered until GitHub has said that a team or a permission authorizes them. */
-async function verifyMember(sending: Sending, { key, account }: SlackRecord): Promise<void> {
+async function verifyMember(sending: Sending, record: SlackRecord): Promise<void> {
+  const { key, account } = record;
   const { store, github, budget, entry } = sending;
   const lookups = new Lookups(sending, github, budget);
   const person = await lookups.user(account);
   const authorization = person === "failed" ? "lookup-failed" : await lookups.authorization(person);
   const [failure] = lookups.failures;
-  if (failure && authorization === "lookup-failed" && Date.now() - entry.since < LOOKUP_RETRY_WINDOW) throw failure;
+  const window = mayObjectInSlack(wordsOf(record)) ? OBJECTION_RETRY_WINDOW : LOOKUP_RETRY_WINDOW;
+  if (failure && authorization === "lookup-failed" && Date.now() - entry.since < window) throw failure;
   store.transaction(() => {
     // It may have been erased meanwhile.
     const message = store.records.find(key);

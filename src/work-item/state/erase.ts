@@ -1,6 +1,7 @@
 import { canonical } from "../../gates/eligibility.ts";
 import { passes } from "../../gates/kinds/index.ts";
 import { meaningInSlack } from "../../gates/meaning.ts";
+import { idOf } from "../../gates/round.ts";
 import { itemKey } from "../../objects.ts";
 import { type Press, wordsOf } from "../../slack/inbound.ts";
 import { noticeEntry } from "../store/entries.ts";
@@ -18,12 +19,12 @@ export function erase(context: Context, actor: string): number {
   return store.messages.erase(login) + records.filter(({ kind }) => kind !== "work-item.reply").length;
 }
 
-/** A message that has not been judged yet cannot be, without its words. A request for changes must not be lost with them. */
+/** A message that has not been judged yet cannot be, without its words. A no must not be lost with them. */
 function eraseRecord(context: Context, record: SlackRecord): void {
   const { records, outbox } = context.store;
-  const press = record.press ?? objectionIn(context, record);
-  if (press) {
-    records.put({ ...record, text: "", press });
+  const kept = record.press ? { text: "" } : record.kind !== "work-item.reply" && noIn(context, record);
+  if (kept) {
+    records.put({ ...record, ...kept });
     return;
   }
   records.close(record.key);
@@ -34,18 +35,11 @@ function eraseRecord(context: Context, record: SlackRecord): void {
   }
 }
 
-function objectionIn(context: Context, record: SlackRecord): Press | null {
+/** A request for changes becomes a press of its button, and a withdrawal the bare phrase for it. */
+function noIn(context: Context, record: SlackRecord): { text: string; press?: Press } | null {
   const { repositoryId, number } = context.store.item.get();
-  for (const attempt of record.kind === "work-item.reply"
-    ? []
-    : meaningInSlack(situationOf(context), wordsOf(record)).attempts) {
-    if (!("round" in attempt) || passes(attempt)) continue;
-    return {
-      item: itemKey(repositoryId, number),
-      name: attempt.round.name,
-      round: attempt.round.round,
-      outcome: attempt.outcome,
-    };
-  }
-  return null;
+  const { attempts, withdrawals } = meaningInSlack(situationOf(context), wordsOf(record));
+  const no = attempts.filter((attempt) => "round" in attempt).find((attempt) => !passes(attempt));
+  if (no) return { text: "", press: { item: itemKey(repositoryId, number), ...idOf(no.round), outcome: no.outcome } };
+  return withdrawals.length ? { text: withdrawals.map(({ round }) => `unapprove ${round.name}`).join("\n") } : null;
 }

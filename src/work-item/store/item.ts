@@ -52,6 +52,8 @@ export interface Item
   /** Replies and ticks that were read but could not be judged yet, and since when. */
   waiting: Record<string, number>;
   waitsOnlyForRecords: boolean;
+  /** The gates on which something that may be a no is still to be judged. */
+  contested?: string[];
   /** When the remarks that were left for later are read again. */
   remarksDueAt: number | null;
   /** Runs ahead of the clock while doorbells come fast; see read/pace.ts. */

@@ -17,7 +17,7 @@ export interface SyncContext extends Context {
 /** Turns what a read shows into the acts that have not been judged yet. It never says what they mean. */
 export type Source = (sync: SyncContext) => Promise<FoundAct[]>;
 
-export interface FoundAct extends Omit<Sighting, "position"> {
+export interface FoundAct extends Omit<Sighting, "position" | "mayObject"> {
   act: Act;
   /** Runs in the transaction that stores the judgement, so that the act is judged once. */
   markJudged(judgement: Judgement): void;

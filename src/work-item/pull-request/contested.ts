@@ -1,0 +1,27 @@
+// A commit must not be merged while something that may undo its pass has been heard and is still to be judged.
+import { gatesOf, mayObjectInSlack, meaningInSlack } from "../../gates/meaning.ts";
+import { decisionOf } from "../../gates/round.ts";
+import { wordsOf } from "../../slack/inbound.ts";
+import { situationOf } from "../state/commit.ts";
+import type { Context } from "../state/context.ts";
+import { statuses } from "../store/entries.ts";
+
+/** `held` are the gates on which a read has put off what may be a no. Slack messages on their way are added here. */
+export function noteContested(context: Context, held: string[]): void {
+  const { item, records, rounds, outbox } = context.store;
+  const inSlack = records
+    .pending()
+    .filter(({ kind }) => kind !== "work-item.reply")
+    .map(wordsOf)
+    .filter(mayObjectInSlack)
+    .flatMap((words) => gatesOf(meaningInSlack(situationOf(context), words)));
+  const { contested: before = [], queue } = item.get();
+  const contested = [...new Set([...held, ...inSlack])];
+  const changed = [...before, ...contested].filter((name) => before.includes(name) !== contested.includes(name));
+  if (changed.length) item.update({ contested });
+  for (const round of changed.flatMap((name) => rounds.current(name) ?? [])) {
+    const { followHead, digest } = round.question;
+    if (followHead && digest && decisionOf(round)?.passed)
+      for (const entry of statuses(round, digest, queue)) outbox.enqueue(entry);
+  }
+}
