@@ -15,7 +15,7 @@ import { lift, liftFormerObjectors, ownBefore, voidApprovals } from "./objection
 import { compare } from "./position.ts";
 import { explainOutranked, ignore, logRefusal, originOf, refuse } from "./refusals.ts";
 import type { TakingBack } from "./reply.ts";
-import { type CountedAnswer, decisionOf, isOpen, positionOf } from "./round.ts";
+import { type CountedAnswer, decisionOf, isOpen, positionOf, type Round } from "./round.ts";
 import { objectionsTo } from "./standing.ts";
 import { faultOf } from "./tick.ts";
 import { approvalsIn, noteTakenBack, revoke } from "./withdrawals.ts";
@@ -122,10 +122,16 @@ function apply(hearing: Hearing, act: AnswerAct, person: Person, meaning: Meanin
 function needsTelling(hearing: Hearing, { round }: Answering, person: Person, reason: Reason): boolean {
   if (hearing.events.some((event) => isCounted(event) && event.name !== round.name)) return false;
   if (reason === "objection-stands" || reason === "lookup-failed") return true;
-  const open = hearing.situation.gates.live().filter(isOpen);
+  const live = hearing.situation.gates.live();
+  // A rejected commit waits for its objectors, though no round is open.
+  if (live.some((each) => isObjector(hearing, each, person))) return true;
+  const open = live.filter(isOpen);
   const unanswered = open.filter(({ answers }) => !answers.some(({ actorId }) => actorId === person.id));
   return unanswered.some((each) => hearing.eligibility(person, each) !== "not-eligible");
 }
+
+const isObjector = (hearing: Hearing, { name, question }: Round, person: Person): boolean =>
+  objectionsTo(hearing.standing(name), question.digest).some(({ actorId }) => actorId === person.id);
 
 /** Takes back what a person said before, in whatever order the two were read. Returns whether that changed anything. */
 function takeBack(hearing: Hearing, act: AnswerAct, person: Person, taking: TakingBack): boolean {
@@ -141,9 +147,7 @@ function takeBack(hearing: Hearing, act: AnswerAct, person: Person, taking: Taki
   const [head, anotherHead] = headsAt(hearing, seen, position);
   const isOwn = ownBefore(person.id, head, position);
   if (endsObjection && !anotherHead && lift(hearing, round.name, isOwn, "withdrawn")) return true;
-  const stillObjects = objectionsTo(hearing.standing(round.name), round.question.digest).some(
-    ({ actorId }) => actorId === person.id,
-  );
+  const stillObjects = isObjector(hearing, round, person);
   if (stillObjects && cause === "request") refuse(hearing, [round], originOf(act), "objection-stands");
   return stillObjects && cause === "request";
 }

@@ -104,8 +104,8 @@ const sameCommit = ({ opening, question }: Round): ItemView => ({ ...opening.ite
 export const roundAfter = (draft: Draft, round: Round): NextRound =>
   followingRound(draft, round, sameCommit(round), "second-thoughts");
 
-export const askAgainOnCommit = (draft: Draft, round: Round): Round =>
-  askAgain(draft, round, sameCommit(round), "second-thoughts");
+export const askAgainOnCommit = (draft: Draft, round: Round, cause: Opening["cause"] = "second-thoughts"): Round =>
+  askAgain(draft, round, sameCommit(round), cause);
 
 export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): Round {
   const previous = draft.current(asked.name);

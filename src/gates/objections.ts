@@ -52,11 +52,13 @@ function mayObject(hearing: Hearing, { round: seen, person, act }: Candidate): E
 
 function raise(draft: Draft, round: Round, answer: Omit<Objection, "commit">, commits: string[]): void {
   const standing = draft.standing(round.name);
-  const { actor, actorId, via, evidence } = answer;
-  const isSameKind = (other: Objection) => other.actorId === actorId && other.evidence?.type === evidence?.type;
+  const { actor, actorId, via } = answer;
+  // Later words replace earlier ones. Each review stands by itself, since a dismissal ends only that one.
+  const basisOf = ({ via, evidence }: typeof answer) => (via === "review" ? evidence?.id : evidence?.type);
+  const isReplaced = (other: Objection) => other.actorId === actorId && basisOf(other) === basisOf(answer);
   let { objections } = standing;
   for (const commit of commits) {
-    const earlier = objections.find((other) => other.commit === commit && isSameKind(other));
+    const earlier = objections.find((other) => other.commit === commit && isReplaced(other));
     const raised = { ...answer, commit };
     if (!earlier || compare(positionOf(earlier), positionOf(raised)) <= 0)
       objections = [...objections.filter((other) => other !== earlier), raised];
@@ -116,13 +118,14 @@ export function liftFormerObjectors(hearing: Hearing, { name, question }: Round)
  */
 export function voidApprovals(hearing: Hearing, seen: Round, person: Person, position: Position): Reason | null {
   const round = hearing.current(seen.name) ?? seen;
-  const isAtStake = isOpen(round) ? round.answers.length > 0 || isShown(round, position) : decisionOf(round) !== null;
+  const mayTakeYes = round.shownAt !== null || round.opening.cause === "second-thoughts";
+  const isAtStake = isOpen(round) ? round.answers.length > 0 || mayTakeYes : decisionOf(round) !== null;
   if (!isAtStake || !isReconsiderable(round)) return null;
   if (!headsAt(hearing, seen, position).includes(round.question.digest ?? "")) return null;
   const eligibility = hearing.eligibility(person, seen);
   if (eligibility !== "eligible") return eligibility === "lookup-failed" ? eligibility : null;
   if (decisionOf(round)?.passed !== false)
     for (const answer of round.answers) withdraw(hearing, round, answer, "overtaken");
-  askAgainOnCommit(hearing, round);
+  askAgainOnCommit(hearing, round, "unread-review");
   return null;
 }

@@ -14,6 +14,8 @@ export interface Announced {
   at: number;
   rungAt: number;
   head?: string;
+  /** The head that a push replaced. */
+  before?: string;
 }
 
 /** `known` are the rounds that were live when the read began. It says nothing of later ones. */
@@ -45,8 +47,12 @@ function followRound(draft: Draft, before: Round, item: ItemView, announced: Ann
 
 /** A closing, a push or a change of base can be undone before any read shows it. Asking again on a delivery's word passes nothing. */
 function wasRestarted({ opening, question }: Round, item: ItemView, announced: Announced[]): boolean {
+  // A push back shows that the head was away, even if the delivery of the push away was lost.
+  const wasAway = ({ head, before = head, at }: Announced) =>
+    head !== question.digest || (before !== question.digest && at > opening.item.updatedAt);
   const restarts = announced.filter(
-    ({ kind, head }) => kind === "reopened" || kind === "retargeted" || (kind === "pushed" && head !== question.digest),
+    (change) =>
+      change.kind === "reopened" || change.kind === "retargeted" || (change.kind === "pushed" && wasAway(change)),
   );
   // If a caller asked in the same second, the change is news only if its delivery came after the request.
   const isNews = ({ at, rungAt }: Announced) =>

@@ -52,8 +52,11 @@ export interface ItemView {
 }
 
 export interface Opening extends Moment {
-  /** A caller asked, the pull request appeared or changed, or someone had second thoughts about a decision. */
-  cause: "request" | "pull-request" | "second-thoughts";
+  /**
+   * A caller asked, the pull request appeared or changed, someone had second thoughts about a decision, or a review
+   * was dismissed before its verdict was read.
+   */
+  cause: "request" | "pull-request" | "second-thoughts" | "unread-review";
   /** The item as it was, to tell a later change from an older or lagging view. */
   item: Omit<ItemView, "head">;
   inboxSeq: number;

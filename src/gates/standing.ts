@@ -9,7 +9,7 @@ export interface Objection extends CountedAnswer {
 
 export interface Standing {
   name: string;
-  /** Oldest first. A person can have one for each type of evidence, since a dismissal ends only that review's. */
+  /** Oldest first. A person can have several against one commit, since a dismissal ends only that review's. */
   objections: Objection[];
   /** Each person's latest no or withdrawal, by their id, for an earlier yes that is read after it. */
   takenBack: Record<number, Position>;
