@@ -73,9 +73,9 @@ export const BREAKS = {
 };
 
 /** An esbuild plugin that builds every break in, for a run to turn on by name. It fails if the source has moved on. */
-export function breakable() {
+export function breakable(breaks = BREAKS) {
   const sources = new Map();
-  for (const [name, { file, find, put }] of Object.entries(BREAKS)) {
+  for (const [name, { file, find, put }] of Object.entries(breaks)) {
     const path = join(import.meta.dirname, "../../src", file);
     const [before, expression, after] = find.split(/[«»]/);
     const parts = (sources.get(path) ?? readFileSync(path, "utf8")).split(before + expression + after);

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { loadWalk } from "../fold/load.ts";
 import { breakable } from "./breaks.ts";
 import { overCeiling } from "./ceilings.ts";
 import { readFlags, USAGE } from "./flags.ts";
@@ -10,6 +11,16 @@ import { startSimulator } from "./simulator.ts";
 const SHRUNK_FAILURES = 3;
 /** How many histories each job plays between reports. */
 const BATCH = 50;
+
+async function proveFold({ acts }) {
+  if (!acts) return 0;
+  const { reads, failures } = (await loadWalk())(acts);
+  const failed = Object.entries(failures);
+  for (const [property, { times, example }] of failed)
+    console.log(`FAILED fold, ${property}, in ${times} reads. The shortest: ${example}`);
+  console.log(`${"fold".padEnd(10)}${reads} reads checked, in histories of up to ${acts} acts`);
+  return failed.length ? 1 : 0;
+}
 
 async function simulate(flags) {
   const plugins = flags.break ? [breakable()] : [];
@@ -97,7 +108,7 @@ async function main() {
     console.error(`${error.message}\n${USAGE}`);
     return 2;
   }
-  if (!flags.help) return simulate(flags);
+  if (!flags.help) return Math.max(await proveFold(flags), await simulate(flags));
   console.log(USAGE);
   return 0;
 }
