@@ -67,7 +67,11 @@ export const Decision = z
     approvedBy: z.array(z.string()).optional().describe("Approvals. Empty when changes were requested."),
     selected: z.array(z.string()).optional().describe("Selections."),
     text: z.string().nullable().optional().describe("Questions: the words of the answer. Null once erased."),
-    validUntil: Time.optional().describe("With validForSeconds: from then on the same request asks again."),
+    base: z.string().optional().describe("With followHead: the base branch that it was given for."),
+    validUntil: Time.optional().describe(
+      "With validForSeconds: from then on it allows nothing, and a request asks again.",
+    ),
+    overturnedAt: Time.optional().describe("When an objection or a withdrawal undid this pass. It allows nothing now."),
     request: Question,
     requestedBy: Requester,
     credential: z.enum(["app", "token"]),
@@ -82,6 +86,7 @@ export const Gate = z
     kind: Kind,
     round: z.int(),
     digest: z.string().nullable(),
+    base: z.string().nullable().describe("With followHead: the base branch that the round is about."),
     statement: z.string().nullable(),
     openedAt: Time,
     expiresAt: Time.nullable(),
@@ -103,7 +108,9 @@ export type Gate = z.infer<typeof Gate>;
 export const Decisions = z
   .object({
     workItem: z.string(),
-    decisions: z.record(z.string(), Decision).describe("By gate name, while the decided round is the current one."),
+    decisions: z
+      .record(z.string(), Decision)
+      .describe("By gate name, while the decided round is the current one and a pass still holds."),
     history: z.array(Decision).describe("Every decision, oldest first."),
     more: More,
   })

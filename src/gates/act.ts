@@ -62,6 +62,8 @@ export interface ReplyAct extends Post {
 
 export interface ReviewAct extends Post {
   via: "review";
+  /** When its draft was started. */
+  begunAt: number;
   verdict: "approves" | "objects" | "comments" | "dismissed";
   edit: Edit | null;
 }

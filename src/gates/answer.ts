@@ -1,7 +1,7 @@
 // Whether one answer counts. A yes can be given again, so a doubtful one is refused. A no to a commit never is.
 import type { Reason } from "../api/events.ts";
 import type { Question } from "../api/gate-request.ts";
-import { SECOND } from "../time.ts";
+import { SECOND, wholeSecond } from "../time.ts";
 import { isPartOfRound } from "./act.ts";
 import { type Candidate, count } from "./count.ts";
 import type { Hearing } from "./hearing.ts";
@@ -68,7 +68,11 @@ function isInTime({ situation }: Hearing, round: Round, candidate: Candidate): b
   if (isPartOfRound(act)) return round.round === candidate.round.round;
   // A typed yes that comes very soon may be meant for something else that its writer was reading.
   const settling = opening.settles ? situation.settings.settleSeconds * SECOND : 0;
-  const mustSettle = settling > 0 && passes(candidate) && !isVerdict && !(named && round.round === 1);
+  // A review names its commit, and not its base. So after a new base it settles too, and must have been begun since.
+  const { baseChangedAt } = opening;
+  if (act.via === "review" && passes(candidate) && act.begunAt < wholeSecond(baseChangedAt ?? 0)) return false;
+  const isExempt = isVerdict ? baseChangedAt === undefined : named && round.round === 1;
+  const mustSettle = settling > 0 && passes(candidate) && !isExempt;
   return isShown(round, position) && !(mustSettle && position.at < (shownAt ?? opening.at) + settling);
 }
 

@@ -6,9 +6,9 @@ import type { Person } from "./eligibility.ts";
 import type { Hearing } from "./hearing.ts";
 import { kindOf, passes } from "./kinds/index.ts";
 import type { Answering } from "./kinds/kind.ts";
-import { endRound } from "./lifecycle.ts";
+import { endRound, overturn } from "./lifecycle.ts";
 import { compare } from "./position.ts";
-import { type CountedAnswer, type Evidence, idOf, type RoundId } from "./round.ts";
+import { baseOf, type CountedAnswer, type Evidence, idOf, type RoundId } from "./round.ts";
 import { withdraw } from "./withdrawals.ts";
 
 /** An authorized person's try at one round. */
@@ -43,6 +43,7 @@ export function count(hearing: Hearing, id: RoundId, candidate: Candidate, selec
   const refusals = clears ? [] : before.log.refusals.filter((old) => old.actor !== actor);
   const round = hearing.put({ ...before, answers, log: { ...before.log, refusals } }, decides ? [] : SHOW);
   if (!decides) return;
+  if (!passed) overturn(hearing, name, question.digest);
 
   const decision = {
     seq: hearing.nextDecisionSeq(),
@@ -51,6 +52,7 @@ export function count(hearing: Hearing, id: RoundId, candidate: Candidate, selec
     kind: question.kind,
     round: round.round,
     digest: question.digest ?? null,
+    base: baseOf(round) ?? undefined,
     openedAt: iso(opening.at),
     passed,
     attestedBy: actor,

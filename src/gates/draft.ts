@@ -15,6 +15,8 @@ export interface Gates {
   live(): Round[];
   /** Those that are live or ended from this time on, and the last one to end, oldest first. */
   around(at: number): Round[];
+  /** A gate's rounds that passed with this digest. */
+  passesOn(name: string, digest: string): RoundId[];
   /** When a round of any gate last ended. */
   lastEndAt(): number | null;
 }

@@ -2,7 +2,7 @@
 import type { NewEvent } from "../api/events.ts";
 import type { Requester } from "../api/gate.ts";
 import { Problem } from "../problem.ts";
-import { SECOND } from "../time.ts";
+import { iso, SECOND } from "../time.ts";
 import { type Draft, SHOW } from "./draft.ts";
 import { isSameQuestion, questionNow } from "./policy.ts";
 import {
@@ -18,6 +18,7 @@ import {
   type RoundId,
   reopensOnPush,
 } from "./round.ts";
+import { faultOfPass, type PassFault } from "./validity.ts";
 
 const MAX_OPEN_GATES = 20;
 
@@ -49,18 +50,21 @@ function reusesRound(current: Round | undefined, next: NextRound, expected: numb
   if (!current || expected === number) return false;
   const sameAsker = !next.question.excludeRequester || next.requestedBy.actorId === current.requestedBy.actorId;
   const same = sameAsker && isSameQuestion(current.question, next.question) && !isOutdated(current, next.item);
-  if (expected === undefined) return same && !hasLapsed(current, now);
+  const voided = voidedBy(current, now);
+  if (expected === undefined) return same && !voided && !["expired", "cancelled"].includes(current.life.state);
+  if (voided)
+    throw new Problem(
+      "round-conflict",
+      `round: the pass of round ${expected} of ${next.name} is ${voided}. Ask for round ${number}.`,
+    );
   if (!same) throw new Problem("round-conflict", `round: round ${expected} of ${next.name} asks something else.`);
   return true;
 }
 
-function hasLapsed(round: Round, now: number): boolean {
-  const validUntil = decisionOf(round)?.validUntil;
-  return (
-    round.life.state === "expired" ||
-    round.life.state === "cancelled" ||
-    (validUntil !== undefined && Date.parse(validUntil) <= now)
-  );
+/** Why a round's pass no longer holds; null if it does, or if it is no pass. */
+export function voidedBy(round: Round, now: number): PassFault | null {
+  const decision = decisionOf(round);
+  return decision?.passed ? faultOfPass(decision, { at: now }) : null;
 }
 
 /** A round that follows the head is about one commit, one base branch, and one stretch of being open. */
@@ -104,8 +108,20 @@ const sameCommit = ({ opening, question }: Round): ItemView => ({ ...opening.ite
 export const roundAfter = (draft: Draft, round: Round): NextRound =>
   followingRound(draft, round, sameCommit(round), "second-thoughts");
 
-export const askAgainOnCommit = (draft: Draft, round: Round, cause: Opening["cause"] = "second-thoughts"): Round =>
-  askAgain(draft, round, sameCommit(round), cause);
+export function askAgainOnCommit(draft: Draft, round: Round, cause: Opening["cause"] = "second-thoughts"): Round {
+  overturn(draft, round.name, round.question.digest);
+  return askAgain(draft, round, sameCommit(round), cause);
+}
+
+/** Marks a gate's passes for a commit or other digest as undone. They stay in the history, and allow nothing more. */
+export function overturn(draft: Draft, name: string, digest: string | undefined): void {
+  for (const id of digest ? draft.situation.gates.passesOn(name, digest) : []) {
+    const round = draft.round(id);
+    const { life } = round;
+    if (life.state !== "decided" || life.decision.overturnedAt) continue;
+    draft.put({ ...round, life: { ...life, decision: { ...life.decision, overturnedAt: iso(draft.now.at) } } });
+  }
+}
 
 export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): Round {
   const previous = draft.current(asked.name);
@@ -116,6 +132,7 @@ export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): R
   const id = { name: asked.name, round: (previous?.round ?? 0) + 1 };
   const replaced = previous && isOpen(previous) ? previous : null;
   const followsPush = previous !== undefined && isOutdated(previous, item);
+  const hasNewBase = previous !== undefined && item.base !== (previous.opening.item.base ?? item.base);
   const after = (seconds: number | undefined) => (seconds ? now.at + seconds * SECOND : null);
   const round: Round = {
     ...asked,
@@ -126,6 +143,11 @@ export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): R
       cause,
       item: { closedAt: item.closedAt, updatedAt: item.updatedAt, base: item.base },
       inboxSeq,
+      baseChangedAt: hasNewBase
+        ? now.at
+        : replaced?.question.digest === question.digest
+          ? replaced?.opening.baseChangedAt
+          : undefined,
       replacedOpen: replaced !== null,
       settles: replaced !== null || followsPush || now.at - (lastEndAt ?? -Infinity) < settleSeconds * SECOND,
       // People are notified once for each question. If the replaced round never appeared, that has yet to happen.

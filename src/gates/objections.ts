@@ -7,7 +7,7 @@ import type { Eligibility, Person } from "./eligibility.ts";
 import { headsAt, roundsSince } from "./heads.ts";
 import type { Hearing } from "./hearing.ts";
 import { kindOf } from "./kinds/index.ts";
-import { askAgainOnCommit, isReconsiderable, roundAfter } from "./lifecycle.ts";
+import { askAgainOnCommit, isReconsiderable, overturn, roundAfter } from "./lifecycle.ts";
 import { compare, type Position } from "./position.ts";
 import { deadlineOf, decisionOf, idOf, isOpen, positionOf, type Round } from "./round.ts";
 import { type Objection, objectionsTo } from "./standing.ts";
@@ -62,6 +62,7 @@ function raise(draft: Draft, round: Round, answer: Omit<Objection, "commit">, co
     const raised = { ...answer, commit };
     if (!earlier || compare(positionOf(earlier), positionOf(raised)) <= 0)
       objections = [...objections.filter((other) => other !== earlier), raised];
+    overturn(draft, round.name, commit);
     draft.log({ type: "objection.raised", ...idOf(round), actor, via, commit });
   }
   draft.putStanding({ ...standing, objections }, commits);

@@ -64,6 +64,8 @@ export interface Opening extends Moment {
   replacedOpen: boolean;
   /** At first, whoever types an answer may still be reading something else. */
   settles: boolean;
+  /** When the base branch changed, if that is why it opened, or why the open round that it replaced did. */
+  baseChangedAt?: number;
   /** Its first post mentions people. */
   notifies: boolean;
 }
@@ -134,6 +136,9 @@ export function positionOf({ at, slack, evidence }: CountedAnswer): Position {
 export const isOpen = ({ life }: Round): boolean => life.state === "open";
 
 export const decisionOf = ({ life }: Round): StoredDecision | null => (life.state === "decided" ? life.decision : null);
+
+/** The base branch that a round which follows the head is about. */
+export const baseOf = ({ question, opening }: Round): string | null => (question.followHead ? opening.item.base : null);
 
 export const commentOf = ({ comment }: Round): CommentRef | null => (comment.state === "unsent" ? null : comment);
 

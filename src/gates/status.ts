@@ -2,6 +2,7 @@
 import { describeEnd } from "./explanations.ts";
 import { decisionOf, endingOf, type Round } from "./round.ts";
 import { objectionsTo, type Standing } from "./standing.ts";
+import { faultOfPass } from "./validity.ts";
 
 export type CommitState = "pending" | "success" | "failure";
 
@@ -11,7 +12,7 @@ export interface CommitStatus {
 }
 
 /** What one pull request's gate says of a commit. Expiry and cancellation leave it pending: nobody refused it. */
-export function statusOf(round: Round, standing: Standing, sha: string): CommitStatus {
+export function statusOf(round: Round, standing: Standing, sha: string, at: number): CommitStatus {
   const by = objectionsTo(standing, sha).map(({ actor }) => actor);
   if (by.length) return { state: "failure", description: describeEnd({ outcome: "changes-requested", by }, String) };
   const { question, answers, current } = round;
@@ -20,10 +21,11 @@ export function statusOf(round: Round, standing: Standing, sha: string): CommitS
   if (!isAboutIt || (decision?.passed && !current))
     return { state: "pending", description: describeEnd({ without: "stale" }, String) };
   if (!ending) return { state: "pending", description: `Waiting: ${answers.length} of ${question.quorum} answers` };
-  return {
-    state: decision ? (decision.passed ? "success" : "failure") : "pending",
-    description: describeEnd(ending, String),
-  };
+  const description = describeEnd(ending, String);
+  if (!decision) return { state: "pending", description };
+  const fault = faultOfPass(decision, { at, digest: sha });
+  if (!fault || fault === "rejected") return { state: fault ? "failure" : "success", description };
+  return { state: "pending", description: `The approval is ${fault}. Ask again` };
 }
 
 /** Pull requests with one head share its status, so it shows the worst that any of the open ones says. */

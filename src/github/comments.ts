@@ -4,7 +4,7 @@ import type { People } from "../gates/audience.ts";
 import { describeEnd, describeNote, describeRefusal, type Note } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
 import { isReconsiderable } from "../gates/lifecycle.ts";
-import { commentOf, decisionOf, endingOf, type Round } from "../gates/round.ts";
+import { baseOf, commentOf, decisionOf, endingOf, type Round } from "../gates/round.ts";
 import { broken, code, plain, quoted } from "../text/inert.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
@@ -31,6 +31,7 @@ export function gateComment(round: Round, people: People): string {
   const { name, question, log } = round;
   const { prompt, link, digest = null } = question;
   const kind = kindOf(question);
+  const base = baseOf(round);
   const ending = endingOf(round);
   const of = people.mentions.length ? ` For ${people.mentions.map(mention).join(", ")}.` : "";
   return blocks(
@@ -42,7 +43,7 @@ export function gateComment(round: Round, people: People): string {
     objections(round, people),
     !ending && log.deletions > 0 && "The first copy of this comment was deleted. If you had ticked it, tick again.",
     lines(...log.refusals.map((refusal) => `⚠️ ${describeRefusal(refusal, code)}`)),
-    `<sub>Round ${round.round}${digest ? ` · ${code(digest)}` : ""}</sub>`,
+    `<sub>Round ${round.round}${digest ? ` · ${code(digest)}` : ""}${base ? ` into ${plain(base)}` : ""}</sub>`,
     `${SELF_MARKER}\n<!-- tickmark:gate ${JSON.stringify({ gate: name, round: round.round, digest })} -->`,
   );
 }

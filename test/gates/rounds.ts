@@ -17,6 +17,7 @@ export function situation(rounds, settings = {}) {
       current: (name) => rounds.findLast((each) => each.name === name),
       live: () => rounds,
       around: () => rounds,
+      passesOn: () => [],
       lastEndAt: () => null,
     },
     standings: { get: blankStanding },

@@ -51,7 +51,7 @@ function roundAbout({ store }: Context, job: JobOf<"status">): Round {
 
 function ownStatus({ store, config }: Context, round: Round, { sha, queueCommit }: JobOf<"status">): CommitStatus {
   const { repository, queue, contested } = store.item.get();
-  const own = statusOf(round, store.standings.get(round.name), sha);
+  const own = statusOf(round, store.standings.get(round.name), sha, Date.now());
   if (own.state !== "success") return own;
   if (contested?.includes(round.name)) return { state: "pending", description: "An answer waits to be judged" };
   if (!coversRepository(config, repository))

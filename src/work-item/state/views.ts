@@ -4,7 +4,8 @@ import type { Attestation } from "../../api/receipt.ts";
 import { type Fitted, fitting } from "../../database.ts";
 import { type Audience, firstMentionsOf, type People, waitingFor } from "../../gates/audience.ts";
 import { kindOf } from "../../gates/kinds/index.ts";
-import { commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../../gates/round.ts";
+import { voidedBy } from "../../gates/lifecycle.ts";
+import { baseOf, commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../../gates/round.ts";
 import { objectionsTo, objectorsTo } from "../../gates/standing.ts";
 import { Problem } from "../../problem.ts";
 import { iso } from "../../time.ts";
@@ -25,6 +26,7 @@ export function gateOf(context: Context, round: Round): Gate {
     kind: question.kind,
     round: round.round,
     digest: question.digest ?? null,
+    base: baseOf(round),
     statement: question.statement ?? null,
     openedAt: iso(round.opening.at),
     expiresAt: round.expiresAt === null ? null : iso(round.expiresAt),
@@ -78,7 +80,7 @@ export function roundsOf(context: Context, { after, limit }: Page): Rounds {
 export interface DecisionsPage {
   after: number;
   limit?: number;
-  /** Only those whose round is still its gate's current one. */
+  /** Only those whose round is still its gate's current one, less the passes that no longer hold. */
   current: boolean;
 }
 
@@ -88,7 +90,8 @@ export function decisionsOf(
 ): Fitted<Decision> {
   const view = ({ round, decision }: { round: Round; decision: StoredDecision }) =>
     wholeDecision(round, decision, answersOf(store, round));
-  return fitting(store.rounds.decidedAfter(after, current), view, limit);
+  const stands = (round: Round) => round.current && !voidedBy(round, Date.now());
+  return fitting(store.rounds.decidedAfter(after, current ? stands : () => true), view, limit);
 }
 
 export function attestationOf({ item, messages }: Tables<"item" | "messages">, round: Round): Attestation {

@@ -34,6 +34,7 @@ export function toFormat3(sql: SqlStorage): void {
     )
       oweStatus(sql, current);
   }
+  markOverturned(sql);
   sql.exec(
     "UPDATE rounds SET data = json_remove(data, '$.log.withdrawals') WHERE data ->> '$.log.withdrawals' IS NOT NULL",
   );
@@ -75,4 +76,14 @@ function oweStatus(sql: SqlStorage, { name, round, question: { digest: sha } }: 
     resendAt: [],
   };
   sql.exec("INSERT OR REPLACE INTO outbox VALUES (?, 'github', NULL, 0, 'ready', 0, ?)", key, JSON.stringify(entry));
+}
+
+/** A pass was overturned when a later round with its digest ended in a request for changes. */
+function markOverturned(sql: SqlStorage): void {
+  const rejectedAt = `(SELECT min(later.ended_at) FROM rounds AS later
+    WHERE later.name = rounds.name AND later.round > rounds.round AND later.data ->> '$.life.decision.passed' = 0
+      AND later.data ->> '$.question.digest' = rounds.data ->> '$.question.digest')`;
+  const time = `strftime('%Y-%m-%dT%H:%M:%fZ', ${rejectedAt} / 1000.0, 'unixepoch')`;
+  sql.exec(`UPDATE rounds SET data = json_set(data, '$.life.decision.overturnedAt', ${time})
+    WHERE data ->> '$.life.decision.passed' AND ${rejectedAt} IS NOT NULL`);
 }

@@ -39,6 +39,12 @@ export class Rounds implements Gates {
     return [...ended, ...this.live()].sort((a, b) => a.opening.seq - b.opening.seq);
   }
 
+  passesOn(name: string, digest: string): RoundId[] {
+    const query = `SELECT name, round FROM rounds
+      WHERE name = ? AND data ->> '$.question.digest' = ? AND data ->> '$.life.decision.passed'`;
+    return this.#db.all<{ name: string; round: number }>(query, name, digest);
+  }
+
   lastEndAt(): number | null {
     return (
       this.#db.first<{ at: number | null }>("SELECT max(ended_at) AS at FROM rounds WHERE ended_at IS NOT NULL")?.at ??
@@ -51,13 +57,16 @@ export class Rounds implements Gates {
     return this.#db.first<{ seq: number | null }>(query)?.seq ?? 0;
   }
 
-  *decidedAfter(seq: number, onlyCurrent: boolean): Generator<{ round: Round; decision: StoredDecision }> {
+  *decidedAfter(
+    seq: number,
+    isWanted: (round: Round) => boolean,
+  ): Generator<{ round: Round; decision: StoredDecision }> {
     for (const round of this.#db.each<Round>(
       "SELECT data FROM rounds WHERE decision_seq > ? ORDER BY decision_seq",
       seq,
     )) {
       const decision = decisionOf(round);
-      if (decision && (round.current || !onlyCurrent)) yield { round, decision };
+      if (decision && isWanted(round)) yield { round, decision };
     }
   }
 

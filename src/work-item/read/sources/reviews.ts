@@ -48,6 +48,7 @@ function actOf(review: Review, person: Person): ReviewAct {
     text,
     prose: readProse(text),
     isMinimized,
+    begunAt: review.createdAt,
     verdict: VERDICTS[review.state] ?? "comments",
     edit: editedAt === null ? null : { at: editedAt, byOther },
   };

@@ -1,0 +1,42 @@
+// Whether a decision still lets something through. Every status, exit code, receipt and sentence that says "passed"
+// asks here. The Action runs this from a bare checkout, so it imports no package.
+import type { Decision } from "../api/gate.ts";
+
+export type Pass = Pick<Decision, "passed" | "kind" | "digest" | "validUntil" | "overturnedAt">;
+
+/** What a pass is about to be used for. */
+export interface Use {
+  at: number;
+  /** The commit or other artefact, if the pass is to vouch for one. */
+  digest?: string;
+}
+
+export type PassFault = "rejected" | "overturned" | "lapsed" | "no-artefact" | "other-artefact";
+
+/** Why the decision does not allow this use; null if it does. */
+export function faultOfPass(pass: Pass, { at, digest }: Use): PassFault | null {
+  if (pass.passed !== true) return "rejected";
+  if (pass.overturnedAt) return "overturned";
+  if (pass.validUntil && !(at < Date.parse(pass.validUntil))) return "lapsed";
+  if (digest === undefined) return null;
+  // Any words answer a question, "certainly not" among them.
+  if (pass.kind === "question" || pass.digest === null) return "no-artefact";
+  return spellingOf(pass.digest) === spellingOf(digest) ? null : "other-artefact";
+}
+
+const HASHES = {
+  gitCommit: /^([0-9a-f]{40})$/i,
+  sha256: /^(?:sha256:)?([0-9a-f]{64})$/i,
+  sha512: /^(?:sha512:)?([0-9a-f]{128})$/i,
+};
+
+/** A digest that is a hash already, with its algorithm as in-toto names it; null for any other text. */
+export function hashIn(digest: string): { algorithm: string; hex: string } | null {
+  for (const [algorithm, pattern] of Object.entries(HASHES)) {
+    const hex = pattern.exec(digest)?.[1];
+    if (hex) return { algorithm, hex: hex.toLowerCase() };
+  }
+  return null;
+}
+
+const spellingOf = (digest: string): string => hashIn(digest)?.hex ?? digest;
