@@ -9,12 +9,19 @@ export function headAt(facts, at) {
   return pushes.findLast((push) => push.at < at)?.head ?? pushes[0]?.before ?? facts.issue.head;
 }
 
-/** Only its delivery dates a push, to the second and for the next read. Without a date, an act may be on either side of it. */
+/**
+ * Only its delivery dates a push: to the second, for the next read, and through the round that it opens.
+ * Without a date, an act may be on either side of it.
+ */
 export function mayHaveBeenHead(facts, commit, { at }, readAt) {
+  const read = facts.reads.find(({ servedAt }) => servedAt === readAt);
+  const openedRoundFirst = (push) =>
+    push.at < at &&
+    facts.rounds.some(({ digest, openedAt }) => digest === push.head && push.at <= openedAt && openedAt <= readAt);
   const isUndated = (push) =>
     second(push.at) === second(at) ||
-    (facts.heardAt.get(`synchronize ${push.at}`) ?? NEVER) >= readAt ||
-    (at < push.at && maybeRead(facts, push.at, readAt - 1));
+    (facts.heardAt.get(`synchronize ${push.at}`) ?? NEVER) >= (read?.sentAt ?? readAt) ||
+    (maybeRead(facts, push.at, readAt - 1) && !openedRoundFirst(push));
   const mayHaveMoved = (push) => push.at <= readAt && [push.before, push.head].includes(commit) && isUndated(push);
   return headAt(facts, at) === commit || pushesOf(facts).some(mayHaveMoved);
 }
