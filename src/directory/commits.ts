@@ -24,6 +24,10 @@ export class CommitStatuses {
         says.queueCommit,
       );
     else this.#db.run("DELETE FROM commit_statuses WHERE gate = ? AND number = ?", gate, number);
+    return this.all(gate);
+  }
+
+  all(gate: string): ReportedStatus[] {
     return this.#db.all(
       "SELECT number, state, queue_commit AS queueCommit FROM commit_statuses WHERE gate = ? ORDER BY number",
       gate,

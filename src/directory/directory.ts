@@ -106,6 +106,10 @@ export class Directory extends DurableObject<Env> {
     return this.#statuses.report(gate, number, says);
   }
 
+  statuses(gate: string): ReportedStatus[] {
+    return this.#statuses.all(gate);
+  }
+
   // Work that is here only for the CPU time, and stores nothing. It is loaded when asked for, to keep every start short.
 
   async refinements(item: ItemName): Promise<Result<Refinements>> {

@@ -1,7 +1,7 @@
 // What happens to rounds when their item changes under them: a closing, a push, a new base, a reopening.
 import { wholeSecond } from "../time.ts";
 import type { Draft } from "./draft.ts";
-import { askAgain, endRound, isOutdated } from "./lifecycle.ts";
+import { askAgain, endRound, isOutdated, voidedBy } from "./lifecycle.ts";
 import { autoOpenGates } from "./policy.ts";
 import { type ItemView, isOpen, type Round, type RoundId, reopensOnPush } from "./round.ts";
 
@@ -37,6 +37,8 @@ function followRound(draft: Draft, before: Round, item: ItemView, announced: Ann
   // Release 0.1.0 did not note the base.
   if (!opening.item.base)
     round = draft.put({ ...round, opening: { ...opening, item: { ...opening.item, base: item.base } } });
+  if (voidedBy(round, draft.now.at) === "lapsed" && item.closedAt === null && !round.log.isLapseShown)
+    round = draft.put({ ...round, log: { ...round.log, isLapseShown: true } }, ["status"]);
   if (item.closedAt !== null && !before.itemClosed)
     draft.put({ ...round, itemClosed: { updatedAt: item.updatedAt } }, isOpen(before) ? [] : ["twins"]);
   if (!isOutdated(before, item) && !wasRestarted(before, item, announced)) return;
@@ -70,10 +72,12 @@ export function autoOpen(draft: Draft, item: ItemView & { draft: boolean }, anno
   if (!item.head || item.draft || item.closedAt !== null || !settings.gates.enabled || !known.isConfigured) return;
   for (const name of autoOpenGates(settings.policies, known.repository)) {
     const last = draft.current(name);
-    if (last && (reopensOnPush(last) || item.updatedAt < last.opening.item.updatedAt)) continue;
+    // No caller is there to ask again when a pass lapses.
+    const hasLapsed = last?.question.followHead && voidedBy(last, draft.now.at) === "lapsed";
+    if (last && ((reopensOnPush(last) && !hasLapsed) || item.updatedAt < last.opening.item.updatedAt)) continue;
     // A cancelled gate stays cancelled until the pull request changes.
     const hasChanged = !last?.question.followHead || isOutdated(last, item) || wasRestarted(last, item, announced);
     const wasDisabled = last?.life.state === "cancelled" && last.life.cause === "disabled";
-    if (hasChanged || wasDisabled) askAgain(draft, { name, request: {}, requestedBy: NO_CALLER }, item);
+    if (hasChanged || wasDisabled || hasLapsed) askAgain(draft, { name, request: {}, requestedBy: NO_CALLER }, item);
   }
 }

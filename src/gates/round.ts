@@ -122,6 +122,8 @@ export interface RoundLog {
   deletions: number;
   /** The comment was read once more after the round ended without a decision. */
   readAfterEnd: boolean;
+  /** The commit's status was taken back when its pass lapsed. */
+  isLapseShown?: true;
 }
 
 export const idOf = ({ name, round }: RoundId): RoundId => ({ name, round });

@@ -19,6 +19,8 @@ export type Doorbell = { at: number; deliveryId?: string } & (
   | { kind: "pushed" | "reopened" | "retargeted"; head: string; before?: string; base?: string; draft?: boolean }
   | { kind: "queued"; commit: string }
   | { kind: "closed" | "gone" | "unlocked" }
+  // A pull request that shares the head rings this, when this one holds its commit back.
+  | { kind: "twin" }
 );
 
 export interface Delivery extends ItemName {

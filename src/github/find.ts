@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { UpstreamError } from "../upstream.ts";
 import { type GitHub, unlessMissing } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape } from "./fields.ts";
 import { ACTOR_FIELDS, Actor } from "./people.ts";
@@ -84,39 +83,4 @@ export async function findReviewCommit(
 ): Promise<{ commit: string | null }> {
   const route = "GET /repositories/{repositoryId}/pulls/{number}/reviews/{id}";
   return { commit: (await github.rest(z.object({ commit_id: z.string().nullable() }), route, review)).commit_id };
-}
-
-// A query of its own, since it needs permissions that nothing else does.
-const FIND_QUEUE_ENTRY = `query FindQueueEntry($item: ID!) {
-  node(id: $item) { ... on PullRequest { closed headRefOid baseRefName mergeQueueEntry { headCommit { oid } } } }
-}`;
-const FindQueueEntry = z.object({
-  node: z
-    .object({
-      closed: z.boolean(),
-      headRefOid: z.string(),
-      baseRefName: z.string(),
-      mergeQueueEntry: z.object({ headCommit: z.object({ oid: z.string() }).nullable() }).nullable(),
-    })
-    .nullable(),
-});
-
-/** The commit that the merge queue tests for a pull request, and the change that it stands for. */
-export interface QueueEntry {
-  commit: string;
-  head: string;
-  base: string;
-}
-
-export async function findQueueEntry(github: GitHub, item: string): Promise<QueueEntry | null> {
-  const fields = ["mergeQueueEntry", "headCommit"] as const;
-  const { data, withheld } = await github.partialGraphql(FindQueueEntry, FIND_QUEUE_ENTRY, { item }, fields);
-  if (withheld.length && !data.node?.closed) {
-    const permission = withheld.includes("headCommit") ? "Contents: read" : "Merge queues: read";
-    const detail = `The merge queue's commit gets no status: GitHub shows it only with the permission ${permission}.`;
-    throw new UpstreamError("github", detail, { status: 403, refused: true });
-  }
-  const { node } = data;
-  const commit = node?.mergeQueueEntry?.headCommit?.oid;
-  return commit ? { commit, head: node.headRefOid, base: node.baseRefName } : null;
 }

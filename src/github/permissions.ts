@@ -91,7 +91,7 @@ export const OPTIONAL_FEATURES: OptionalFeature[] = [
     name: "merge queues",
     field: "followHead",
     events: ["merge_group"],
-    calls: { "query FindQueueEntry": { pull_requests: "read", merge_queues: "read" } },
+    calls: { "query ReadThread": { pull_requests: "read", merge_queues: "read" } },
     without: "a merge queue, if you use one, waits for a status that never comes",
   },
   {
@@ -103,7 +103,7 @@ export const OPTIONAL_FEATURES: OptionalFeature[] = [
     field: "followHead",
     events: [],
     // GraphQL shows a private repository's commits, the queue's among them, only to an App that may read its code.
-    calls: { "query FindQueueEntry": { contents: "read" } },
+    calls: { "query ReadThread": { contents: "read" } },
     without: "a private repository's merge queue, if you use one, waits for a status that never comes",
   },
   {

@@ -33,10 +33,25 @@ const LISTS = {
 };
 
 /** Without a comment's history a tick or an edited reply is refused aloud. Everything else can still be judged. */
-const MAY_BE_WITHHELD = ["userContentEdits", "edits", "creation", "diff", "editor"];
+const HISTORY_FIELDS = ["userContentEdits", "edits", "creation", "diff", "editor"];
+/** These need permissions that nothing else does. Without them only the merge queue's commit goes without a status. */
+const QUEUE_PERMISSIONS: Record<string, string> = {
+  mergeQueueEntry: "Merge queues: read",
+  headCommit: "Contents: read",
+};
+const MAY_BE_WITHHELD = [...HISTORY_FIELDS, ...Object.keys(QUEUE_PERMISSIONS)];
+const QUEUE = "mergeQueueEntry { headCommit { oid } }";
 
 /** The query and its variables. GitHub may refuse an empty list of ids, so those are left out. */
-export function threadRequest({ gates, stamped = {}, older, namedReviews, evidence, ...variables }: ThreadQuery): {
+export function threadRequest({
+  gates,
+  stamped = {},
+  older,
+  namedReviews,
+  evidence,
+  withQueue,
+  ...variables
+}: ThreadQuery): {
   query: string;
   variables: Record<string, unknown>;
 } {
@@ -59,7 +74,7 @@ export function threadRequest({ gates, stamped = {}, older, namedReviews, eviden
   viewer { databaseId login }
   repository: node(id: $repository) { ... on Repository { nameWithOwner } }
   item: node(id: $item) {
-    ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`, REVIEWS)}
+    ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`, `${REVIEWS} ${withQueue ? QUEUE : ""}`)}
   }
   ${lists.map(({ name, fields }) => `${name}: nodes(ids: $${name}) { ${fields} }`).join("\n")}
 }
@@ -164,6 +179,7 @@ const ReadThread = z
       .object({
         ...stateShape,
         url: z.string(),
+        mergeQueueEntry: z.object({ headCommit: z.object({ oid: z.string() }).nullable() }).nullish(),
         comments: z.object({
           pageInfo: z.object({ hasNextPage: z.boolean() }),
           edges: z.array(z.object({ cursor: z.string(), node: Reply })),
@@ -201,6 +217,8 @@ export interface ThreadQuery {
   namedReviews: string[];
   /** Node ids of the replies and reviews that counted answers rest on. */
   evidence: string[];
+  /** Also ask for the pull request's place in the merge queue. */
+  withQueue?: boolean;
 }
 
 export interface Thread extends ItemState {
@@ -222,6 +240,10 @@ export interface Thread extends ItemState {
   evidence: Map<string, EvidenceState>;
   /** GitHub would not show who edited a comment, or how. */
   hidesEdits: boolean;
+  /** The commit that the merge queue tests for it. */
+  queueCommit: string | null;
+  /** The permission without which GitHub would not say. */
+  queueNeeds: string | null;
 }
 
 /** Everything that one sync needs, in one query. Null if the repository has no such item. */
@@ -252,7 +274,9 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
     moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,
-    hidesEdits: withheld.length > 0,
+    hidesEdits: withheld.some((field) => HISTORY_FIELDS.includes(field)),
+    queueCommit: item.mergeQueueEntry?.headCommit?.oid ?? null,
+    queueNeeds: withheld.map((field) => QUEUE_PERMISSIONS[field]).find(Boolean) ?? null,
     evidence: new Map(
       Object.values(evidence)
         .flat()

@@ -1,9 +1,11 @@
 import { coversRepository } from "../config/config.ts";
 import { endRound } from "../gates/lifecycle.ts";
+import { decisionOf, isOpen } from "../gates/round.ts";
 import { GitHub } from "../github/client.ts";
 import { Problem } from "../problem.ts";
 import { earliest, HOUR, iso, SECOND } from "../time.ts";
 import { Budget, type Service } from "../upstream.ts";
+import { isPass } from "./pull-request/status.ts";
 import { sync } from "./read/sync.ts";
 import { lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
 import { send } from "./send.ts";
@@ -12,8 +14,12 @@ import type { Context } from "./state/context.ts";
 import { RECORDS_QUEUE } from "./store/entries.ts";
 import type { Item } from "./store/item.ts";
 
+/** Each service has its own, so that one that hangs holds up no other. In a lane steps take turns, so no read meets a post. */
+type Lane = Service | "status";
+
 interface Task {
-  service: Service;
+  /** It starts only when all of these are free, and occupies them. */
+  lanes: Lane[];
   at: number;
   run(budget: Budget): unknown;
 }
@@ -21,7 +27,6 @@ interface Task {
 /** A caller that asks for a read sits out a rate limit this short, instead of failing. */
 const SHORT_PAUSE = 10 * SECOND;
 
-/** Each has its own lane, so that one that hangs holds up no other. In a lane steps take turns, so no read meets a post. */
 const SERVICES: Service[] = ["github", "slack", "callback", "directory"];
 
 /** Does what is due. That is worked out from storage at each step, so nothing is done twice, whoever starts the work. */
@@ -29,6 +34,8 @@ export class Driver {
   readonly #context: Context;
   /** The reads that callers are waiting for. */
   readonly #callers: Task["run"][] = [];
+  /** A caller goes first. While more of them wait, GitHub's other work gets a step in between, so that it is not starved. */
+  #isOthersTurn = false;
   #run: Promise<void> | undefined;
   /** Makes the run look again at what is due. */
   #wake = () => {};
@@ -38,7 +45,7 @@ export class Driver {
   }
 
   nextDue(): number | null {
-    return earliest(this.#tasks(SERVICES).map(({ at }) => at));
+    return earliest(this.#tasks().map(({ at }) => at));
   }
 
   /** The one way in: starts a run, or joins the one under way. A run ends once nothing is due or its calls are spent. */
@@ -63,22 +70,26 @@ export class Driver {
 
   async #drain(): Promise<void> {
     const budget = new Budget();
-    const busy = new Map<Service, Promise<void>>();
-    const step = async ({ service, run }: Task) => {
+    const busy = new Map<Lane, Promise<void>>();
+    const isFree = ({ lanes }: Task) => lanes.every((lane) => !busy.has(lane));
+    const step = async ({ lanes, run }: Task) => {
       await run(budget);
-      busy.delete(service);
+      for (const lane of lanes) busy.delete(lane);
     };
     try {
       for (;;) {
         // A step gets a turn of its own, so that it never starts inside the transaction that called for it.
         await scheduler.wait(0);
-        const idle = SERVICES.filter((service) => !busy.has(service));
-        const tasks = budget.spent ? [] : [...this.#callerTasks(), ...this.#tasks(idle)];
+        const [callers, owed] = budget.spent ? [[], []] : [this.#callerTasks(), this.#tasks()];
+        const tasks = this.#isOthersTurn ? [...owed, ...callers] : [...callers, ...owed];
+        if (!busy.has("github")) this.#isOthersTurn = false;
         for (const task of tasks) {
-          if (task.at <= Date.now() && !busy.has(task.service)) busy.set(task.service, step(task));
+          if (task.at > Date.now() || !isFree(task)) continue;
+          const running = step(task);
+          for (const lane of task.lanes) busy.set(lane, running);
         }
         if (!busy.size) return;
-        const next = earliest(tasks.map(({ service, at }) => (busy.has(service) ? null : at)));
+        const next = earliest(tasks.filter(isFree).map(({ at }) => at));
         const { promise: woken, resolve } = Promise.withResolvers<void>();
         this.#wake = resolve;
         const timer = setTimeout(resolve, Math.min((next ?? Infinity) - Date.now(), HOUR));
@@ -108,14 +119,12 @@ export class Driver {
     }
   }
 
-  /** A caller goes first. While more of them wait, GitHub's other work gets a step in between, so that it is not starved. */
   #callerTasks(): Task[] {
     const run = async (budget: Budget) => {
       await this.#callers.shift()?.(budget);
-      const others = this.#callers.length && !budget.spent ? this.#tasks(["github"]) : [];
-      await others.find(({ at }) => at <= Date.now())?.run(budget);
+      this.#isOthersTurn = this.#callers.length > 0;
     };
-    return this.#callers.length ? [{ service: "github", at: 0, run }] : [];
+    return this.#callers.length ? [{ lanes: ["github"], at: 0, run }] : [];
   }
 
   /** A rate limit holds for every item that shares the quota. The item keeps its own too, for after a restart. */
@@ -128,43 +137,48 @@ export class Driver {
   }
 
   /** In order of priority. The read comes first, so that no round lapses and no rewrite lands over an unread answer. */
-  #tasks(services: Service[]): Task[] {
+  #tasks(): Task[] {
     const context = this.#context;
     const { store, config } = context;
     const item = store.item.find();
     const pausedUntil = this.#pausedUntil(item);
     const tasks: Task[] = [];
-    const add = (service: Service, at: number | null, run: Task["run"]) =>
-      at !== null && tasks.push({ service, at: service === "github" ? Math.max(at, pausedUntil) : at, run });
+    const callGitHub = (lanes: Lane[], at: number | null, run: Task["run"]) =>
+      at !== null && tasks.push({ lanes, at: Math.max(at, pausedUntil), run });
     const read = (budget: Budget) => sync(context, budget);
-    const readsThread = item !== undefined && services.includes("github");
-    if (readsThread) {
+    if (item) {
+      const live = store.rounds.live();
       const status = {
         item,
         doorbells: store.doorbells.all(),
-        open: store.rounds.open(),
+        open: live.filter(isOpen),
+        guarding: live.filter((round) => decisionOf(round) && !round.itemClosed),
         unconfirmed: store.outbox.unconfirmed(),
         reconcileSeconds: config.reconcileSeconds,
         isConfigured: coversRepository(config, item.repository),
         isRecording: item.waitsOnlyForRecords && store.outbox.firstIn(RECORDS_QUEUE) !== undefined,
       };
-      add("github", nextRead(status), read);
+      callGitHub(["github"], nextRead(status), read);
       for (const round of status.open) {
         const lapse = lapseOf(round, status.doorbells);
         // It makes no call, so no rate limit delays it.
-        if (lapse)
-          tasks.push({
-            service: "github",
-            at: lapse.at,
-            run: () => change(context, (draft) => endRound(draft, round, lapse.end)),
-          });
+        const end = () => lapse && change(context, (draft) => endRound(draft, round, lapse.end));
+        if (lapse) tasks.push({ lanes: ["github"], at: lapse.at, run: end });
       }
     }
-    for (const service of services) {
-      const entry = store.outbox.next(service);
-      if (entry) add(service, entry.dueAt, (budget) => send(context, entry, budget));
+    // A success waits for any read, which may undo it. A status that holds a commit back waits for nothing.
+    for (const entry of store.outbox.statuses()) {
+      const lanes: Lane[] = isPass(context, entry.job) ? ["status", "github"] : ["status"];
+      callGitHub(lanes, entry.dueAt, (budget) => send(context, entry, budget));
     }
-    if (readsThread) add("github", nextRemarksRead(item), read);
+    for (const service of SERVICES) {
+      const entry = store.outbox.next(service);
+      if (!entry) continue;
+      const run = (budget: Budget) => send(context, entry, budget);
+      if (service === "github") callGitHub([service], entry.dueAt, run);
+      else tasks.push({ lanes: [service], at: entry.dueAt, run });
+    }
+    if (item) callGitHub(["github"], nextRemarksRead(item), read);
     return tasks;
   }
 }

@@ -2,8 +2,8 @@
 
 import { LOOKUP_RETRY_WINDOW } from "../gates/holds.ts";
 import { EXPIRY_GRACE, endAtDeadline, remindAt } from "../gates/lifecycle.ts";
-import { closedAtOf, deadlineOf, type End, type Round } from "../gates/round.ts";
-import { earliest, HOUR, MINUTE, SECOND } from "../time.ts";
+import { closedAtOf, deadlineOf, decisionOf, type End, type Round } from "../gates/round.ts";
+import { DAY, earliest, HOUR, MINUTE, SECOND } from "../time.ts";
 import { overdueAt } from "./effects/comment.ts";
 import { pacedAt } from "./read/pace.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
@@ -17,6 +17,8 @@ export interface ItemStatus {
   item: Item;
   doorbells: PendingDoorbell[];
   open: Round[];
+  /** Decided rounds that set the status of an open pull request's head. */
+  guarding: Round[];
   unconfirmed: OutboxEntry[];
   reconcileSeconds: number;
   /** `CONFIG.repositories` has the repository, by the name that it had at the last read. */
@@ -29,7 +31,7 @@ type Times = (number | null)[];
 
 /** When the thread is next read; null if there is no reason to. */
 export function nextRead(status: ItemStatus): number | null {
-  const { item, doorbells, open, unconfirmed, reconcileSeconds, isConfigured, isRecording } = status;
+  const { item, doorbells, open, guarding, unconfirmed, reconcileSeconds, isConfigured, isRecording } = status;
   const { triedAt, failure } = item;
   /** At `due`, and after that less and less often. */
   const from = (due: number) =>
@@ -58,10 +60,23 @@ export function nextRead(status: ItemStatus): number | null {
     reminder: open.map(remindAt).map((at) => at && from(at)),
     leftSettings: [!isConfigured && open.length ? from(triedAt) : null],
     reconcile: open.map(reconcileAt),
+    lapsingPass: isConfigured ? guarding.map(lapsesAt).map((at) => at && from(at)) : [],
   };
+  // A lost delivery can leave a decided gate's status wrong, so its thread is still read, ever more rarely.
+  const rereadAt = ({ life }: Round) => {
+    const decidedAt = life.state === "open" ? triedAt : life.at;
+    return Math.max(decidedAt, triedAt) + Math.min(DAY, Math.max(reconcileSeconds * SECOND, (triedAt - decidedAt) / 2));
+  };
+  const reread = isConfigured ? earliest(guarding.map(rereadAt)) : null;
+  const isBlip = failure !== null && failure.refusedSince === null;
 
   const [first, planned] = [urgent, routine].map((reasons) => earliest(Object.values(reasons).flat()));
-  return earliest([first, planned === null ? null : (failure?.retryAt ?? planned)]);
+  return earliest([first, planned && (failure?.retryAt ?? planned), reread && (isBlip ? failure.retryAt : reread)]);
+}
+
+function lapsesAt(round: Round): number | null {
+  const { passed, validUntil } = decisionOf(round) ?? {};
+  return passed && validUntil && !round.log.isLapseShown ? Date.parse(validUntil) : null;
 }
 
 /** Remarks that were left for later are read when nothing else is due. */

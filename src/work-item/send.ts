@@ -9,7 +9,7 @@ import { index, listing, reindex } from "./effects/listing.ts";
 import { explanation, reminder } from "./effects/notes.ts";
 import type { Sender } from "./effects/sender.ts";
 import { discover } from "./pull-request/auto-open.ts";
-import { queue, status } from "./pull-request/status.ts";
+import { recheckTwins, status } from "./pull-request/status.ts";
 import { announcement, notice, roundNotice } from "./slack/announcements.ts";
 import { record } from "./slack/records.ts";
 import { type Context, githubOf } from "./state/context.ts";
@@ -22,7 +22,7 @@ const EFFECTS: { [Type in Job["type"]]: Sender<JobOf<Type>> } = {
   explanation,
   reminder,
   status,
-  queue,
+  "recheck-twins": recheckTwins,
   discover,
   record,
   announcement,

@@ -27,7 +27,7 @@ import type { Context } from "./state/context.ts";
 import { erase } from "./state/erase.ts";
 import { track, useThread } from "./state/track.ts";
 import { attestationOf, type DecisionsPage, decisionsOf, gateOf, roundsOf } from "./state/views.ts";
-import { discoverEntry, queueEntry } from "./store/entries.ts";
+import { discoverEntry } from "./store/entries.ts";
 import type { Page } from "./store/events.ts";
 import { Store } from "./store/store.ts";
 import { acceptWaiter, wakeWaiters } from "./waiters.ts";
@@ -59,10 +59,14 @@ export class WorkItem extends DurableObject<Env> {
     this.#transaction(() => {
       store.deliveries.add(deliveryId);
       if (!item) store.outbox.enqueue(discoverEntry(delivery));
-      else if (doorbell.kind === "queued") store.outbox.enqueue(queueEntry(doorbell));
       else store.doorbells.add(doorbell);
       if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
     });
+  }
+
+  /** Reads the thread for a pull request that shares the head, and whose pass this one is holding back. */
+  recheck(): void {
+    if (this.#store.item.find()) this.#transaction(({ store }) => store.doorbells.add({ kind: "twin", at: 0 }));
   }
 
   receiveSlack(message: SlackMessage): void {

@@ -135,7 +135,10 @@ test("asking again gives the same round until the head moves, even if no deliver
   const { t, comment } = await underReview();
   comment.tick(alice);
   await t.advance(HOUR);
-  expect([(await t.api("PUT", "gates/review", review)).status, await t.alarmAt()]).toEqual([200, null]);
+  expect([(await t.api("PUT", "gates/review", review)).status, (await t.gate("review")).state]).toEqual([
+    200,
+    "decided",
+  ]);
   t.github.deliveries.mode = "lose";
   const digest = t.issue.push(walter);
   expect(await t.api("PUT", "gates/review", review)).toMatchObject({ status: 201, body: { round: 2, digest } });

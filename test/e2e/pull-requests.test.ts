@@ -48,7 +48,7 @@ describe("a round is about one head, one base and one stretch of being open", ()
     await t.pass(alice);
     const calls = t.github.traffic.count();
     t.pull.announce("edited", walter, { changes: { title: { from: "Old" } } });
-    await t.advance(MINUTE);
+    await t.advance(30 * SECOND);
     expect([await t.standing(), t.github.traffic.count()]).toEqual([[1, "decided", "success"], calls]);
   });
 
@@ -210,6 +210,7 @@ describe("a write whose outcome is unknown", () => {
     }
     await land();
     expect(comment.boxes).toHaveLength(1);
+    t.pull.close(walter);
     await t.advance(HOUR);
     expect([comment.boxes, await t.alarmAt()]).toEqual([[], null]);
   });
@@ -330,6 +331,8 @@ describe("the merge queue", () => {
     const queued = t.pull.enqueue(walter);
     t.github.traffic.fail("read", faults.outage, 2);
     await t.advance(HOUR);
+    t.pull.close(walter);
+    await t.settle();
     expect([t.status(left), t.status(queued), await t.alarmAt()]).toEqual([undefined, "success", null]);
   });
 

@@ -59,6 +59,10 @@ class Stored {
     return this.rounds.filter(({ current, life }) => current || life.at >= from);
   }
 
+  passesOn(_, digest) {
+    return this.rounds.filter(({ question, life }) => question.digest === digest && life.decision?.passed);
+  }
+
   lastEndAt() {
     return this.rounds.findLast((round) => !isOpen(round))?.life.at ?? null;
   }
@@ -165,7 +169,7 @@ const outcomeOf = (stored, { changes }) => ({
   wasRefused: changes.some(({ note }) => note?.reason),
 });
 
-export const stateOf = ({ rounds, standing }, commit) => statusOf(rounds.at(-1), standing, commit).state;
+export const stateOf = ({ rounds, standing }, commit) => statusOf(rounds.at(-1), standing, commit, 0).state;
 
 export const objectorsOf = ({ standing }, commit) => objectionsTo(standing, commit).map(({ actor }) => actor);
 

@@ -190,13 +190,14 @@ describe("storage that release 0.1.0 wrote", () => {
     expect((await decisionOf(states, "rejected")).answers[0].text).toContain("never rebuilt");
   });
 
-  test("follows the next push, and then has nothing left to do", async () => {
+  test("follows the next push, and has nothing left to do once the pull requests are closed", async () => {
     followed.issue.push(walter);
     await stage.advance(MINUTE);
     expect(await followed.gate("review")).toMatchObject({ round: 3, state: "open", digest: followed.issue.head });
     expect(statusOf(followed)).toBe("pending");
     await followed.api("DELETE", "gates/review");
 
+    for (const { issue } of items) if (issue.head) issue.close(walter);
     await stage.advance(DAY);
     for (const item of items) expect(await item.alarmAt(), item.issue.title).toBeNull();
     expect((await stage.logs()).filter((line) => /failed|error/.test(line))).toEqual([]);

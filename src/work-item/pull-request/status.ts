@@ -2,12 +2,8 @@
 import { coversRepository } from "../../config/config.ts";
 import { commentOf, type Round } from "../../gates/round.ts";
 import { type CommitState, type CommitStatus, sharedStatus, statusOf } from "../../gates/status.ts";
-import { LAG_LIMIT } from "../../github/delivery.ts";
-import { findQueueEntry } from "../../github/find.ts";
 import { postStatus } from "../../github/writes.ts";
-import { commitDirectory } from "../../objects.ts";
-import { DAY } from "../../time.ts";
-import { UpstreamError } from "../../upstream.ts";
+import { commitDirectory, itemKey, workItem } from "../../objects.ts";
 import { overwriting } from "../effects/posting.ts";
 import type { Sender } from "../effects/sender.ts";
 import type { Context } from "../state/context.ts";
@@ -43,6 +39,10 @@ export const status: Sender<JobOf<"status">> = {
   },
 };
 
+/** Whether this pull request would say success, were the status sent now. */
+export const isPass = (context: Context, job: JobOf<"status">): boolean =>
+  ownStatus(context, roundAbout(context, job), job).state === "success";
+
 /** A force-push can bring a commit back, and then the current round speaks for it. */
 function roundAbout({ store }: Context, job: JobOf<"status">): Round {
   const current = store.rounds.current(job.name);
@@ -68,23 +68,12 @@ function reportStatus({ store, env }: Context, { name, sha }: JobOf<"status">, s
   return commitDirectory(env, repositoryId, sha)((directory) => directory.reportStatus(name, number, says));
 }
 
-/** A `merge_group` delivery is no evidence, so the queue's commit gets a status only once GitHub shows the entry. */
-export const queue: Sender<JobOf<"queue">> = {
-  // By then the queue has given up on the entry.
-  lifetime: DAY,
-  async send({ store, github, entry }, job) {
-    const { commit } = job;
-    const found = await findQueueEntry(github, store.item.get().nodeId);
-    if (found?.commit !== commit) {
-      if (Date.now() - entry.since < LAG_LIMIT)
-        throw new UpstreamError("github", "GitHub does not show the merge queue's entry yet.");
-      return store.deliveries.forget([job]);
-    }
-    store.transaction(() => {
-      store.item.update({ queue: found });
-      // The status follows a read, which finds a push or an objection whose delivery was lost.
-      store.doorbells.add({ kind: "queued", commit, at: 0 });
-    });
+/** A twin's closing may have gone unheard, and then nothing else would end its hold on the commit. */
+export const recheckTwins: Sender<JobOf<"recheck-twins">> = {
+  async send({ store, env }, { name, sha }) {
+    const { repositoryId, number } = store.item.get();
+    const all = await commitDirectory(env, repositoryId, sha)((directory) => directory.statuses(name));
+    for (const twin of all.filter((each) => each.number !== number && each.state !== "success"))
+      await workItem(env, itemKey(repositoryId, twin.number))((item) => item.recheck());
   },
-  onAbandoned: ({ store }, job) => store.deliveries.forget([job]),
 };

@@ -28,6 +28,8 @@ export function noticeGone(context: Context, { pending }: Plan, thread: Thread |
 export function stopReading(context: Context, cause: "gone" | "disabled"): void {
   const { doorbells, deliveries, remarks, item } = context.store;
   change(context, (draft) => cancelAll(draft, cause));
+  for (const round of cause === "gone" ? context.store.rounds.live() : [])
+    context.store.rounds.update(round, { itemClosed: round.itemClosed ?? { updatedAt: round.opening.item.updatedAt } });
   deliveries.forget(doorbells.all());
   doorbells.remove(doorbells.all());
   remarks.clear();

@@ -1,10 +1,11 @@
 // What the next read asks GitHub for, and what it turned out not to show.
 import { hashOf } from "../../gates/history.ts";
 import { Holds, type Unseen } from "../../gates/holds.ts";
-import { commentOf, isOpen, type Round, reopensOnPush } from "../../gates/round.ts";
+import { commentOf, isOpen, type Round } from "../../gates/round.ts";
 import { type Doorbell, lagsBehind } from "../../github/delivery.ts";
 import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../../github/thread.ts";
 import { iso, SECOND } from "../../time.ts";
+import { hasStatus } from "../state/statuses.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
 import type { Item } from "../store/item.ts";
 import type { Remark } from "../store/remarks.ts";
@@ -35,11 +36,11 @@ export interface Plan {
 
 /** The echo of our own write is not worth a read, nor is a change that no gate depends on. */
 export function isWorthReading(
-  { item, writes, doorbells, rounds }: Tables<"item" | "writes" | "doorbells" | "rounds">,
+  store: Tables<"item" | "writes" | "doorbells" | "rounds">,
   doorbell: Doorbell,
   mayOpenGate: boolean,
 ): boolean {
-  const hasStatus = () => rounds.live().some(reopensOnPush) || Object.keys(item.get().unfollowed).length > 0;
+  const { writes, doorbells, rounds } = store;
   switch (doorbell.kind) {
     case "written":
       return writes.find(doorbell.hash)?.commentId !== doorbell.commentId;
@@ -53,16 +54,17 @@ export function isWorthReading(
     case "pushed":
     case "reopened":
     case "retargeted":
-      return mayOpenGate || hasStatus();
+      return mayOpenGate || hasStatus(store);
     case "queued":
-      return hasStatus();
+      return hasStatus(store);
     case "closed":
-      return rounds.live().length > 0 || hasStatus();
+      return rounds.live().length > 0 || hasStatus(store);
     case "gone":
       return rounds.open().length > 0;
     case "reviewed":
     case "dismissed":
     case "look":
+    case "twin":
     case "unlocked":
       return true;
   }
@@ -105,6 +107,7 @@ export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes
     reviewsSince: iso(item.reviews.since),
     reviewsAfter: item.reviews.cursor,
     namedReviews: [...reviews],
+    withQueue: hasStatus(store),
     evidence: [...new Set(live.flatMap((round) => evidenceOf(store, round)))],
   };
   return { query, startedAt: Date.now(), item, live, rounds: [...rounds.values()], remarks, pending, doorbells };
@@ -119,7 +122,9 @@ function evidenceOf({ standings }: Tables<"standings">, round: Round): string[] 
 
 /** What later answers must wait for: Slack records, changes that the read lags behind, and its later pages. */
 export function holdsFor({ item, doorbells, startedAt }: Plan, thread: Thread, records: Unseen["records"]): Holds {
-  const fresh = unseenIn(thread, doorbells).filter(({ rungAt }) => startedAt - rungAt < HOLD_FOR_LAG);
+  const fresh = unseenIn(thread, doorbells).filter(
+    ({ kind, rungAt }) => kind !== "queued" && startedAt - rungAt < HOLD_FOR_LAG,
+  );
   const changes = fresh.map((doorbell) => ({
     at: doorbell.at,
     commentId: "commentId" in doorbell ? doorbell.commentId : null,
@@ -136,6 +141,7 @@ export function unseenIn(thread: Thread, doorbells: PendingDoorbell[]): PendingD
   const isUnseen = (doorbell: Doorbell): boolean => {
     if ("commentId" in doorbell && deleted.has(doorbell.commentId)) return comments.has(doorbell.commentId);
     if (doorbell.kind === "written") return !shows(comments.get(doorbell.commentId), doorbell.hash, doorbell.at);
+    if (doorbell.kind === "queued") return thread.queueCommit !== doorbell.commit && !thread.queueNeeds;
     if (!("reviewId" in doorbell)) return lagsBehind(thread, doorbell);
     const review = thread.reviews.find(({ id }) => id === doorbell.reviewId);
     return !review || (doorbell.kind === "dismissed" && review.state !== "DISMISSED");

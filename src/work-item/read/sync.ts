@@ -6,7 +6,7 @@ import { LAG_LIMIT } from "../../github/delivery.ts";
 import { commentsOf, readThread, type Thread } from "../../github/thread.ts";
 import type { Budget, UpstreamError } from "../../upstream.ts";
 import { noteContested } from "../pull-request/contested.ts";
-import { followPullRequest } from "../pull-request/follow.ts";
+import { followPullRequest, followQueue, recheckTwins } from "../pull-request/follow.ts";
 import { change } from "../state/commit.ts";
 import { type Context, githubOf } from "../state/context.ts";
 import { asUpstream, noteMove } from "../state/failures.ts";
@@ -95,7 +95,10 @@ async function judgeThread(sync: SyncContext, plan: Plan): Promise<boolean> {
     noticeDamagedComments(store, thread, plan.rounds, plan.doorbells);
     noteProgress(store, plan, thread, holds, lookups);
     noteContested(sync, [...holds.contested]);
-    if (!thread.hasMore && !thread.moreReviews) finishWholeThread(sync, plan.startedAt, holds.gates);
+    if (thread.hasMore || thread.moreReviews) return;
+    followQueue(sync, thread, plan.pending);
+    recheckTwins(sync, plan.live, plan.pending);
+    finishWholeThread(sync, plan.startedAt, holds.gates);
   });
   return counted;
 }

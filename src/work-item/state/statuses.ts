@@ -1,6 +1,6 @@
 // The commits on which a pull request has a say: its head, which others may share, and the merge queue's.
 import { decisionOf, type ItemView, type Round, type RoundId, reopensOnPush } from "../../gates/round.ts";
-import { ifSharedEntry, queueStatusEntry, statuses } from "../store/entries.ts";
+import { ifSharedEntry, statuses } from "../store/entries.ts";
 import type { Item } from "../store/item.ts";
 import type { NewEntry } from "../store/outbox.ts";
 import type { Tables } from "../store/store.ts";
@@ -50,11 +50,6 @@ export function moveUnfollowed(store: Store, { head, closedAt }: ItemView): void
   }
 }
 
-/** Gives the merge queue's commit the status of each gate that its head has one for. */
-export function answerQueue(store: Store): void {
-  const { queue, unfollowed } = store.item.get();
-  if (!queue) return;
-  const others = Object.keys(unfollowed).flatMap((name) => store.rounds.current(name) ?? []);
-  for (const round of [...store.rounds.live().filter(reopensOnPush), ...others])
-    store.outbox.enqueue(queueStatusEntry(round, queue));
-}
+/** The pull request has had a say on a commit's status, so it must follow its head and its place in the merge queue. */
+export const hasStatus = ({ rounds, item }: Tables<"rounds" | "item">): boolean =>
+  rounds.live().some(reopensOnPush) || Object.keys(item.get().unfollowed).length > 0;

@@ -133,13 +133,15 @@ function wholeDecision({ name, question, requestedBy }: Round, decision: StoredD
 
 function blockOn({ item, outbox }: Tables<"item" | "outbox">, round: Round): string | null {
   const { followHead, digest } = round.question;
-  const { failure, lookupFailure, hidesEdits } = item.get();
+  const { failure, lookupFailure, hidesEdits, queueNeeds } = item.get();
   const ownJobs = [commentKey(round), ...(followHead && digest ? [statusKey(round.name, digest)] : [])];
   const whileOpen = isOpen(round) ? [failure, lookupFailure, outbox.firstIn(RECORDS_QUEUE)?.failure] : [];
-  const jobs = [...ownJobs.map((key) => outbox.find(key)), ...(followHead ? outbox.ofType("queue") : [])];
+  const jobs = ownJobs.map((key) => outbox.find(key));
   const failures = [...whileOpen, ...jobs.map((job) => job?.failure)];
   const refusal = failures.find((each) => each && (each.refusedSince !== null || each.team));
   if (refusal) return refusal.detail;
+  if (followHead && queueNeeds)
+    return `The merge queue's commit gets no status: GitHub shows it only with the permission ${queueNeeds}.`;
   if (isOpen(round) && hidesEdits)
     return "GitHub withholds the edit history of comments, so a tick cannot count. Check the permissions Issues and Pull requests, and run doctor on this item.";
   const { deletions } = round.log;

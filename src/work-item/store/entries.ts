@@ -2,8 +2,8 @@
 import type { Note } from "../../gates/explanations.ts";
 import { type CommentRef, idOf, type RoundId } from "../../gates/round.ts";
 import type { Delivery } from "../../github/delivery.ts";
-import type { QueueEntry } from "../../github/find.ts";
 import { iso } from "../../time.ts";
+import type { QueueEntry } from "./item.ts";
 import type { NewEntry } from "./outbox.ts";
 import type { SlackRecord } from "./records.ts";
 
@@ -57,10 +57,10 @@ export const ifSharedEntry = (id: RoundId, sha: string): NewEntry => ({
   job: { type: "status", ...idOf(id), sha, onlyIfShared: true },
 });
 
-export const queueEntry = ({ commit, deliveryId }: { commit: string; deliveryId?: string }): NewEntry => ({
-  service: "github",
-  key: `queue ${commit}`,
-  job: { type: "queue", commit, deliveryId },
+export const recheckTwinsEntry = ({ name }: RoundId, sha: string): NewEntry => ({
+  service: "directory",
+  key: `recheck-twins ${name}`,
+  job: { type: "recheck-twins", name, sha },
 });
 
 export const discoverEntry = (delivery: Delivery): NewEntry => ({

@@ -1,4 +1,5 @@
-// Brings storage of format 2 to format 3, in which objections and withdrawals belong to the gate and not to a round.
+// Brings storage of format 2 to format 3, in which objections and withdrawals belong to the gate and not to a round,
+// and a merge queue's entry is confirmed by a read and not by a job of its own.
 
 interface Answer2 {
   actorId: number;
@@ -18,6 +19,10 @@ export function toFormat3(sql: SqlStorage): void {
   sql.exec(`
     CREATE TABLE deliveries (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
     CREATE TABLE standings (name TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;
+    INSERT INTO doorbells (tried, data)
+      SELECT 0, json_object('kind', 'queued', 'commit', data ->> '$.job.commit', 'at', 0, 'rungAt', ${Date.now()})
+      FROM outbox WHERE key GLOB 'queue *';
+    DELETE FROM outbox WHERE key GLOB 'queue *';
     UPDATE rounds SET live = 1 WHERE data ->> 'current' AND data ->> '$.question.followHead'`);
   const gates =
     "SELECT DISTINCT name FROM rounds WHERE data ->> '$.question.followHead' OR data ->> '$.log.withdrawals' IS NOT NULL";

@@ -1,5 +1,5 @@
 import type { Database } from "../../database.ts";
-import type { FoundItem, QueueEntry } from "../../github/find.ts";
+import type { FoundItem } from "../../github/find.ts";
 
 /** A streak of failed calls. */
 export interface Failure {
@@ -19,6 +19,13 @@ export type LookupProgress = Record<string, { yes: boolean; at: number }>;
 
 /** By a comment's node id, what it looked like when all of its history had been judged. */
 export type Stamps = Record<string, string>;
+
+/** The commit that the merge queue tests for a pull request, and the change that it stands for. */
+export interface QueueEntry {
+  commit: string;
+  head: string;
+  base: string;
+}
 
 export interface Item
   extends Pick<
@@ -62,6 +69,8 @@ export interface Item
   rateLimitedUntil: number;
   /** Its latest confirmed place in the merge queue. */
   queue: QueueEntry | null;
+  /** It seems to be in the merge queue, and GitHub shows that only with this permission. */
+  queueNeeds?: string | null;
   /** The gates that once followed the head and no longer do, with that head today, or null while the item is closed. */
   unfollowed: Record<string, string | null>;
   /** The Slack thread in each channel. */

@@ -12,7 +12,7 @@ export type Job =
   | ({ type: "reminder" } & RoundId)
   | ({ type: "duplicate"; commentId: number; nodeId: string } & RoundId)
   | ({ type: "status"; sha: string; queueCommit?: string; onlyIfShared?: boolean } & RoundId)
-  | { type: "queue"; commit: string; deliveryId?: string }
+  | { type: "recheck-twins"; name: string; sha: string }
   | ({ type: "discover" } & Delivery)
   | { type: "record"; record: string }
   | ({ type: "announcement"; channel: string } & RoundId)
@@ -74,14 +74,17 @@ export class Outbox {
     return this.#select("WHERE key = ?", key)[0];
   }
 
-  /** For the jobs whose keys start with their type and a blank. */
-  ofType(type: Job["type"]): OutboxEntry[] {
-    return this.#select("WHERE key > ? AND key < ?", `${type} `, `${type}!`);
+  /** The commit statuses that are owed, those due first at the front. */
+  statuses(): OutboxEntry<JobOf<"status">>[] {
+    return this.#db.documents(`${ENTRY} WHERE key GLOB 'status *' ORDER BY due, position`);
   }
 
-  /** The job that is due first for a service. */
+  /** The job that is due first for a service, but for statuses, which have a lane of their own. */
   next(service: Service): OutboxEntry | undefined {
-    return this.#select("WHERE state = 'ready' AND service = ? ORDER BY due, position LIMIT 1", service)[0];
+    return this.#select(
+      "WHERE state = 'ready' AND service = ? AND key NOT GLOB 'status *' ORDER BY due, position LIMIT 1",
+      service,
+    )[0];
   }
 
   firstIn(queue: string): OutboxEntry | undefined {
