@@ -1,24 +1,25 @@
 import { hash, type KeyObject } from "node:crypto";
 import { type Attestation, PAYLOAD_TYPE } from "../api/receipt.ts";
+import { faultOfPass, hashIn } from "../gates/validity.ts";
 
 export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
 export const PREDICATE_TYPE = "urn:tickmark:decision:v1";
 
-/** The in-toto Statement that a receipt signs. The same decision always gives the same bytes. */
+/** The in-toto Statement that a receipt signs. A decision gives the same bytes, unless it is overturned. */
 export function statementOf(predicate: Attestation): Buffer {
   const subject = [{ name: predicate.workItem, digest: subjectDigest(predicate) }];
   return Buffer.from(sortedJson({ _type: STATEMENT_TYPE, subject, predicateType: PREDICATE_TYPE, predicate }));
 }
 
-/** Verifiers such as cosign match the subject and read no further, so only a pass may name the artefact. */
+/** Verifiers such as cosign match the subject and read no further, so only a pass that vouches for the artefact names it. */
 function subjectDigest(predicate: Attestation): Record<string, string> {
-  const { passed, digest } = predicate;
-  if (!passed || !digest) return { sha256: hash("sha256", sortedJson(predicate)) };
-  if (!isHash(digest)) return { sha256: hash("sha256", digest) };
-  return { [digest.length === 40 ? "gitCommit" : "sha256"]: digest.toLowerCase() };
+  const { digest, attestedAt } = predicate;
+  // Judged as of the decision, so that the bytes do not depend on the clock.
+  if (!digest || faultOfPass(predicate, { at: Date.parse(attestedAt), digest }))
+    return { sha256: hash("sha256", sortedJson(predicate)) };
+  const given = hashIn(digest);
+  return given ? { [given.algorithm]: given.hex } : { sha256: hash("sha256", digest) };
 }
-
-export const isHash = (digest: string): boolean => /^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(digest);
 
 /** What DSSE signs: the payload behind its type and its length. */
 export const signedBytes = (payload: Buffer): Buffer =>

@@ -2,13 +2,16 @@ import { createPublicKey, type KeyObject, verify } from "node:crypto";
 import * as z from "zod";
 import { formatItem, type ItemName } from "../api/item.ts";
 import { Attestation, Receipt } from "../api/receipt.ts";
-import { hintOf, isHash, PREDICATE_TYPE, STATEMENT_TYPE, signedBytes } from "./format.ts";
+import { faultOfPass } from "../gates/validity.ts";
+import { hintOf, PREDICATE_TYPE, STATEMENT_TYPE, signedBytes } from "./format.ts";
 
 /** What the receipt must be about. */
 export interface Expected {
   gate: string;
   digest?: string;
   item?: ItemName;
+  /** When the pass must hold, in milliseconds since 1970. By default, now. */
+  at?: number;
 }
 
 /** The message names the cause. */
@@ -24,9 +27,13 @@ export type Verified = z.infer<typeof Statement>["predicate"];
 
 /**
  * Checks a receipt's text against a PEM public key, offline, and returns the decision or throws ReceiptRefused.
- * A request for changes is a valid receipt too: look at `passed`.
+ * A pass that lapsed or was overturned is refused. A request for changes is a valid receipt: look at `passed`.
  */
-export function verifyReceipt(text: string, publicKey: string, { gate, digest, item }: Expected): Verified {
+export function verifyReceipt(
+  text: string,
+  publicKey: string,
+  { gate, digest, item, at = Date.now() }: Expected,
+): Verified {
   const key = keyOf(publicKey);
   const { dsseEnvelope, verificationMaterial } = read(Receipt, text, "The file is not a receipt");
   const payload = Buffer.from(dsseEnvelope.payload, "base64");
@@ -41,15 +48,26 @@ export function verifyReceipt(text: string, publicKey: string, { gate, digest, i
   if (predicate.gate !== gate) throw new ReceiptRefused(`The receipt is for the gate ${predicate.gate}, not ${gate}.`);
   if (item && predicate.workItem.toLowerCase() !== formatItem(item).toLowerCase())
     throw new ReceiptRefused(`The receipt is for the item ${predicate.workItem}, not ${formatItem(item)}.`);
-  if (digest !== undefined && !isSameDigest(predicate.digest, digest.trim())) {
-    const signed = predicate.digest === null ? "a gate with no digest" : `the digest ${predicate.digest}`;
-    throw new ReceiptRefused(`The receipt is for ${signed}, not ${digest.trim() || "an empty one"}.`);
-  }
+  const refusal = whyUnusable(predicate, at, digest?.trim());
+  if (refusal) throw new ReceiptRefused(refusal);
   return predicate;
 }
 
-const isSameDigest = (signed: string | null, expected: string): boolean =>
-  isHash(expected) ? signed?.toLowerCase() === expected.toLowerCase() : signed === expected;
+function whyUnusable(decision: Verified, at: number, digest: string | undefined): string | null {
+  const { kind, digest: signed, passed, overturnedAt, validUntil } = decision;
+  // A request for changes never lapses, but must be about the digest just as a pass must.
+  switch (faultOfPass(passed ? decision : { passed: true, kind, digest: signed }, { at, digest })) {
+    case null:
+      return null;
+    case "overturned":
+      return `The pass was overturned at ${overturnedAt}.`;
+    case "lapsed":
+      return `The pass lapsed at ${validUntil}. To check an earlier use of it, give that time with --at.`;
+    default:
+      if (kind === "question") return "The receipt is for the answer to a question, which vouches for no digest.";
+      return `The receipt is for ${signed === null ? "a gate with no digest" : `the digest ${signed}`}, not ${digest || "an empty one"}.`;
+  }
+}
 
 function keyOf(pem: string): KeyObject {
   let key: KeyObject;

@@ -102,6 +102,8 @@ test.each([
     receipt({ passed: false, outcome: "changes-requested" }),
     "--digest v2",
   ],
+  [3, /lapsed at 2026-03-02/, receipt({ validUntil: "2026-03-02T00:00:00Z" }), "--at 2026-03-02"],
+  [0, /Valid until/, receipt({ validUntil: "2026-03-02T00:00:00Z" }), "--at 2026-03-01T23:59"],
   [3, /gate other/, receipt({ gate: "other", passed: false }), "--digest v2"],
   [3, /digest v2, not v3/, receipt(), "--digest v3"],
   [3, /item acme\/widgets#12/, receipt(), "--item acme/widgets#13"],

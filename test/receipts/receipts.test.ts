@@ -38,6 +38,11 @@ test.each([
   ["a commit", { digest: COMMIT.toUpperCase() }, { gitCommit: COMMIT }],
   ["a SHA-256", { digest: "cd".repeat(32) }, { sha256: "cd".repeat(32) }],
   ["any other digest", { digest: "run-41" }, { sha256: sha256("run-41") }],
+  ["an image", { digest: `sha256:${"cd".repeat(32)}` }, { sha256: "cd".repeat(32) }],
+  ["a SHA-512", { digest: `sha512:${"cd".repeat(64)}` }, { sha512: "cd".repeat(64) }],
+  ["a pass that has lapsed since", { validUntil: "2026-03-02T10:00:00.000Z" }, { gitCommit: COMMIT }],
+  ["an overturned pass", { overturnedAt: at }, null],
+  ["a question", { kind: "question", outcome: "answered" }, null],
   ["no digest", { digest: null }, null],
   ["a request for changes", { passed: false, outcome: "changes-requested" }, null],
 ])("the subject for %s", (_, changes, digest) => {
@@ -64,6 +69,22 @@ test("a request for changes is valid, and has not passed", () => {
   expect(verifyReceipt(rejection, pem, { gate: "deploy", digest: COMMIT }).passed).toBe(false);
 });
 
+test("a hash matches with or without its prefix", () => {
+  const spellings = ["cd".repeat(32), `sha256:${"cd".repeat(32)}`];
+  for (const signed of spellings)
+    for (const digest of spellings)
+      expect(verifyReceipt(JSON.stringify(receiptOf({ digest: signed })), pem, { gate: "deploy", digest }).passed).toBe(
+        true,
+      );
+});
+
+test("a pass verifies for a time before it lapsed, and for no later one", () => {
+  const validUntil = "2026-03-02T10:00:00.000Z";
+  const verify = (at) => verifyReceipt(JSON.stringify(receiptOf({ validUntil })), pem, { gate: "deploy", at });
+  expect(verify(Date.parse(validUntil) - 1).passed).toBe(true);
+  for (const late of [Date.parse(validUntil), undefined]) expect(() => verify(late)).toThrow(`lapsed at ${validUntil}`);
+});
+
 const swapped = receiptOf({ passed: false });
 swapped.dsseEnvelope.payload = receiptOf().dsseEnvelope.payload;
 
@@ -75,6 +96,9 @@ test.each([
   ["the start of the digest", { digest: COMMIT.slice(0, 7) }, "digest"],
   ["an empty digest", { digest: "" }, "an empty one"],
   ["a digest where there was none", { file: JSON.stringify(receiptOf({ digest: null })), digest: COMMIT }, "no digest"],
+  ["an overturned pass", { file: JSON.stringify(receiptOf({ overturnedAt: at })), at: 0 }, "overturned"],
+  ["a question's digest", { file: JSON.stringify(receiptOf({ kind: "question" })), digest: COMMIT }, "question"],
+  ["a rejection of another digest", { file: JSON.stringify(receiptOf({ passed: false })), digest: "x" }, "not x"],
   ["another item", { item: { repository: "acme/widgets", number: 1 } }, "item acme/widgets#12, not acme/widgets#1"],
   ["a file that is not JSON", { file: pem }, "not a receipt: it is not JSON"],
   ["JSON that is no receipt", { file: JSON.stringify(decision) }, "not a receipt: mediaType"],

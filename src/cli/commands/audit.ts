@@ -7,7 +7,7 @@ import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcomman
 import { describeRequester, lines, roundName } from "../describe.ts";
 import { EXIT } from "../exit.ts";
 import { readText } from "../files.ts";
-import { filled, wholeNumber } from "../values.ts";
+import { filled, instant, wholeNumber } from "../values.ts";
 
 export function addReceipt(program: Command, context: Context): void {
   subcommand(program, "receipt", "Print a decision's signed receipt", "acme/widgets#12 deploy > receipt.json")
@@ -25,6 +25,7 @@ interface VerifyFlags extends JsonOption {
   gate: string;
   digest?: string;
   item?: string;
+  at?: number;
 }
 
 export function addVerify(program: Command, context: Context): void {
@@ -39,9 +40,10 @@ export function addVerify(program: Command, context: Context): void {
     .requiredOption("--gate <name>", "the gate that it must be for", filled)
     .option("--digest <digest>", "the digest that it must be for", filled)
     .option("--item <item>", "the item that it must be for", filled)
+    .option("--at <time>", "the time at which the pass must not have lapsed (default: now)", instant)
     .option("--json", "print the signed decision")
-    .action(async (file: string, { key, gate, digest, item, json }: VerifyFlags) => {
-      const expected = { gate, digest, item: item === undefined ? undefined : itemName(item) };
+    .action(async (file: string, { key, gate, digest, item, at, json }: VerifyFlags) => {
+      const expected = { gate, digest, at, item: item === undefined ? undefined : itemName(item) };
       // Loaded only here, so that other commands start without the schemas.
       const { verifyReceipt } = await import("../../receipts/verify.ts");
       const decision = verifyReceipt(await readText(file, EXIT.unread), await readText(key, EXIT.unread), expected);
@@ -58,6 +60,7 @@ function describeVerified(decision: Verified): string {
     `${workItem}, ${roundName(gate, round)}: ${describeEnd(endingOfDecision(decision), String)} at ${attestedAt}`,
     `  ${comment}`,
     `  Digest: ${digest ?? "none"}`,
+    decision.base && `  Base: ${decision.base}`,
     selected && `  Selected: ${selected.join(", ") || "nothing"}`,
     requestedBy && `  Asked by ${describeRequester(requestedBy)}`,
     validUntil && `  Valid until ${validUntil}`,
