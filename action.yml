@@ -17,7 +17,7 @@ inputs:
     description: quiz, approval, selection or question.
     default: approval
   digest:
-    description: "What is attested. Default: the run's id, unless digest-of or follow-head is set."
+    description: "What is attested. Default: the run's id, or the run's commit if the gate follows the head."
   digest-of:
     description: Files whose SHA-256 is the digest, one a line.
   prompt:
@@ -53,7 +53,7 @@ inputs:
   strict:
     description: If true, a reply approves only if it is the phrase and the gate's name.
   follow-head:
-    description: If true, the gate is about the pull request's head commit, and a push asks again.
+    description: If true, the gate is about the pull request's head commit, and a push asks again. Only a run for that commit passes.
   reviews:
     description: If true, the verdict of a pull request review answers.
   notify:
@@ -69,7 +69,7 @@ inputs:
 
 outputs:
   outcome:
-    description: The decision's outcome, or expired, cancelled, stale or stopped.
+    description: The decision's outcome, or expired, cancelled, stale, stopped, lapsed, overturned or erased.
   passed:
     description: true or false.
   approver:
@@ -83,7 +83,7 @@ outputs:
   round:
     description: The round's number.
   selected:
-    description: A selection's ids, with commas.
+    description: A selection's ids, with commas. Empty unless the gate passed.
 
 runs:
   using: node24

@@ -7,8 +7,10 @@ import { requestOf } from "../cli/request.ts";
 import { Terminal } from "../cli/terminal.ts";
 import { awaitRound, deadline, reportingRetries, WAIT_FLAGS, type WaitFlags } from "../cli/waiting.ts";
 import { gatePath } from "../client/names.ts";
-import { FIRST_CONTACT, persist } from "../client/persist.ts";
+import { FIRST_CONTACT } from "../client/persist.ts";
+import { eventOf } from "./event.ts";
 import { clientOf, flagsOf, itemOf, requestFlagsOf, required } from "./inputs.ts";
+import { openRound } from "./open.ts";
 import { annotate, explain, type Runner, savePending, summarize } from "./runner.ts";
 
 /** Opens the gate and waits for it. Resolves to the exit code that `ask --wait` would have. */
@@ -26,18 +28,17 @@ async function askAndWait(runner: Runner): Promise<ExitCode> {
   const context: Context = { env, terminal: new Terminal(stdout, stderr), exitCode: EXIT.unread };
   const { timeout, stopOn } = flagsOf<WaitFlags>(env, WAIT_FLAGS);
   const client = clientOf(env, timeout ? deadline(timeout, "The post step cancels the round.") : undefined);
-  const [item, name] = [await itemOf(env), required(env, "name")];
+  const event = await eventOf(env);
+  const [item, name] = [itemOf(env, event), required(env, "name")];
   gatePath(item, name);
   const request = await requestOf(requestFlagsOf(env));
 
-  await savePending(runner, { item, name });
   const patience = { ...reportingRetries(context), signal: client.signal, within: FIRST_CONTACT };
-  const opened = await persist(() => client.ask(item, name, request), patience);
-  await savePending(runner, { item, name, round: opened.round });
+  const opened = await openRound({ runner, event, client, patience, item, name }, request);
 
   const waited = await awaitRound(context, client, item, name, { round: opened, stopOn });
   if (waited.gate.state !== "open") await savePending(runner, null);
-  await summarize(runner, item, waited);
+  await summarize(runner, item, waited, context.exitCode);
   if (context.exitCode !== EXIT.done) {
     annotate(runner, "error", waited.stop ? describeStop(waited.stop) : describeGate(waited.gate));
   }

@@ -23,9 +23,15 @@ export async function cancelIfOpen(runner: Runner): Promise<void> {
 }
 
 /** The main step ended before it learnt its round. The current one is its own only if it bears this run's id. */
-async function roundOfRun(client: Tickmark, { item, name }: Pending, run?: string): Promise<number | undefined> {
+async function roundOfRun(
+  client: Tickmark,
+  { item, name, commit }: Pending,
+  run?: string,
+): Promise<number | undefined> {
   try {
-    const { round, digest, requestedBy } = await client.gate(item, name);
+    const { round, digest, requestedBy, request } = await client.gate(item, name);
+    // The round that a push opens bears the id of the run that asked first.
+    if (request.followHead && digest !== commit) return undefined;
     return run && [digest, requestedBy?.run].includes(run) ? round : undefined;
   } catch (error) {
     // If the service refuses this, it refused the main step too, and nothing was opened.

@@ -1,13 +1,13 @@
 // The Action's inputs, as the flags that they stand for.
 
 import { type Context, connect } from "../cli/context.ts";
-import { EXIT, misuse } from "../cli/exit.ts";
-import { readText } from "../cli/files.ts";
+import { misuse } from "../cli/exit.ts";
 import { type Flag, nameOf, REQUEST_FLAGS, type RequestFlags } from "../cli/request.ts";
 import { BadValue, oneOf } from "../cli/values.ts";
 import { baseAddress } from "../client/address.ts";
 import type { Tickmark } from "../client/client.ts";
 import { actionsToken } from "../client/oidc.ts";
+import type { RunEvent } from "./event.ts";
 
 type Env = Context["env"];
 
@@ -30,24 +30,17 @@ export function clientOf(env: Env, signal?: AbortSignal): Tickmark {
 }
 
 /** A bare number is an item of the job's own repository. */
-export async function itemOf(env: Env): Promise<string> {
-  const item = input(env, "item") || (await numberOfEvent(env));
+export function itemOf(env: Env, { number }: RunEvent): string {
+  const item = input(env, "item") || number?.toString();
+  if (!item)
+    throw misuse("This run's event has no issue or pull request. Set the input item to the one that holds the gate.");
   return /^#?\d+$/.test(item) ? `${env.GITHUB_REPOSITORY}#${item.replace("#", "")}` : item;
 }
 
-async function numberOfEvent({ GITHUB_EVENT_PATH: path }: Env): Promise<string> {
-  type Event = Partial<Record<"issue" | "pull_request", { number: number }>>;
-  const event: Event = path ? JSON.parse(await readText(path, EXIT.usage)) : {};
-  const number = (event.pull_request ?? event.issue)?.number;
-  if (number) return String(number);
-  throw misuse("This run's event has no issue or pull request. Set the input item to the one that holds the gate.");
-}
-
-export function requestFlagsOf(env: Env): RequestFlags {
-  const flags = flagsOf<RequestFlags>(env, REQUEST_FLAGS);
-  const hasOwnDigest = flags.digestOf || flags.followHead;
-  return { kind: "approval", ...(!hasOwnDigest && { digest: env.GITHUB_RUN_ID }), ...flags };
-}
+export const requestFlagsOf = (env: Env): RequestFlags => ({
+  kind: "approval",
+  ...flagsOf<RequestFlags>(env, REQUEST_FLAGS),
+});
 
 export function flagsOf<Flags>(env: Env, table: Record<keyof Flags, Flag>): Flags {
   const fields = Object.entries<Flag>(table).map(([field, flag]) => [field, valueOfInput(env, flag)]);

@@ -3,7 +3,7 @@ import type { Writable } from "node:stream";
 import { codeBlock } from "../cli/code-block.ts";
 import { type Context, failureOf } from "../cli/context.ts";
 import { describeGate, describeStop, lines } from "../cli/describe.ts";
-import { EXIT, exitCodeOf } from "../cli/exit.ts";
+import { EXIT, type ExitCode } from "../cli/exit.ts";
 import { appendText, appendValues } from "../cli/step-outputs.ts";
 import { harmless } from "../cli/terminal.ts";
 import { parseUrl } from "../client/address.ts";
@@ -21,6 +21,8 @@ export interface Pending {
   item: string;
   name: string;
   round?: number;
+  /** What that request is about, if the gate follows the head. */
+  commit?: string | null;
 }
 
 export async function savePending({ env }: Runner, pending: Pending | null): Promise<void> {
@@ -47,12 +49,16 @@ export function explain(error: unknown): string {
   return error.code === "bad-token" ? `The service refused the token (401). ${check}` : error.message;
 }
 
-export async function summarize({ env }: Runner, item: string, waited: Waited): Promise<void> {
+export async function summarize(
+  { env }: Runner,
+  item: string,
+  { gate, stop }: Waited,
+  exitCode: ExitCode,
+): Promise<void> {
   if (!env.GITHUB_STEP_SUMMARY) return;
-  const { gate, stop } = waited;
   const address = parseUrl(gate.decision?.comment ?? gate.comment ?? "");
   const blocks = [
-    exitCodeOf(waited) === EXIT.done ? `### ✅ \`${gate.name}\` passed` : `### ❌ \`${gate.name}\` did not pass`,
+    exitCode === EXIT.done ? `### ✅ \`${gate.name}\` passed` : `### ❌ \`${gate.name}\` did not pass`,
     // It holds people's words, which must stay text.
     codeBlock(shortened(lines(item, stop && describeStop(stop), describeGate(gate)))),
     address && `<${address.href}>`,

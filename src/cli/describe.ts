@@ -2,18 +2,24 @@
 import type { Message } from "../api/events.ts";
 import type { Decision, Gate, Requester } from "../api/gate.ts";
 import { describeEnd, endingOfDecision } from "../gates/explanations.ts";
+import { faultOfPass } from "../gates/validity.ts";
 import { quoted } from "./terminal.ts";
 
 export const roundName = (name: string, round: number): string => `${name}, round ${round}`;
 
 export function describeDecision(decision: Decision): string {
   const { gate, round, answers, attestedAt, comment, selected, digest, validUntil, requestedBy } = decision;
+  const fault = faultOfPass(decision, { at: Date.now() });
   return lines(
     `${roundName(gate, round)}: ${describeEnd(endingOfDecision(decision), String)} at ${attestedAt}`,
     `  ${comment}`,
     digest && `  Digest: ${digest}`,
     requestedBy && isNamed(requestedBy) && `  Asked by ${describeRequester(requestedBy)}`,
-    validUntil && `  Valid until ${validUntil}`,
+    decision.base && `  Base: ${decision.base}`,
+    fault === "overturned" && `  This pass was overturned at ${decision.overturnedAt}, and allows nothing.`,
+    fault === "lapsed" && `  This pass lapsed at ${validUntil}, and allows nothing. Ask again.`,
+    !fault && validUntil && `  Valid until ${validUntil}`,
+    decision.text === null && "  The words of the answer were erased.",
     selected && `  Selected: ${selected.join(", ") || "nothing"}`,
     ...answers.map(({ actor, text }) => text && `  ${actor} wrote:\n${quoted(text)}`),
   );

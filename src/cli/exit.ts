@@ -1,5 +1,6 @@
 import type { Message } from "../api/events.ts";
 import type { Gate } from "../api/gate.ts";
+import { faultOfPass, type PassFault } from "../gates/validity.ts";
 
 export const EXIT = {
   done: 0,
@@ -24,11 +25,23 @@ export class Failure extends Error {
 
 export const misuse = (message: string): Failure => new Failure(EXIT.usage, message);
 
-/** Only a pass is 0. A state that this version does not know is no answer. */
+const EXIT_FOR: Record<PassFault, ExitCode> = {
+  rejected: EXIT.changesRequested,
+  overturned: EXIT.withdrawn,
+  lapsed: EXIT.expired,
+  "no-artefact": EXIT.unread,
+  "other-artefact": EXIT.unread,
+};
+
+/** Only a pass that still holds is 0. A state that this version does not know is no answer. */
 export function exitCodeOf({ gate: { state, decision }, stop }: { gate: Gate; stop?: Message | null }): ExitCode {
   if (stop) return EXIT.stopped;
-  if (state === "decided" && decision?.passed === true) return EXIT.done;
-  if (state === "decided" && decision?.passed === false) return EXIT.changesRequested;
+  if (state === "decided" && typeof decision?.passed === "boolean") {
+    const fault = faultOfPass(decision, { at: Date.now() });
+    if (fault) return EXIT_FOR[fault];
+    // A script would take erased words for an empty answer.
+    return decision.text === null ? EXIT.unread : EXIT.done;
+  }
   if (state === "expired") return EXIT.expired;
   return state === "cancelled" || state === "stale" ? EXIT.withdrawn : EXIT.unread;
 }

@@ -51,7 +51,7 @@ Environment:
 
 Exit codes:
   0 passed or done   1 changes requested   2 usage
-  3 could not read   4 expired             5 cancelled or stale
+  3 could not read   4 expired or lapsed   5 cancelled, stale or overturned
   6 stopped
 
 Example:

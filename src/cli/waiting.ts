@@ -6,7 +6,7 @@ import { cancelRound, type Waited, waitUnlessStopped } from "../client/stop.ts";
 import { DAY, SECOND } from "../time.ts";
 import { type Context, failureOf, type JsonOption } from "./context.ts";
 import { describeGate, describeStop } from "./describe.ts";
-import { EXIT, exitCodeOf, Failure, misuse } from "./exit.ts";
+import { EXIT, type ExitCode, exitCodeOf, Failure, misuse } from "./exit.ts";
 import type { Flag } from "./request.ts";
 import { appendValues, outputsOf } from "./step-outputs.ts";
 import { commands, duration } from "./values.ts";
@@ -68,10 +68,11 @@ export async function awaitRound(
       return waited.gate;
     });
   }
-  if (waited.gate.kind === "question" && !json) printWords(context, waited);
+  const exitCode = exitCodeOf(waited);
+  if (waited.gate.kind === "question" && !json) printWords(context, waited.gate, exitCode);
   else printGate(context, waited.gate, json);
-  if (env.GITHUB_OUTPUT) await appendValues(env.GITHUB_OUTPUT, "GITHUB_OUTPUT", outputsOf(waited));
-  context.exitCode = exitCodeOf(waited);
+  if (env.GITHUB_OUTPUT) await appendValues(env.GITHUB_OUTPUT, "GITHUB_OUTPUT", outputsOf(waited, exitCode));
+  context.exitCode = exitCode;
   return waited;
 }
 
@@ -81,10 +82,8 @@ export function printGate({ terminal }: Context, gate: Gate, json: boolean | und
 }
 
 /** Standard output holds the answer alone, so that a script can capture it. */
-function printWords({ terminal }: Context, { gate, stop }: Waited): void {
+function printWords({ terminal }: Context, gate: Gate, exitCode: ExitCode): void {
   const { decision } = gate;
   terminal.note(describeGate({ ...gate, decision: decision && { ...decision, answers: [] } }));
-  if (!decision || stop) return;
-  if (typeof decision.text === "string") terminal.print(decision.text);
-  else terminal.note("The words of the answer were erased.");
+  if (exitCode === EXIT.done && decision?.text) terminal.print(decision.text);
 }

@@ -6,6 +6,7 @@ export type { Erased, Items, SlackThread, Synced, Tracked } from "../api/item.ts
 export type { ListedGate, OwnerGates, OwnerRepositories } from "../api/listing.ts";
 export type { Receipt } from "../api/receipt.ts";
 export type { Declarations, Refinement, Refinements } from "../api/refinements.ts";
+export { faultOfPass, type PassFault } from "../gates/validity.ts";
 export { type OwnerQuery, Tickmark } from "./client.ts";
 export { type ConnectionOptions, TickmarkError, type TokenSource } from "./connection.ts";
 export { actionsToken } from "./oidc.ts";

@@ -44,13 +44,16 @@ export async function waitUnlessStopped(
     );
   }
   // The answer may have won the race against a stop that was written before it.
-  for (let wait = 0; !inbox.stop; ) {
+  let wait = 0;
+  while (!inbox.stop) {
     const { messages, behind } = await inbox.read(client, wait);
     if (messages.length > 0) continue;
     if (!behind || !gate.decision?.passed) break;
     options.onBehind?.(behind);
     wait = Math.min(wait + 1, HOLD_SECONDS);
   }
+  // A pass that was held back may have been overturned meanwhile.
+  if (wait > 0 && !inbox.stop) gate = await firstLook(client, item, name, { ...options, round: gate.round });
   return { gate, stop: inbox.stop };
 }
 

@@ -1,6 +1,11 @@
 // What a result means, for a model. Nobody's own words go in here, so that none can pass for the service's.
 import type { Messages } from "../api/events.ts";
 import type { Decision, Decisions, Gate } from "../api/gate.ts";
+import { faultOfPass } from "../gates/validity.ts";
+
+/** `decision.passed` is history, and stays true when a pass no longer holds. */
+export const WHEN_TO_GO_AHEAD =
+  "Go ahead only if `decision.passed` is true, there is no `decision.overturnedAt`, and any `decision.validUntil` is still ahead.";
 
 export function describeGate({ name, round, state, decision, blocked, objections }: Gate): string {
   const subject = `Round ${round} of ${name}`;
@@ -15,16 +20,28 @@ export function describeGate({ name, round, state, decision, blocked, objections
   return `${subject} ${ending}, with no decision. Do not go ahead.`;
 }
 
-function verdictOf({ passed, outcome, attestedBy, selected }: Decision): string {
-  if (!passed) return `did not pass: ${attestedBy} requested changes. Do not go ahead. Any reasons are in \`answers\`.`;
+function verdictOf(decision: Decision): string {
+  const { outcome, attestedBy, selected, text, validUntil } = decision;
+  const fault = faultOfPass(decision, { at: Date.now() });
+  if (fault === "overturned")
+    return "was overturned, and allows nothing. Do not go ahead. Call wait with no round to see the current one.";
+  if (fault === "lapsed") return `lapsed at ${validUntil}, and allows nothing. Do not go ahead. Ask again.`;
+  if (fault) return `did not pass: ${attestedBy} requested changes. Do not go ahead. Any reasons are in \`answers\`.`;
+  if (text === null)
+    return `was answered by ${attestedBy}, but the words were erased. Do not guess them: ask the next round.`;
   if (outcome === "answered") return `was answered by ${attestedBy}. The words are in \`decision.text\`.`;
   if (selected) return `passed: ${attestedBy} selected ${selected.join(", ") || "nothing"}.`;
   if (outcome === "approved-with-comments") return `passed: ${attestedBy} approved. Read the comments in \`answers\`.`;
   return `passed: ${attestedBy} ${outcome}.`;
 }
 
+function standingOf(decision: Decision): string {
+  if (faultOfPass(decision, { at: Date.now() })) return "did not pass";
+  return decision.kind === "question" ? "was answered" : "passed";
+}
+
 export function describeDecisions({ workItem, decisions, more }: Decisions): string {
-  const standing = Object.values(decisions).map(({ gate, passed }) => `${gate} ${passed ? "passed" : "did not pass"}`);
+  const standing = Object.values(decisions).map((decision) => `${decision.gate} ${standingOf(decision)}`);
   const rest = more ? " The history goes on: call again with its last `seq` as `after`." : "";
   return `On ${workItem}, ${standing.join("; ") || "no gate has a standing decision"}.${rest}`;
 }

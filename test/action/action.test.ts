@@ -24,7 +24,7 @@ test("by default it asks for an approval of this run on the event's item, and a 
       {
         method: "PUT",
         pathname: "/v1/repos/acme/widgets/items/12/gates/deploy",
-        body: { kind: "approval", digest: "77" },
+        body: { kind: "approval", digest: "77", followHead: false },
       },
     ],
   ]);
@@ -53,8 +53,8 @@ test.each([
     { kind: "approval", digest: "v2", approvers: ["alice", "acme/ops", "bob"] },
   ],
   [
-    { "follow-head": true, "notify-nobody": true },
-    { kind: "approval", followHead: true, notify: [] },
+    { "follow-head": true, "notify-nobody": true, digest: "abc" },
+    { kind: "approval", followHead: true, digest: "abc", notify: [] },
   ],
   [{ "digest-of": "action.yml\npackage.json" }, { kind: "approval", digest: expect.stringMatching(/^\w{64}$/) }],
   [
@@ -70,7 +70,7 @@ test.each([
     },
   ],
 ])("the inputs %j make the request", async (inputs, body) => {
-  expect((await job(inputs, [decidedGate()])).requests[0].body).toEqual(body);
+  expect((await job(inputs, [decidedGate()])).requests[0].body).toEqual({ followHead: false, ...body });
 });
 
 test.each([
@@ -94,6 +94,24 @@ test.each([
   const { code, stdout, requests, post } = await job({ item: 12, ...inputs }, [decidedGate()], {});
   expect(await run(cancelIfOpen, post())).toMatchObject({ stdout: "" });
   expect([code, stdout, requests]).toEqual([2, expect.stringMatching(new RegExp(`^::error::.*${message.source}`)), []]);
+});
+
+test.each([
+  ["lapsed", 4, { validUntil: "2020-01-01T00:00:00Z" }],
+  ["overturned", 5, { overturnedAt: "2026-03-01T10:00:00Z" }],
+  ["erased", 3, { kind: "question", outcome: "answered", text: null }],
+])("a pass that is %s fails the step, and no output says otherwise", async (outcome, exit, fields) => {
+  const { code, outputs, summary } = await job({}, [decidedGate({ selected: ["a"], ...fields })]);
+  expect([code, outputs()]).toMatchObject([exit, { outcome, passed: "false", approver: "", selected: "" }]);
+  expect(summary()).toMatch(new RegExp(`did not pass.*${outcome}`, "s"));
+});
+
+test("the post step leaves the round of a later commit alone, though it bears this run's id", async () => {
+  const later = openGate({ digest: "b", request: { followHead: true }, requestedBy: { run: "77" } });
+  const event = { pull_request: { number: 12, head: { sha: "a" } } };
+  const { requests, post } = await job({ "follow-head": true }, [new Response("?"), later], { event });
+  await run(cancelIfOpen, post());
+  expect(requests.map(({ method }) => method)).toEqual(["PUT", "GET"]);
 });
 
 test("a rejection fails the step, and its words stay text in the log and the summary", async () => {

@@ -171,3 +171,11 @@ test("any input stays in its code blocks, with nothing hidden, and can be read b
     { seed: 1, numRuns: 300 },
   );
 });
+
+test.each([
+  ["lapsed", { validUntil: "2020-01-01T00:00:00Z" }],
+  ["overturned", { overturnedAt: "2026-03-01T10:00:00Z" }],
+])("a pass that is %s blocks the call", async (word, fields) => {
+  const service = await scripted(decidedGate(fields));
+  expect(await tickmark(HOOK, service.env, { input })).toEqual(blocked(word));
+});

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import type { Decisions } from "../../api/gate.ts";
 import type { Tickmark } from "../../client/client.ts";
 import { type Page, pagesOf, seqOf } from "../../client/pages.ts";
+import { faultOfPass } from "../../gates/validity.ts";
 import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { describeDecision } from "../describe.ts";
 import { wholeNumber } from "../values.ts";
@@ -43,7 +44,9 @@ export function addDecisions(program: Command, context: Context): void {
       if (answer.history.length === 0) terminal.print(`No decisions on ${answer.workItem}.`);
       for (const decision of answer.history) {
         const isCurrent = answer.decisions[decision.gate]?.round === decision.round;
-        terminal.print(`${isCurrent ? "" : "(superseded) "}${describeDecision(decision)}`);
+        const fault = decision.passed ? faultOfPass(decision, { at: Date.now() }) : null;
+        const mark = fault ?? (isCurrent ? null : "superseded");
+        terminal.print(`${mark ? `(${mark}) ` : ""}${describeDecision(decision)}`);
       }
     });
 }

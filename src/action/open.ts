@@ -1,0 +1,91 @@
+// Finds the round that is this job's to wait for, and leaves every other commit's alone.
+import type { Gate } from "../api/gate.ts";
+import type { GateRequestInput } from "../api/gate-request.ts";
+import { EXIT, Failure, misuse } from "../cli/exit.ts";
+import { appendValues } from "../cli/step-outputs.ts";
+import type { Tickmark } from "../client/client.ts";
+import { TickmarkError } from "../client/connection.ts";
+import { itemName } from "../client/names.ts";
+import { type Patience, persist } from "../client/persist.ts";
+import type { RunEvent } from "./event.ts";
+import { type Runner, savePending } from "./runner.ts";
+
+export interface Job {
+  runner: Runner;
+  event: RunEvent;
+  client: Tickmark;
+  patience: Patience & { signal?: AbortSignal; within: number };
+  item: string;
+  name: string;
+}
+
+export async function openRound(job: Job, request: GateRequestInput): Promise<Gate> {
+  if (!request.followHead) {
+    // Saying `false` has the service refuse, and change nothing, where a policy makes the gate follow the head.
+    const plain = { ...request, digest: request.digest ?? job.runner.env.GITHUB_RUN_ID, followHead: false };
+    try {
+      return await askAsOwn(job, plain);
+    } catch (error) {
+      if (!isRefusalOf("followHead", "policy-conflict", error)) throw error;
+    }
+  }
+  const following = { ...request, followHead: true };
+  return isInQueue(job) ? joinQueued(job, following) : askAboutCommit(job, following);
+}
+
+/** The post step cancels such a round if the job ends first. */
+async function askAsOwn(job: Job, request: GateRequestInput): Promise<Gate> {
+  const { runner, item, name } = job;
+  await savePending(runner, { item, name, commit: request.followHead ? request.digest : null });
+  const gate = await send(job, request);
+  await savePending(runner, { item, name, round: gate.round });
+  return gate;
+}
+
+/** The service refuses a digest that is not the head, before it touches any round. */
+async function askAboutCommit(job: Job, request: GateRequestInput): Promise<Gate> {
+  const { runner, event, item } = job;
+  const commit = event.commit ?? request.digest ?? runner.env.GITHUB_SHA;
+  if (!commit) throw misuse("This run's event names no commit. Set the input digest to the one that the job works on.");
+  if (request.digest && request.digest !== commit)
+    throw misuse(`The gate follows the head, so its digest is this run's commit, ${commit}. Leave the digest out.`);
+  const gate = await askAsOwn(job, { ...request, digest: commit }).catch((error: unknown) => {
+    if (!isRefusalOf("digest", "invalid-request", error)) throw error;
+  });
+  if (gate?.digest === commit) return gate;
+
+  await savePending(runner, null);
+  const { GITHUB_OUTPUT } = runner.env;
+  if (GITHUB_OUTPUT) await appendValues(GITHUB_OUTPUT, "GITHUB_OUTPUT", { outcome: "stale", passed: false });
+  const advice = event.commit ? "" : " If the job works on another commit, set the input digest to it.";
+  throw new Failure(EXIT.withdrawn, `This run is for the commit ${commit}, which is not the head of ${item}.${advice}`);
+}
+
+/**
+ * The round belongs to the pull request, so a queue's job neither replaces nor cancels it. Asking for it by its number
+ * has the service check that it is about today's head and has this job's rules. Its words may name another run.
+ */
+async function joinQueued(job: Job, request: GateRequestInput): Promise<Gate> {
+  const { runner, client, patience, item, name } = job;
+  await savePending(runner, null);
+  const current = await persist(() => client.gate(item, name), patience).catch((error: unknown) => {
+    if (!(error instanceof TickmarkError && error.status === 404)) throw error;
+  });
+  const rules = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
+  if (!current) return send(job, { ...rules, digest: undefined });
+  const { prompt, link, digest } = current.request;
+  return send(job, { ...current.request, ...rules, prompt, link, digest, round: current.round });
+}
+
+function isInQueue({ event, item, runner }: Job): boolean {
+  const { repository, number } = itemName(item);
+  const isHere = repository.toLowerCase() === runner.env.GITHUB_REPOSITORY?.toLowerCase();
+  return event.queued && isHere && number === event.number;
+}
+
+const send = ({ client, patience, item, name }: Job, request: GateRequestInput): Promise<Gate> =>
+  persist(() => client.ask(item, name, request), patience);
+
+/** The service begins a refusal with the field that caused it. */
+const isRefusalOf = (field: string, code: string, error: unknown): boolean =>
+  error instanceof TickmarkError && error.code === code && error.message.startsWith(`${field}:`);
