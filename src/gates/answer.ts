@@ -3,6 +3,7 @@ import type { Reason } from "../api/events.ts";
 import type { Question } from "../api/gate-request.ts";
 import { SECOND, wholeSecond } from "../time.ts";
 import { isPartOfRound } from "./act.ts";
+import { mayAnswerOtherWords } from "./alteration.ts";
 import { type Candidate, count } from "./count.ts";
 import type { Hearing } from "./hearing.ts";
 import { passes } from "./kinds/index.ts";
@@ -79,6 +80,7 @@ function isInTime({ situation }: Hearing, round: Round, candidate: Candidate): b
 function flawIn(hearing: Hearing, question: Question, candidate: Candidate): Reason | null {
   const { act, loose } = candidate;
   if (!passes(candidate)) return null;
+  if (mayAnswerOtherWords(hearing.round(candidate.round), candidate)) return "comment-altered";
   if (question.strict && loose) return "not-decisive";
   if (act.via !== "review" || !question.followHead) return null;
   // GitHub moves an old approval to a new head, so this test is needed as well as that of the time, and not instead of it.

@@ -29,6 +29,8 @@ export interface Round extends RoundId {
   itemClosed: { updatedAt: number } | null;
   answers: CountedAnswer[];
   comment: CommentState;
+  /** Set once somebody else has changed the words of its comment, or may have. */
+  alteration?: Alteration;
   announcement: AnnouncementState;
   /** When people could first see the round, on GitHub or in Slack. */
   shownAt: number | null;
@@ -106,12 +108,20 @@ export interface CommentRef {
 export type CommentState =
   { state: "unsent" } | ({ state: "posted" } & CommentRef) | ({ state: "missing"; since: number } & CommentRef);
 
+/** From the first change of a comment's words to the undoing of the last. `until` is null while that one stands. */
+export interface Alteration {
+  from: number;
+  until: number | null;
+}
+
 export type AnnouncementState = { state: "unsent" } | { state: "unconfirmed" } | { state: "posted"; ts: string };
 
 /** What has been done for a round already, so that it is done once. */
 export interface RoundLog {
   /** Edits of the comment that have been judged. */
   judgedEdits: string[];
+  /** The newest edit whose words have been compared with ours. */
+  checkedEdit?: string;
   /** The latest few refused ticks, which the comment explains. */
   refusals: Refusal[];
   /** `login:reason` for each time that a refusal was explained in a comment of its own. */

@@ -1,5 +1,6 @@
 // Everything that the service says on GitHub. Each comment starts with a gate's heading or with one of OWN_WORDS.
 import type { Requester } from "../api/gate.ts";
+import { takesNoReplies } from "../gates/alteration.ts";
 import type { People } from "../gates/audience.ts";
 import { describeEnd, describeNote, describeRefusal, type Note } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
@@ -13,6 +14,8 @@ import { iso } from "../time.ts";
 
 const LONGEST_RECORD = 20_000;
 const MOST_NAMED = 20;
+const ALTERED =
+  "⚠️ Somebody changed this comment, or hid an edit of it. These are the words that were asked: read them again.";
 
 const blocks = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 const lines = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n");
@@ -37,6 +40,7 @@ export function gateComment(round: Round, people: People): string {
   return blocks(
     `### ${kind.title}: ${code(name)}`,
     lines(`Asked by ${requesterOf(round.requestedBy)}.${of}`, !ending && howToAnswer(round, "comment")),
+    !ending && round.alteration && ALTERED,
     prompt?.trim() && quoted(prompt),
     link && `<${new URL(link).href}>`,
     ending ? outcome(round) : blocks(lines(...kind.boxes(name, question)), policy(round, people)),
@@ -55,7 +59,9 @@ function requesterOf({ caller, actor, run }: Requester): string {
 }
 
 function howToAnswer(round: Round, where: "comment" | "elsewhere"): string {
-  return `${OWN_WORDS.howToAnswer}, ${kindOf(round.question).howToAnswer(round, where, toType)}`;
+  const { howToAnswer, howToAnswerAltered } = kindOf(round.question);
+  const how = (round.alteration && howToAnswerAltered) || howToAnswer;
+  return `${OWN_WORDS.howToAnswer}, ${how(round, where, toType)}`;
 }
 
 function policy({ question, answers, expiresAt }: Round, { waitingFor }: People): string {
@@ -74,11 +80,13 @@ function policy({ question, answers, expiresAt }: Round, { waitingFor }: People)
   );
 }
 
-function objections({ name }: Round, { objectors, earlierObjectors }: People): string {
+function objections(round: Round, { objectors, earlierObjectors }: People): string {
+  const ways = (takesNoReplies(round) ? ["withdraw"] : ["approve", "withdraw"]).map((verb) =>
+    code(`${verb} ${round.name}`),
+  );
   const [now, before] = [objectors, earlierObjectors].map((logins) => logins.map(code).join(", "));
   return lines(
-    now &&
-      `**Objections to this commit:** ${now}. It cannot pass until each of them replies ${code(`approve ${name}`)} or ${code(`withdraw ${name}`)}.`,
+    now && `**Objections to this commit:** ${now}. It cannot pass until each of them replies ${ways.join(" or ")}.`,
     before && `**Objected to the commit before:** ${before}`,
   );
 }
@@ -111,6 +119,8 @@ export function explanationComment(notes: Note[], rounds: Round[]): string {
   const standing = (round: Round) => {
     const end = endOf(round);
     if (!end) return `${linkTo(round)} is open. ${howToAnswer(round, "elsewhere")}`;
+    if (isReconsiderable(round) && decisionOf(round)?.passed === false && takesNoReplies(round))
+      return `${linkTo(round)} stands as it is: ${end}. To take an objection back, reply ${code(`withdraw ${round.name}`)}.`;
     if (isReconsiderable(round) && decisionOf(round))
       return `${linkTo(round)} stands as it is: ${end}. To object to its commit, reply ${code(`reject ${round.name}:`)} and say why.`;
     return `${linkTo(round)} has ended, and nothing above changed that: ${end}.`;

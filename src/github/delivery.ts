@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ItemName } from "../api/item.ts";
-import { hashOf } from "../gates/history.ts";
+import { hashOf, wordingOf } from "../gates/history.ts";
 import { MINUTE } from "../time.ts";
 import type { ItemState } from "./fields.ts";
 
@@ -12,7 +12,7 @@ export const LAG_LIMIT = 2 * MINUTE;
  * mistaken for evidence.
  */
 export type Doorbell = { at: number; deliveryId?: string } & (
-  | { kind: "written"; commentId: number; nodeId: string; hash: string }
+  | { kind: "written"; commentId: number; nodeId: string; hash: string; wording?: string }
   // The service rings `look` itself, for a comment that no delivery has named.
   | { kind: "deleted" | "look"; commentId: number; nodeId: string }
   | { kind: "reviewed" | "dismissed"; reviewId: number; nodeId: string }
@@ -104,8 +104,10 @@ function doorbellOf(kind: Doorbell["kind"], payload: Payload): Doorbell | undefi
     (comment?.updated_at ?? review?.submitted_at ?? (kind === "closed" ? item?.closed_at : item?.updated_at)) ||
     Date.now();
   switch (kind) {
-    case "written":
-      return comment && { kind, commentId: comment.id, nodeId: comment.node_id, hash: hashOf(comment.body ?? ""), at };
+    case "written": {
+      const hashes = { hash: hashOf(comment?.body ?? ""), wording: wordingOf(comment?.body ?? "") };
+      return comment && { kind, commentId: comment.id, nodeId: comment.node_id, ...hashes, at };
+    }
     case "deleted":
     case "look":
       return comment && { kind, commentId: comment.id, nodeId: comment.node_id, at };

@@ -37,6 +37,10 @@ export const approval: KindRules = {
     const approve = `${tick} or reply ${quote(`approve ${name}`)}${strict ? " and nothing else" : ""}.`;
     return `${approve} To ask for changes, reply ${quote(`reject ${name}:`)} and say which.`;
   },
+  howToAnswerAltered({ name, question: { reviews } }, where, quote) {
+    const tick = `tick the box ${where === "comment" ? "below" : "in its comment"}${reviews ? " or submit a review" : ""}.`;
+    return `${tick} The comment was changed, so a reply cannot pass this round. To ask for changes, reply ${quote(`reject ${name}:`)} and say which.`;
+  },
   buttons: [
     {
       label: "Approve",

@@ -30,9 +30,13 @@ export interface KindRules {
   /** Its checklist on GitHub, as Markdown. */
   boxes(name: string, question: Question): string[];
   /** Follows "To answer this gate, ". `quote` sets apart the words to type. */
-  howToAnswer(round: Round, where: "comment" | "elsewhere", quote: (words: string) => string): string;
+  howToAnswer: Instructions;
+  /** The same, once somebody has changed its comment's words. Null if that makes no difference. */
+  howToAnswerAltered: Instructions | null;
   buttons: Button[];
 }
+
+type Instructions = (round: Round, where: "comment" | "elsewhere", quote: (words: string) => string) => string;
 
 export const OWN_FIELDS = ["statement", "options"] as const;
 export type OwnField = (typeof OWN_FIELDS)[number];

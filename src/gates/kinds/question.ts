@@ -42,5 +42,6 @@ export const question: KindRules = {
   boxes: () => [],
   howToAnswer: ({ name }, _, quote) =>
     `reply in your own words. If several gates are open, start with ${quote(`answer ${name}:`)}.`,
+  howToAnswerAltered: null,
   buttons: [],
 };

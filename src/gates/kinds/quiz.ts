@@ -28,6 +28,8 @@ export const quiz: KindRules = {
   boxes: (_, { statement = "" }) => [`- [ ] ${plain(statement)}`],
   howToAnswer: (_, where, quote) =>
     `tick the box ${where === "comment" ? "below" : "in its comment"}, or reply with ${quote("- [x]")} and the sentence beside it.`,
+  howToAnswerAltered: (_, where) =>
+    `tick the box ${where === "comment" ? "below" : "in its comment"}. The comment was changed, so a reply cannot pass this round.`,
   buttons: [
     {
       label: "I confirm this",

@@ -33,5 +33,6 @@ export const selection: KindRules = {
   howToAnswer: ({ name, keyword }, where, quote) =>
     `tick the options that you want ${where === "comment" ? "below" : "in its comment"}, then reply ${quote(`${keyword} ${name}`)} on a line of its own. ` +
     `Where you cannot tick, add a line for each change: ${quote("[x]")} or ${quote("[ ]")}, and the option's id. Ticks alone decide nothing.`,
+  howToAnswerAltered: null,
   buttons: [],
 };

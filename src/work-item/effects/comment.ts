@@ -94,7 +94,10 @@ export function attachComment(
 /** The open round's comment was deleted. */
 export function replaceComment({ rounds, outbox }: Tables<"rounds" | "outbox">, id: RoundId): void {
   const round = rounds.get(id);
-  rounds.put({ ...round, comment: { state: "unsent" }, log: { ...round.log, deletions: round.log.deletions + 1 } });
+  // Changed words are gone with it.
+  const alteration = round.alteration && { ...round.alteration, until: round.alteration.until ?? Date.now() };
+  const log = { ...round.log, deletions: round.log.deletions + 1 };
+  rounds.put({ ...round, comment: { state: "unsent" }, alteration, log });
   outbox.enqueue(commentEntry(id));
 }
 

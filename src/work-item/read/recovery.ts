@@ -1,6 +1,6 @@
 // What a read of the thread tells about our own comments: a post that arrived unseen, one that did not, one that is gone.
-import { boxesIn, wordingOf } from "../../gates/history.ts";
-import { hasChecklist, kindOf } from "../../gates/kinds/index.ts";
+import { wordingOf } from "../../gates/history.ts";
+import { hasChecklist } from "../../gates/kinds/index.ts";
 import { isOpen, type RoundId } from "../../gates/round.ts";
 import { nonceIn } from "../../github/comments.ts";
 import type { Doorbell } from "../../github/delivery.ts";
@@ -67,11 +67,7 @@ export function noticeDamagedComments(
   for (const before of read.map((id) => store.rounds.get(id))) {
     if (!isOpen(before) || before.comment.state === "unsent") continue;
     const { id, nodeId, url, state } = before.comment;
-    const shown = thread.gates.find((gate) => gate.id === id);
-    if (shown) {
-      // Somebody edited the box away, and nobody could tick it.
-      if (kindOf(before.question).ticks.are === "answers" && !boxesIn(shown.body).length)
-        store.outbox.enqueue(commentEntry(before));
+    if (thread.gates.some((gate) => gate.id === id)) {
       if (state === "missing") store.rounds.put({ ...before, comment: { state: "posted", id, nodeId, url } });
       continue;
     }

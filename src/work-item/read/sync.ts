@@ -12,6 +12,7 @@ import { type Context, githubOf } from "../state/context.ts";
 import { asUpstream, noteMove } from "../state/failures.ts";
 import { Lookups } from "../state/lookups.ts";
 import { listUnder } from "../state/track.ts";
+import { noticeAlterations } from "./alterations.ts";
 import { expireRounds, noticeGone, sendReminders, stopReading } from "./endings.ts";
 import { judgeActs } from "./fold.ts";
 import { findEvidenceIds } from "./legacy-evidence.ts";
@@ -80,6 +81,7 @@ function catchUp(context: Context, plan: Plan, thread: Thread, github: GitHub): 
     return false;
   }
   followPullRequest(context, plan.live, thread, plan.doorbells);
+  noticeAlterations(store, plan, thread);
   // Every read looks at the evidence again, so a lost delivery cannot leave an edited approval counting.
   change(context, (draft) => {
     for (const round of plan.live) if (round.answers.length) withdrawChangedAnswers(draft, round, thread.evidence);

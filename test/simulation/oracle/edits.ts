@@ -26,6 +26,16 @@ export function runAround({ byPeople }, { revisions }, revision) {
 export const erasureOf = (facts, { comment, revision }) =>
   runAround(facts, comment, revision).onward.find((edit) => !isTicked(edit));
 
+/** By then somebody had reworded one of the round's comments, or its history could not show that nobody had. */
+export function mayLookAltered(facts, { posts }, at) {
+  return posts.some(({ comment }) => {
+    const edits = comment.revisions.filter((edit) => edit.at <= at);
+    const isHidden = (edit) => edit !== comment.original && edit.deletedAt !== null && edit.deletedAt <= at;
+    const isSuspect = (edit) => isHidden(edit) || !runAround(facts, comment, edit).isIntact(edit);
+    return edits.length >= 100 || edits.some(isSuspect);
+  });
+}
+
 /** When a doubled post was rewritten to point at the other. */
 export const retiredAt = ({ revisions }) =>
   revisions.find(({ body }) => body.startsWith("This was a second copy"))?.at ?? NEVER;

@@ -1,7 +1,7 @@
 // When each reason for a refusal is true. Without this, a service that refused everything would pass.
 import { SECOND } from "../../../src/time.ts";
 import { POLICIES } from "../script.ts";
-import { checklistAt, erasureOf, isRecordSpoilt, runAround } from "./edits.ts";
+import { checklistAt, erasureOf, isRecordSpoilt, mayLookAltered, runAround } from "./edits.ts";
 import { addresses, isTyped, objectorsIn, objects, second } from "./facts.ts";
 import { alwaysMay, switchesOver, wasEverOff } from "./people.ts";
 import { isSecondThought, wasClosedAt } from "./pulls.ts";
@@ -30,12 +30,12 @@ const REASONS = {
         ({ policy }) => policy && !alwaysMay(facts, act.who, at, at, POLICIES[round.name]),
       )),
 
-  "comment-altered"({ facts, act, round }) {
+  "comment-altered"({ facts, act, round, at }) {
     if (act.via === "tick") {
       const { onward, isIntact } = runAround(facts, act.comment, act.revision);
       return !onward.every(isIntact) || !!erasureOf(facts, act);
     }
-    if (round.kind !== "selection") return false;
+    if (round.kind !== "selection") return isTyped(act) && !act.ts && !objects(act) && mayLookAltered(facts, round, at);
     const { comment, signed, late } = checklistAt(round, act);
     const isAltered = (revision) => !runAround(facts, comment, revision).isIntact(revision);
     const wasLagging = (revision) => revision.visibleAt > revision.at;
