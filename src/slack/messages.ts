@@ -7,6 +7,7 @@ import { commentOf, endingOf, type Round, type RoundId } from "../gates/round.ts
 import { OWN_WORDS } from "../text/own-words.ts";
 import { iso, SECOND } from "../time.ts";
 import { pressValue, REASON_INPUT } from "./inbound.ts";
+import { asTyped, rendered } from "./rich-text.ts";
 import { escaped } from "./text.ts";
 
 export interface Outgoing {
@@ -29,6 +30,9 @@ export interface Setting extends Place, People {
 }
 
 const SECTION_LIMIT = 3000;
+/** For all blocks, as JSON. Slack does not publish it, and is known to refuse them at about 13,200 characters. */
+const MESSAGE_LIMIT = 12_000;
+const MOST_BLOCKS = 50;
 const MOST_NAMED = 20;
 
 /** Identifies an announcement in the channel's history. */
@@ -43,7 +47,20 @@ function heading(round: Round, { url, workItem }: Place): string {
 }
 
 export function announcementMessage(round: Round, setting: Setting): Outgoing {
-  const { prompt, statement, digest, link: address } = round.question;
+  const { prompt = "" } = round.question;
+  const showing = (shown: AnyMessageBlock[], isWhole: boolean) => announcing(round, setting, shown, isWhole);
+  if (!prompt.trim()) return showing([], true);
+  const source = asTyped(prompt);
+  const whole = [rendered(prompt), source].map((shown) => showing(shown, true));
+  const starts = source.map((_, kept) => showing(source.slice(0, kept), false)).reverse();
+  return [...whole, ...starts].find(fits) ?? showing([], false);
+}
+
+const fits = ({ blocks = [] }: Outgoing): boolean =>
+  blocks.length <= MOST_BLOCKS && JSON.stringify(blocks).length <= MESSAGE_LIMIT;
+
+function announcing(round: Round, setting: Setting, prompt: AnyMessageBlock[], isWhole: boolean): Outgoing {
+  const { statement, digest, link: address } = round.question;
   const { caller, actor } = round.requestedBy;
   const ending = endingOf(round);
   const more = address ? link(address, "Details") : "";
@@ -56,15 +73,16 @@ export function announcementMessage(round: Round, setting: Setting): Outgoing {
   ];
   const mentions = ending ? "" : mentioning(setting.mentions);
   const top = [heading(round, setting), details.filter(Boolean).join(" · "), mentions].filter(Boolean).join("\n");
-  const isCut = (prompt?.length ?? 0) > SECTION_LIMIT;
   const blocks: AnyMessageBlock[] = [
     { ...markup(top), block_id: announcementId(setting.key, round) },
-    ...[prompt, statement].flatMap((text) => (text?.trim() ? [verbatim(text)] : [])),
+    ...prompt,
+    ...(isWhole ? [] : [verbatim("… The prompt is too long for Slack. Read the whole of it on GitHub.")]),
+    ...(statement?.trim() ? [verbatim(statement)] : []),
     ...(ending
       ? [verbatim(describeEnd(ending, String))]
-      : [markup(progress(round, setting)), verbatim(howToAnswer(round, setting, isCut))]),
+      : [markup(progress(round, setting)), verbatim(howToAnswer(round, setting, isWhole))]),
     ...objections(setting).map(verbatim),
-    ...(ending || !setting.mayAnswer ? [] : controls(round, setting.key)),
+    ...(ending || !setting.mayAnswer ? [] : controls(round, setting.key, isWhole)),
   ];
   const title = `${kindOf(round.question).title} ${round.name} on ${escaped(setting.workItem)}`;
   return { text: `${title} ${mentions}`.trim(), blocks };
@@ -91,18 +109,20 @@ function progress({ question: { quorum }, answers, expiresAt }: Round, { waiting
   );
 }
 
-function howToAnswer(round: Round, { mayAnswer }: Setting, isCut: boolean): string {
+function howToAnswer(round: Round, { mayAnswer }: Setting, isWhole: boolean): string {
   const kind = kindOf(round.question);
-  const warning = isCut ? "Only the start is shown here. Read the whole of it on GitHub first. " : "";
-  if (!mayAnswer) return `${warning}Answer on GitHub: this channel cannot.`;
+  if (!mayAnswer) return "Answer on GitHub: this channel cannot.";
+  if (!isWhole) return `${OWN_WORDS.howToAnswer}, go to its comment on GitHub.`;
   const how = kind.buttons.length
     ? "press a button, or answer on GitHub."
     : kind.howToAnswer(round, "elsewhere", (words) => `“${words}”`);
-  return `${warning}${OWN_WORDS.howToAnswer}, ${how}`;
+  return `${OWN_WORDS.howToAnswer}, ${how}`;
 }
 
-function controls(round: Round, item: string): AnyMessageBlock[] {
-  const { buttons } = kindOf(round.question);
+/** Nobody is offered a pass for words that they were not shown. */
+function controls(round: Round, item: string, isWhole: boolean): AnyMessageBlock[] {
+  const kind = kindOf(round.question);
+  const buttons = kind.buttons.filter(({ outcome }) => isWhole || !kind.passing.includes(outcome));
   const elements = buttons.map(
     ({ label, outcome, style }): Button => ({
       type: "button",
@@ -131,14 +151,14 @@ const markup = (text: string) => ({
   text: { type: "mrkdwn" as const, text, verbatim: true },
 });
 
-/** Slack reads nothing into plain text, so it can ping no one. */
+/** Plain text can ping no one, and `:x:` in it stays as it is. */
 function verbatim(text: string): AnyMessageBlock {
   const more = "… (more on GitHub)";
   const fitting =
     text.length > SECTION_LIMIT
       ? text.slice(0, SECTION_LIMIT - more.length).replace(/[\uD800-\uDBFF]$/, "") + more
       : text;
-  return { type: "section", text: { type: "plain_text", text: fitting } };
+  return { type: "section", text: { type: "plain_text", text: fitting, emoji: false } };
 }
 
 export const noticeMessage = (text: string): Outgoing => ({ text: escaped(text) });

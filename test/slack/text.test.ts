@@ -20,7 +20,7 @@ const setting = {
 /** Every string that Slack would read markup in. */
 function markupIn(value) {
   if (typeof value === "string") return [value];
-  return value && value.type !== "plain_text" ? Object.values(value).flatMap(markupIn) : [];
+  return value && !["plain_text", "rich_text"].includes(value.type) ? Object.values(value).flatMap(markupIn) : [];
 }
 
 test.each([

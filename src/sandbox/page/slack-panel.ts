@@ -1,6 +1,6 @@
 import { html, raw } from "hono/html";
 import { CHANNEL, PEOPLE, type Person } from "../samples.ts";
-import { type Block, buttonsOf, type Message } from "../slack/messages.ts";
+import { type Block, buttonsOf, type Message, type RichText } from "../slack/messages.ts";
 import type { Slack } from "../slack/slack.ts";
 import { avatar, clockTime, emptyNote, type Markup } from "./parts.ts";
 
@@ -38,6 +38,7 @@ function messageRow(message: Message): Markup {
 }
 
 function blockMarkup(block: Block, ts: string): Markup | Markup[] {
+  if (block.type === "rich_text") return block.elements.map(richText);
   if (block.type === "input") {
     const { placeholder, max_length = 3000 } = block.element;
     return html`<label class="input">${block.label.text}
@@ -49,6 +50,21 @@ function blockMarkup(block: Block, ts: string): Markup | Markup[] {
   return texts.map(
     ({ type, text }) => html`<p class="${block.type}">${type === "mrkdwn" ? mrkdwn(text) : decoded(text)}</p>`,
   );
+}
+
+function richText({ type, elements }: RichText): Markup {
+  const runs = elements.map(runMarkup);
+  if (type === "rich_text_preformatted") return html`<pre>${runs}</pre>`;
+  return type === "rich_text_quote" ? html`<blockquote><p>${runs}</p></blockquote>` : html`<p>${runs}</p>`;
+}
+
+function runMarkup(run: RichText["elements"][number]): Markup {
+  const isLink = run.type === "link" && /^https?:\/\//.test(run.url);
+  let markup = isLink ? html`<a href="${run.url}">${run.text ?? run.url}</a>` : html`${run.text}`;
+  if (run.style?.code) markup = html`<code>${markup}</code>`;
+  if (run.style?.bold) markup = html`<b>${markup}</b>`;
+  if (run.style?.italic) markup = html`<i>${markup}</i>`;
+  return run.style?.strike ? html`<s>${markup}</s>` : markup;
 }
 
 /** Slack's markup: links and mentions in angle brackets, and around them a few styles, applied after escaping. */

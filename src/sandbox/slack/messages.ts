@@ -18,6 +18,19 @@ const TextInput = z.looseObject({
   max_length: z.number().min(1).max(3000).optional(),
 });
 
+const style = z.partialRecord(z.enum(["bold", "italic", "strike", "code"]), z.boolean()).optional();
+
+const RichText = z.looseObject({
+  type: z.enum(["rich_text_section", "rich_text_quote", "rich_text_preformatted"]),
+  elements: z.array(
+    z.discriminatedUnion("type", [
+      z.looseObject({ type: z.literal("text"), text: z.string().min(1), style }),
+      z.looseObject({ type: z.literal("link"), url: z.url(), text: z.string().optional(), style }),
+    ]),
+  ),
+});
+export type RichText = z.infer<typeof RichText>;
+
 const block = z.looseObject({ block_id: z.string().max(255).optional() });
 
 /** The kinds of block that the sandbox knows, with Slack's limits. */
@@ -28,6 +41,7 @@ export const Blocks = z
       block.extend({ type: z.literal("header"), text: text(150) }),
       block.extend({ type: z.literal("context"), elements: z.array(text(3000)).min(1).max(10) }),
       block.extend({ type: z.literal("divider") }),
+      block.extend({ type: z.literal("rich_text"), elements: z.array(RichText).min(1) }),
       block.extend({ type: z.literal("input"), label: text(2000), element: TextInput, hint: text(2000).optional() }),
       block.extend({
         type: z.literal("actions"),

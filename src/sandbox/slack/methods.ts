@@ -13,6 +13,8 @@ interface Method {
 }
 
 const LONGEST_TEXT = 40_000;
+/** Slack does not publish this limit. It is where its users have met it: slackapi/bolt-js#2509. */
+const LONGEST_BLOCKS = 13_200;
 const LONGEST_UPDATE = 4_000;
 
 const isSet = (flag: unknown): boolean => ["true", "1"].includes(String(flag));
@@ -109,6 +111,7 @@ function placeOf({ channel, thread_ts }: Arguments): Pick<Message, "channel" | "
 function contentOf(args: Arguments): Pick<Message, "text" | "blocks" | "metadata"> | { error: string } {
   const blocks = Blocks.optional().safeParse(structured(args.blocks));
   if (!blocks.success) return { error: "invalid_blocks" };
+  if (JSON.stringify(blocks.data ?? []).length > LONGEST_BLOCKS) return { error: "msg_blocks_too_long" };
   const text = String(args.text ?? "").slice(0, LONGEST_TEXT);
   if (!text && !blocks.data?.length) return { error: "no_text" };
   return {
