@@ -16,6 +16,12 @@ export const BREAKS = {
     find: '«altered» ? "comment-altered"',
     put: "false",
   },
+  "reply-to-altered-text": {
+    property: "fail-closed",
+    file: "gates/alteration.ts",
+    find: "if («!isTyped» ||",
+    put: "true",
+  },
   "credit-the-first": {
     property: "credit",
     file: "gates/count.ts",

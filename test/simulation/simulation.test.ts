@@ -21,7 +21,12 @@ const tick = (who) => ({ type: "tick", who, gate: "deploy", box: 0 });
 /** For each break, a short history that shows it. */
 const EXPOSING = {
   "anyone-may-tick": [open, tick("walter")],
-  "altered-text-counts": [open, { type: "alter", who: "walter", gate: "deploy", how: "reword" }, tick("alice")],
+  "altered-text-counts": [open, { type: "alter", who: "alice", gate: "deploy", how: "rewordAndTick" }],
+  "reply-to-altered-text": [
+    open,
+    { type: "alter", who: "walter", gate: "deploy", how: "reword" },
+    { type: "reply", who: "bob", phrase: "approveDeploy" },
+  ],
   "credit-the-first": [{ ...open, quorum: 2 }, tick("alice"), tick("bob")],
   "refuse-in-silence": [open, { type: "reply", who: "bob", phrase: "hesitate" }],
   "overtake-slack": [

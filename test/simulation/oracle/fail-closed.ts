@@ -40,6 +40,8 @@ function flawOf(facts, act, round, { countedAt, seq }) {
   if (act.via === "tick") return tickFlaw(facts, act, countedAt);
   if (act.via === "review" && request.followHead && act.commit !== round.digest) return "it was of another commit";
   if (request.strict && isTyped(act) && !objects(act) && !act.phrase.exact) return "the gate is strict";
+  if (isTyped(act) && act.via !== "slack" && !objects(act) && wasReworded(facts, act, round, countedAt))
+    return "the comment had been reworded";
 
   const comment = ledgerCommentOf(act, facts);
   if (!comment) return "it is not on the ledger";
@@ -56,6 +58,16 @@ function flawOf(facts, act, round, { countedAt, seq }) {
     return `it may as well have meant ${rival.label}`;
   }
   return round.kind === "selection" && selectionFlaw(facts, act, round, countedAt);
+}
+
+/** The read that counted a typed answer must have shown an earlier change to the words of a comment with a box. */
+function wasReworded(facts, act, { kind, posts }, countedAt) {
+  if (kind !== "quiz" && kind !== "approval") return false;
+  const [{ comment } = {}] = posts;
+  if (posts.length !== 1 || comment.deleted) return false;
+  const readAt = lastReadBefore(facts, countedAt);
+  const wasShown = ({ at, visibleAt }) => at < act.at && visibleAt < readAt;
+  return comment.revisions.some((edit) => wasShown(edit) && !runAround(facts, comment, edit).isIntact(edit));
 }
 
 /** An objection is to a commit, so it decides a round whenever it was made. `objections` checks who made it. */
