@@ -43,7 +43,7 @@ const upstream = { service: z.enum(["github", "slack", "callback", "directory"])
 export const Event = z
   .union([
     event(["gate.opened"], { ...round, by }),
-    event(["gate.posted", "gate.stale", "gate.expired", "gate.reminded"], round),
+    event(["gate.posted", "gate.stale", "gate.expired", "gate.reminded", "gate.overturned"], round),
     event(["gate.cancelled"], { ...round, cause: z.enum(["request", "closed", "gone", "disabled"]), by }),
     event(["gate.decided"], { ...round, actor: z.string(), outcome: z.string(), passed: z.boolean() }),
     event(["answer.counted"], { ...round, actor: z.string(), via: z.string() }),

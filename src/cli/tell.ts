@@ -38,6 +38,8 @@ function sentence(event: Event): string | undefined {
       return event.by ? `Opened by ${describeRequester(event.by)}.` : "Opened.";
     case "gate.reminded":
       return "Those who had not answered were reminded.";
+    case "gate.overturned":
+      return "Its pass was overturned, and allows nothing more.";
     case "gate.posted":
       return "Its comment was posted.";
     case "gate.stale":

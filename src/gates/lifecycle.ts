@@ -120,6 +120,7 @@ export function overturn(draft: Draft, name: string, digest: string | undefined)
     const { life } = round;
     if (life.state !== "decided" || life.decision.overturnedAt) continue;
     draft.put({ ...round, life: { ...life, decision: { ...life.decision, overturnedAt: iso(draft.now.at) } } });
+    draft.log({ type: "gate.overturned", ...idOf(round) });
   }
 }
 
