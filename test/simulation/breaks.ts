@@ -76,6 +76,12 @@ export const BREAKS = {
     find: "«store.writes.unplaced()»",
     put: "[]",
   },
+  "never-reread": {
+    property: "never-wrongly-green",
+    file: "work-item/schedule.ts",
+    find: "«guarding».map(rereadAt)",
+    put: "[]",
+  },
 };
 
 /** An esbuild plugin that builds every break in, for a run to turn on by name. It fails if the source has moved on. */

@@ -60,6 +60,12 @@ const EXPOSING = {
     { type: "reply", who: "alice", phrase: "cancelApproval" },
   ],
   "forget-lost-posts": [{ type: "fail", call: "post", fault: "lostReply", times: 1 }, open],
+  "never-reread": [
+    { ...open, followHead: true },
+    tick("alice"),
+    { type: "misdeliver", from: "github", how: "lose", times: 1, after: 60_000 },
+    { type: "retarget" },
+  ],
 };
 
 const historyFor = (name) => ({ settings, steps: EXPOSING[name].map((step) => ({ after: 5000, ...step })) });

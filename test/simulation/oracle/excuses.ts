@@ -2,6 +2,7 @@
 import { erasureOf, goneAt, retiredAt } from "./edits.ts";
 import { NEVER, objects } from "./facts.ts";
 import { wasEverOff } from "./people.ts";
+import { isReread } from "./rereads.ts";
 import { LAG_LIMIT, laggedPast, lastReadBefore, outlagged, surelyRead } from "./timing.ts";
 
 /** For an attempt that was neither counted nor refused. */
@@ -51,7 +52,7 @@ export function excuseForUnseen(facts, act, countedAt) {
 
 export function isDismissalUnheard(facts, dismissal) {
   const wasAnnounced = facts.heardAt.has(`dismissed ${dismissal.at}`) && dismissal.visibleAt - dismissal.at < LAG_LIMIT;
-  return !wasAnnounced && !surelyRead(facts, dismissal, facts.quiet.until);
+  return !isReread(facts) && !wasAnnounced && !surelyRead(facts, dismissal, facts.quiet.until);
 }
 
 function wasReadWhileConfigured(facts, { at, revision }) {
@@ -59,10 +60,10 @@ function wasReadWhileConfigured(facts, { at, revision }) {
   return !!revision && !wasEverOff(facts, "repository", at, at) && surelyRead(facts, revision, leftAt);
 }
 
-/** With no gate open nothing reconciles, so only a delivery or some other read brings a second thought. */
+/** Where nothing is re-read, only a delivery or some other read brings a second thought. */
 function wasLookedFor(facts, { revision }) {
   const wasAnnounced = facts.heardAt.has(revision) && revision.visibleAt - revision.at < LAG_LIMIT;
-  return wasAnnounced || surelyRead(facts, revision, facts.quiet.until);
+  return isReread(facts) || wasAnnounced || surelyRead(facts, revision, facts.quiet.until);
 }
 
 /** For a refused tick that is in the event log and on no comment. */

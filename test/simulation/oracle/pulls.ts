@@ -1,6 +1,8 @@
 // Gates that follow a pull request's head: what outdates a round, second thoughts, and the commit status.
 import { addresses, isTyped, objectorsIn, objects, second } from "./facts.ts";
 import { wasEverOff } from "./people.ts";
+import { isReread, wasClosedAt } from "./rereads.ts";
+import { closingShowed } from "./timing.ts";
 
 /** An objection to a pass, or an approval of what was rejected. */
 export function isSecondThought(act, round) {
@@ -13,9 +15,6 @@ export function isSecondThought(act, round) {
 const addressesAsking = (act, round) =>
   addresses(act, round) || (round.isRethought && addressesAsking(act, round.previous));
 
-export const wasClosedAt = ({ itemChanges }, at) =>
-  itemChanges.findLast((change) => /closed|reopened/.test(change.type) && change.at <= at)?.type === "closed";
-
 /** The round's decision is what its commit ends up with, on a pull request that stayed open. */
 export const guardsCommit = (facts, { request, next, closings, viewed }) =>
   request.followHead && !next && closings.length === 0 && !wasClosedAt(facts, viewed.from);
@@ -24,11 +23,11 @@ export const guardsCommit = (facts, { request, next, closings, viewed }) =>
 export const restartsAfter = ({ itemChanges }, { viewed }) =>
   itemChanges.filter(({ type, at }) => ["edited", "reopened"].includes(type) && second(at) > second(viewed.until));
 
-/** A delivery told of the change, or a read showed what it left. */
+/** A delivery told of the change, or a read showed what it left, or a re-read should have. */
 export function isKnown(facts, { type, at }, isLasting) {
   if (wasEverOff(facts, "repository", at, facts.quiet.until)) return false;
   const showsIt = ({ servedAt, confirmed }) => confirmed && at < servedAt && servedAt < facts.quiet.until;
-  return facts.heardAt.has(`${type} ${at}`) || (isLasting && facts.reads.some(showsIt));
+  return facts.heardAt.has(`${type} ${at}`) || (isLasting && (isReread(facts) || facts.reads.some(showsIt)));
 }
 
 /** Whether the service must know that the base was changed, or the pull request reopened, under this round. */
@@ -37,7 +36,15 @@ export function isKnownToRestart(facts, round) {
   const restarts = restartsAfter(facts, round);
   // There are two bases, so an odd number of changes leaves the other one.
   const lasting = retargets.length % 2 === 1 && restarts.includes(retargets[0]) && retargets.at(-1);
-  return restarts.some((change) => isKnown(facts, change, change === lasting));
+  const isSeenReopening = ({ type, at }) =>
+    type === "reopened" && round.closings.some((closing) => closing.at < at && closingShowed(facts, closing.at));
+  return restarts.some((change) => isKnown(facts, change, change === lasting || isSeenReopening(change)));
+}
+
+/** For a new base or a reopening that the service need not know of. While it re-reads, that is one that left no trace. */
+function excuseForRestart(facts, round) {
+  if (wasEverOff(facts, "repository", round.openedAt, facts.quiet.until)) return "repository-left";
+  return isReread(facts) ? "change-undone" : "delivery-lost";
 }
 
 /** Once faults stop, no commit shows `success` unless its gate's current round passed for exactly that change. */
@@ -60,10 +67,7 @@ export function* neverWronglyGreen(facts, excuse) {
     if (!passedIt(current)) yield `${where} is green, and ${current.label} did not pass for it.`;
     else if (head === issue.head && issue.closedAt === null && restartsAfter(facts, current).length > 0) {
       if (isKnownToRestart(facts, current)) yield `${where} is green after a new base or a reopening.`;
-      else
-        excuse(
-          wasEverOff(facts, "repository", current.openedAt, facts.quiet.until) ? "repository-left" : "delivery-lost",
-        );
+      else excuse(excuseForRestart(facts, current));
     }
   }
 }
@@ -82,7 +86,8 @@ export function* statusesShown(facts, round) {
 
   const entry = issue.queueCommit && itemChanges.find(({ queueCommit }) => queueCommit === issue.queueCommit);
   const toldAt = entry && heardAt.get(`checks_requested ${entry.at}`);
-  const isOwed = toldAt > round.openedAt && digest === issue.head && state !== "cancelled";
+  const isFound = entry && decision && isReread(facts);
+  const isOwed = (toldAt > round.openedAt || isFound) && digest === issue.head && state !== "cancelled";
   if (isOwed && !restartsAfter(facts, round).length && stateOf(issue.queueCommit) !== expected) {
     yield `${label} is ${state}, and the queue's commit shows ${stateOf(issue.queueCommit)}.`;
   }

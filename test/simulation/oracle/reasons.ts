@@ -4,7 +4,8 @@ import { POLICIES } from "../script.ts";
 import { checklistAt, erasureOf, isRecordSpoilt, mayLookAltered, runAround } from "./edits.ts";
 import { addresses, isTyped, objectorsIn, objects, second } from "./facts.ts";
 import { alwaysMay, switchesOver, wasEverOff } from "./people.ts";
-import { isSecondThought, wasClosedAt } from "./pulls.ts";
+import { isSecondThought } from "./pulls.ts";
+import { wasClosedAt } from "./rereads.ts";
 import {
   isSettling,
   laggedPast,

@@ -6,6 +6,7 @@ import { isTicked } from "./edits.ts";
 import { NEVER, objectorsIn, overlaps, RESTARTS, second } from "./facts.ts";
 import { switchesOver, wasEverOff } from "./people.ts";
 import { isKnown, isKnownToRestart, statusesShown } from "./pulls.ts";
+import { guardsOf, isReread, rereadsOnTime } from "./rereads.ts";
 import { closingShowed, outlagged } from "./timing.ts";
 
 const MOST_REPOSTS = 3;
@@ -144,8 +145,11 @@ export function* quiet(facts) {
   const withEachRead = ["auth", ...(isObjectedTo ? ["team", "permission"] : [])];
   const made = calls.filter(({ sentAt, kind }) => from <= sentAt && sentAt < until && !withEachRead.includes(kind));
   const isWaiting = rounds.some(({ state }) => state === "open");
-  if (isWaiting !== (alarmAt !== null)) yield isWaiting ? "A gate is open, with no alarm." : "An alarm is left set.";
-  const [least, most] = isWaiting ? [1, MOST_IDLE_READS] : [0, 0];
+  const isGuarding = guardsOf(facts).length > 0 && !wasEverOff(facts, "repository", from, until);
+  if (alarmAt === null && (isWaiting || isReread(facts))) yield "A gate is open or guards a commit, with no alarm.";
+  if (alarmAt !== null && !isWaiting && !isGuarding) yield "An alarm is left set.";
+  if (isGuarding && !isWaiting) yield* rereadsOnTime(facts, made);
+  const [least, most] = [isWaiting ? 1 : 0, isWaiting || isGuarding ? MOST_IDLE_READS : 0];
   if (made.some(({ kind }) => kind !== "read") || made.length < least || made.length > most) {
     yield `In an idle hour the calls were: ${made.map(({ kind }) => kind).join(", ") || "none"}.`;
   }

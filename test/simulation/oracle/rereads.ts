@@ -1,0 +1,35 @@
+// A decided gate that follows a pull request's head is read again, ever more rarely, to make up for lost deliveries.
+import { DAY, SECOND } from "../../../src/time.ts";
+import { wasEverOff } from "./people.ts";
+import { lastReadBefore } from "./timing.ts";
+
+/** How far a read may be from its time, for the calls before and after it. */
+const LEEWAY = 5 * SECOND;
+
+export const wasClosedAt = ({ itemChanges }, at) =>
+  itemChanges.findLast((change) => /closed|reopened/.test(change.type) && change.at <= at)?.type === "closed";
+
+/** The decisions that are re-read to the end. Nothing reads a pull request that was last seen closed. */
+export function guardsOf(facts) {
+  if (wasClosedAt(facts, lastReadBefore(facts, facts.quiet.until))) return [];
+  return facts.rounds.filter(({ request, decision, next }) => request.followHead && decision && !next);
+}
+
+/** Out of the settings the object goes to sleep, and coming back does not wake it. */
+export const mayHaveSlept = (facts) =>
+  wasEverOff(facts, "repository", lastReadBefore(facts, facts.quiet.until), facts.quiet.until);
+
+/** The service owes reads to the end, so no lost delivery excuses it. */
+export const isReread = (facts) => guardsOf(facts).length > 0 && !mayHaveSlept(facts);
+
+/** With no gate open, each read of the idle hour is a re-read on time, and so is the one that the alarm is set for. */
+export function* rereadsOnTime(facts, reads) {
+  const decidedAt = Math.max(...guardsOf(facts).map(({ endedAt }) => endedAt));
+  const { until, alarmAt } = facts.quiet;
+  for (const at of [...reads.map(({ sentAt }) => sentAt), ...(alarmAt === null ? [] : [alarmAt])]) {
+    const last = lastReadBefore(facts, Math.min(at - 1, until));
+    const pause = Math.min(DAY, Math.max(facts.settings.reconcileSeconds * SECOND, (last - decidedAt) / 2));
+    if (Math.abs(at - last - pause) > LEEWAY)
+      yield `A decided gate is re-read after ${Math.round((at - last) / SECOND)} s, not ${Math.round(pause / SECOND)} s.`;
+  }
+}
