@@ -6,9 +6,31 @@ import { describe, isTyped, isVerdict, ledgerCommentOf, NEVER } from "./facts.ts
 import { alwaysMayRemark, channelMayAnswer, everMay, isListed } from "./people.ts";
 import { LAG_LIMIT, surelyRead, TRYING } from "./timing.ts";
 
+/** The one thing that a decision may gain, once, is the time at which it was overturned. */
+function isSameDecision(earlier, later = {}) {
+  const { overturnedAt, ...asDecided } = later;
+  return isDeepStrictEqual(earlier, earlier.overturnedAt ? later : asDecided);
+}
+
+/** A pass can be overturned only by an objection to its commit, or by way of a later round on the same thing. */
+function mayBeOverturned({ name, round, digest, decision }, rounds) {
+  const at = Date.parse(decision.overturnedAt);
+  const isLater = (other) => other.name === name && other.round > round && other.digest === digest;
+  const isObjection = (event) =>
+    event.type === "objection.raised" && event.name === name && event.commit === digest && event.at === at;
+  return (
+    decision.passed &&
+    rounds.some((other) => (isLater(other) && other.openedAt <= at) || other.events.some(isObjection))
+  );
+}
+
 export function* unchanged({ snapshots, decisions, rounds }) {
   for (const { history } of snapshots) {
-    if (!isDeepStrictEqual(history, decisions.history.slice(0, history.length))) yield "A decision in history changed.";
+    if (!history.every((decision, index) => isSameDecision(decision, decisions.history[index])))
+      yield "A decision in history changed.";
+  }
+  for (const round of rounds.filter(({ decision }) => decision?.overturnedAt)) {
+    if (!mayBeOverturned(round, rounds)) yield `${round.label} was overturned without cause.`;
   }
   const decided = rounds.filter(({ decision }) => decision).sort((a, b) => a.ending.seq - b.ending.seq);
   const current = decided.filter(({ next }) => !next).map(({ name, decision }) => [name, decision]);
