@@ -65,7 +65,18 @@ export type GateRequestInput = z.input<typeof GateRequest>;
 
 /** What a round asks: the request with defaults and the configured policy filled in. */
 export const Question = z
-  .object({ kind: Kind, ...question, quorum: z.int(), excludeAuthor: z.boolean(), followHead: z.boolean() })
+  .object({
+    kind: Kind,
+    ...question,
+    approvers: z
+      .array(LoginOrTeam)
+      .max(50)
+      .optional()
+      .describe("Only these logins or teams may answer. Empty if a later policy left none of the request's."),
+    quorum: z.int(),
+    excludeAuthor: z.boolean(),
+    followHead: z.boolean(),
+  })
   .meta({ id: "Question" });
 export type Question = z.infer<typeof Question>;
 

@@ -92,7 +92,7 @@ export const Gate = z
     expiresAt: Time.nullable(),
     state: State,
     comment: z.string().nullable().describe("The comment's address; null until it is posted."),
-    blocked: z.string().nullable().describe("Why GitHub refuses the service, while it does."),
+    blocked: z.string().nullable().describe("Why GitHub refuses the service, while it does, or why nobody may answer."),
     slackBlocked: z.string().nullable().describe("Slack's word for why it refuses the service, while it does."),
     request: Question,
     requestedBy: Requester,

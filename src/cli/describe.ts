@@ -51,7 +51,8 @@ function describeRound(gate: Gate): string {
     `  ${comment ?? "Its comment is not posted yet."}`,
     request.quorum > 1 && `  Answers: ${answers.length} of ${request.quorum}${answered && ` (${answered})`}`,
     expiresAt && `  Expires at ${expiresAt}`,
-    blocked && `  Blocked: ${blocked}\n  The service keeps trying; tickmark doctor checks its access.`,
+    blocked && `  Blocked: ${blocked}`,
+    blocked && request.approvers?.length !== 0 && "  The service keeps trying; tickmark doctor checks its access.",
     slackBlocked &&
       `  Slack refuses the service: ${describeSlackError(slackBlocked)}. It can still be answered on GitHub.`,
   );

@@ -6,13 +6,15 @@ import type { Refinements } from "../api/refinements.ts";
 import { configOf } from "../config/config.ts";
 import { Database } from "../database.ts";
 import type { Env } from "../env.ts";
-import type { FoundItem } from "../github/find.ts";
+import type { FoundItem, MissingItem } from "../github/find.ts";
 import { type Result, resultOf } from "../problem.ts";
 import { CommitStatuses, type Report, type ReportedStatus } from "./commits.ts";
+import { NameHistory } from "./history.ts";
 import { findRepositories, type RepositoryPage } from "./installation.ts";
 import { type ItemFilter, TrackedItems } from "./items.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Repository, RepositoryName } from "./names.ts";
+import { takeName } from "./renames.ts";
 import { type Listing, pageOfRounds } from "./round-pages.ts";
 import { type RoundEntry, RoundIndex } from "./rounds.ts";
 import { BoundThreads } from "./threads.ts";
@@ -27,6 +29,7 @@ import { BoundThreads } from "./threads.ts";
 export class Directory extends DurableObject<Env> {
   readonly #db = new Database(this.ctx.storage, MIGRATIONS);
   readonly #name = new RepositoryName(this.#db);
+  readonly #history = new NameHistory(this.#db);
   readonly #items = new TrackedItems(this.#db);
   readonly #threads = new BoundThreads(this.#db);
   readonly #rounds = new RoundIndex(this.#db);
@@ -42,19 +45,39 @@ export class Directory extends DurableObject<Env> {
     this.#name.remember(id);
   }
 
-  forgetName(): void {
-    this.#name.forget();
+  holders(): number[] {
+    return this.#name.holders();
+  }
+
+  forgetName(holder: number): void {
+    this.#name.forget(holder);
   }
 
   findRepository(name: string): Promise<Result<Repository | null>> {
     return resultOf(() => this.#name.findRepository(configOf(this.env), name));
   }
 
-  findItem(name: ItemName): Promise<Result<FoundItem | { repositoryId: number | null }>> {
+  findItem(name: ItemName): Promise<Result<FoundItem | MissingItem>> {
     return resultOf(() => this.#name.findItem(configOf(this.env), name));
   }
 
   // A repository
+
+  presentName(): string | null {
+    return this.#history.present();
+  }
+
+  /** For a name that may be out of date. Returns all of the repository's names. */
+  noteName(name: string): string[] {
+    this.#history.add(name);
+    return this.#history.all();
+  }
+
+  async learnName(repository: Repository, formerNames: string[]): Promise<string[]> {
+    for (const name of formerNames) this.#history.add(name);
+    if (this.#history.present() !== repository.name) await takeName(this.env, this.#history, repository);
+    return this.#history.all();
+  }
 
   list(number: number, waiting: string[]): void {
     this.#items.put(number, waiting);
@@ -129,6 +152,6 @@ export class Directory extends DurableObject<Env> {
 
   async diagnose(origin: string, item?: ItemName): Promise<Result<Diagnosis>> {
     const { diagnose } = await import("../doctor/diagnose.ts");
-    return resultOf(() => diagnose(configOf(this.env), origin, item));
+    return resultOf(() => diagnose(this.env, configOf(this.env), origin, item));
   }
 }

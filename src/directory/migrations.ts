@@ -18,4 +18,8 @@ export const MIGRATIONS = [
    CREATE TABLE commit_statuses (
      gate TEXT NOT NULL, number INTEGER NOT NULL, state TEXT NOT NULL, queue_commit TEXT, PRIMARY KEY (gate, number)
    ) WITHOUT ROWID;`,
+
+  `CREATE TABLE former_holders (id INTEGER PRIMARY KEY);
+   CREATE TABLE known_names (seq INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+   CREATE TABLE present_name (one INTEGER PRIMARY KEY CHECK (one = 1), name TEXT NOT NULL);`,
 ];

@@ -27,12 +27,32 @@ export class RepositoryName {
     return this.#db.first<{ id: number }>("SELECT id FROM repository")?.id ?? null;
   }
 
-  remember(id: number): void {
-    if (this.id() !== id) this.#db.run("INSERT OR REPLACE INTO repository VALUES (1, ?)", id);
+  /** Every repository that the name is known to have stood for. */
+  holders(): number[] {
+    const rows = this.#db.all<{ id: number }>("SELECT id FROM repository UNION SELECT id FROM former_holders");
+    return rows.map(({ id }) => id);
   }
 
-  forget(): void {
-    if (this.id() !== null) this.#db.run("DELETE FROM repository");
+  remember(id: number): void {
+    if (this.id() === id) return;
+    this.#db.transaction(() => {
+      this.#vacate();
+      this.#db.run("INSERT INTO repository VALUES (1, ?)", id);
+    });
+  }
+
+  /** The name has stood for `holder`, but only GitHub can say whose it is now. */
+  forget(holder: number): void {
+    this.#db.transaction(() => {
+      this.#vacate();
+      this.#db.run("INSERT OR IGNORE INTO former_holders VALUES (?)", holder);
+    });
+  }
+
+  #vacate(): void {
+    if (this.id() === null) return;
+    this.#db.run("INSERT OR IGNORE INTO former_holders SELECT id FROM repository");
+    this.#db.run("DELETE FROM repository");
   }
 
   /** Resolves to the repository with the name that it has now, or null if GitHub shows none. */

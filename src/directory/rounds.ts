@@ -34,12 +34,8 @@ export class RoundIndex {
   put(entry: RoundEntry): void {
     const { repositoryId, repository, number, name, round, state, openedAt } = entry;
     this.#db.transaction(() => {
-      this.#db.run(
-        `INSERT INTO listed_repositories VALUES (?, ?)
-         ON CONFLICT (id) DO UPDATE SET name = excluded.name WHERE name != excluded.name`,
-        repositoryId,
-        repository,
-      );
+      // An item may not have heard of a rename, so only `rename` changes the name.
+      this.#db.run("INSERT OR IGNORE INTO listed_repositories VALUES (?, ?)", repositoryId, repository);
       this.#db.run(
         `INSERT INTO listed_rounds (repository_id, number, name, round, state, opened_at, data) VALUES (?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (repository_id, number, name, round) DO UPDATE SET state = excluded.state, data = excluded.data

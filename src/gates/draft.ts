@@ -33,6 +33,7 @@ export interface Situation {
   item: {
     workItem: string;
     repository: string;
+    formerNames?: string[];
     /** `CONFIG.repositories` has it. */
     isConfigured: boolean;
     author: { login: string; id: number } | null;

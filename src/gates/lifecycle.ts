@@ -83,9 +83,9 @@ function followingRound(
   item: ItemView,
   cause: Opening["cause"],
 ): NextRound & { answerable: boolean } {
-  const { repository, author, isConfigured } = draft.situation.item;
+  const { repository, formerNames, author, isConfigured } = draft.situation.item;
   const { question, answerable } = questionNow(
-    { name, request, requestedBy, item: { repository, author, head: item.head } },
+    { name, request, requestedBy, item: { repository, formerNames, author, head: item.head } },
     draft.current(name)?.question,
     draft.situation.settings,
   );

@@ -21,12 +21,19 @@ export interface Settings {
   slackApp: object | null;
 }
 
+/** A repository's own policies follow it through renames and transfers. */
+export interface RepositoryNames {
+  repository: string;
+  /** The latest first. */
+  formerNames?: string[];
+}
+
 /** Where and by whom a gate is asked. */
 export interface GateAsked {
   name: string;
   request: Request;
   requestedBy: Requester;
-  item: { repository: string; author: { login: string } | null; head: string | null };
+  item: RepositoryNames & { author: { login: string } | null; head: string | null };
 }
 
 const STATEMENTS = new Map([
@@ -34,21 +41,38 @@ const STATEMENTS = new Map([
   ["code-quiz", "I have read the change and taken its quiz."],
 ]);
 
-/** A repository's own policy before a general one, and then a whole name before the longest prefix. */
-function policyFor(policies: Policies, repository: string, name: string): ConfiguredPolicy | undefined {
+/** A repository's own policy before a general one, its present name before a former one, and then a whole name before the longest prefix. */
+function policyFor(
+  policies: Policies,
+  { repository, formerNames = [] }: RepositoryNames,
+  name: string,
+): ConfiguredPolicy | undefined {
   const patterns = [
     name,
     ...Array.from({ length: name.length + 1 }, (_, cut) => `${name.slice(0, name.length - cut)}*`),
   ];
-  const keys = [...patterns.map((pattern) => `${canonical(repository)}:${pattern}`), ...patterns];
-  const key = keys.find((each) => Object.hasOwn(policies, each));
+  const own = [repository, ...formerNames].flatMap((each) =>
+    patterns.map((pattern) => `${canonical(each)}:${pattern}`),
+  );
+  const key = [...own, ...patterns].find((each) => Object.hasOwn(policies, each));
   return key === undefined ? undefined : policies[key];
+}
+
+const keyedNames = new WeakMap<Policies, string[]>();
+
+/** The repositories that the policies' keys name. */
+export function repositoriesWithPolicies(policies: Policies): string[] {
+  const names = keyedNames.get(policies) ?? [
+    ...new Set(Object.keys(policies).flatMap((key) => key.split(":").slice(0, -1))),
+  ];
+  keyedNames.set(policies, names);
+  return names;
 }
 
 const autoOpenNames = new WeakMap<Policies, string[]>();
 
 /** The gates that open by themselves on this repository's pull requests. */
-export function autoOpenGates(policies: Policies, repository: string): string[] {
+export function autoOpenGates(policies: Policies, repository: RepositoryNames): string[] {
   const names = autoOpenNames.get(policies) ?? [
     ...new Set(Object.keys(policies).flatMap((key) => (policies[key]?.autoOpen ? [key.replace(/.*:/, "")] : []))),
   ];
@@ -97,8 +121,8 @@ const invalid = (detail: string): Problem => new Problem("invalid-request", deta
 
 /** For a caller's request. Refuses one that loosens its policy, or that could never be answered. */
 export function questionOf(asking: GateAsked, settings: Settings): Question {
-  const { name, request, item } = asking;
-  const policy = policyFor(settings.policies, item.repository, name);
+  const { name, request, requestedBy, item } = asking;
+  const policy = policyFor(settings.policies, item, name);
   const [loosened] = policy ? loosenedBy(request, policy) : [];
   if (loosened)
     throw new Problem(
@@ -108,7 +132,11 @@ export function questionOf(asking: GateAsked, settings: Settings): Question {
   const question = fillIn(asking, policy);
   // The caller cannot leave out a channel that the policy names, so that must not stop the gate while Slack is off.
   if (policy?.slackChannel && !settings.slackApp) delete question.slackChannel;
-  if (question.followHead && request.digest && item.head && request.digest !== item.head) {
+  // A job's answer is for its own run unless it is for something else, so that no later run inherits it.
+  if (!question.followHead && !question.digest && requestedBy.run) question.digest = requestedBy.run;
+  // A job cannot know that a policy sets followHead, so its run's id counts as no digest.
+  const named = request.digest === requestedBy.run ? undefined : request.digest;
+  if (question.followHead && named && item.head && named !== item.head) {
     throw invalid(`digest: with followHead it is the head commit, now ${item.head}.`);
   }
   checkAnswerable(question, asking, settings);
@@ -127,14 +155,13 @@ export function questionNow(
   last: Question | undefined,
   settings: Settings,
 ): { question: Question; answerable: boolean } {
-  const policy = policyFor(settings.policies, asking.item.repository, asking.name);
+  const policy = policyFor(settings.policies, asking.item, asking.name);
   const request = { ...asking.request, followHead: true };
   for (const field of policy ? loosenedBy(request, policy) : []) Object.assign(request, { [field]: policy?.[field] });
   // Neither list may let in someone whom the other keeps out.
   const { approvers, exclude } = asking.request;
   if (exclude && request.exclude !== exclude) request.exclude = [...new Set([...exclude, ...(request.exclude ?? [])])];
-  const shared = approvers?.filter((name) => within([name], request.approvers ?? []));
-  if (shared?.length) request.approvers = shared;
+  if (approvers) request.approvers = approvers.filter((name) => within([name], request.approvers ?? []));
   if (policy?.kind)
     for (const field of OWN_FIELDS) if (!KINDS[policy.kind].ownFields.includes(field)) delete request[field];
 
@@ -148,6 +175,12 @@ export function questionNow(
     throw error;
   }
 }
+
+/** Why nobody may answer, if a request and a later policy have left no approver. */
+export const deadlockOf = ({ approvers }: Pick<Question, "approvers">): string | null =>
+  approvers?.length === 0
+    ? "Nobody may answer, as the request and the present policy have no approver in common. Ask again within the policy, or change it."
+    : null;
 
 function fillIn(
   { name, request, item }: GateAsked,
@@ -171,7 +204,7 @@ function checkAnswerable(question: Question, { name, item, requestedBy }: GateAs
   if (!settings.gates.enabled) throw new Problem("gates-disabled", "Gates are turned off by CONFIG.gates.enabled.");
   const { kind, followHead, reviews, excludeRequester } = question;
   const rules = kindOf(question);
-  const policy = policyFor(settings.policies, item.repository, name);
+  const policy = policyFor(settings.policies, item, name);
   if (policy && !policy.kind && rules.replies === "any-words") {
     throw new Problem(
       "policy-conflict",

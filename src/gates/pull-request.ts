@@ -70,7 +70,7 @@ function wasRestarted({ opening, question }: Round, item: ItemView, announced: A
 export function autoOpen(draft: Draft, item: ItemView & { draft: boolean }, announced: Announced[]): void {
   const { settings, item: known } = draft.situation;
   if (!item.head || item.draft || item.closedAt !== null || !settings.gates.enabled || !known.isConfigured) return;
-  for (const name of autoOpenGates(settings.policies, known.repository)) {
+  for (const name of autoOpenGates(settings.policies, known)) {
     const last = draft.current(name);
     // No caller is there to ask again when a pass lapses.
     const hasLapsed = last?.question.followHead && voidedBy(last, draft.now.at) === "lapsed";

@@ -5,6 +5,7 @@ import type { People } from "../gates/audience.ts";
 import { describeEnd, describeNote, describeRefusal, type Note } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
 import { isReconsiderable } from "../gates/lifecycle.ts";
+import { deadlockOf } from "../gates/policy.ts";
 import { baseOf, commentOf, decisionOf, endingOf, type Round } from "../gates/round.ts";
 import { broken, code, plain, quoted } from "../text/inert.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
@@ -75,6 +76,7 @@ function policy({ question, answers, expiresAt }: Round, { waitingFor }: People)
   const answered = answers.map(({ actor }) => code(actor)).join(", ") || "nobody yet";
   return lines(
     `**May answer:** ${named.join(", ") || "nobody"}${ruledOut.length ? `, but not ${ruledOut.join(", ")}` : ""}`,
+    deadlockOf(question) ?? false,
     quorum > 1 && `**Answered (${answers.length} of ${quorum}):** ${answered}`,
     expiresAt !== null && `**Open until:** ${iso(expiresAt).slice(0, 19).replace("T", " ")} UTC`,
   );

@@ -47,10 +47,13 @@ const FindItem = z.object({
     .nullable(),
 });
 
-export async function findItem(github: GitHub, number: number): Promise<FoundItem | { repositoryId: number | null }> {
+/** GitHub shows no such item. These are the id and the present name of its repository, if it shows that. */
+export type MissingItem = { repositoryId: number | null; repositoryName?: string };
+
+export async function findItem(github: GitHub, number: number): Promise<FoundItem | MissingItem> {
   const { repository } = await github.graphql(FindItem, FIND_ITEM, { ...github.coordinates, number });
   const item = repository?.issueOrPullRequest;
-  if (!item) return { repositoryId: repository?.databaseId ?? null };
+  if (!item) return { repositoryId: repository?.databaseId ?? null, repositoryName: repository?.nameWithOwner };
   const newest = item.comments.edges[0];
   return {
     ...stateOf(item),

@@ -9,7 +9,8 @@ import { canonical } from "../gates/eligibility.ts";
 import { ownerDirectory } from "../objects.ts";
 import { Problem, unwrap } from "../problem.ts";
 import { publicKeyOf, signReceipt } from "../receipts/sign.ts";
-import { requireOperator } from "./caller.ts";
+import { holdersOf } from "../repository-names.ts";
+import { reaches, requireOperator } from "./caller.ts";
 import type { Context, Deployment } from "./context.ts";
 import { admitOwner, isVisible, knownId, locate } from "./locate.ts";
 
@@ -60,8 +61,17 @@ export async function listRepositories(
     if (!names.has(canonical(name))) names.set(canonical(name), name);
     ids.add(id);
   };
-  [...shown.repositories, ...indexed].forEach(add);
+  const { scope } = context.caller;
+  const shownIds = new Set(shown.repositories.map(({ id }) => id));
+  // What GitHub has just said decides a named token's scope, whatever name is stored.
+  const isStale = ({ id }: { id: number | null }) => scope.kind === "names" && id !== null && shownIds.has(id);
+  [...shown.repositories, ...indexed.filter((each) => !isStale(each))].forEach(add);
   const others = configured.filter((name) => ownerOf(name) === owner && !names.has(name));
-  (await Promise.all(others.map(async (name) => ({ id: await knownId(context, name), name })))).forEach(add);
+  const resolve = async (name: string) => {
+    const holders = scope.kind === "names" ? await holdersOf(context.env, name) : [];
+    const hasLeft = holders.length > 0 && holders.every((holder) => isStale(holder) || !reaches(scope, holder));
+    return hasLeft ? [] : [{ id: await knownId(context, name), name }];
+  };
+  (await Promise.all(others.map(resolve))).flat().forEach(add);
   return { repositories: [...names.values()].sort(), next: shown.next === null ? null : String(shown.next) };
 }

@@ -1,11 +1,12 @@
 // Takes deliveries whose signature has been checked to the objects that they concern.
 // A payload that is of concern but lacks its parts throws a ZodError, which the transport turns into a 400.
 import { coversRepository } from "../config/config.ts";
+import { repositoriesWithPolicies } from "../gates/policy.ts";
 import { readDelivery } from "../github/delivery.ts";
-import { channelDirectory, itemKey, workItem } from "../objects.ts";
+import { channelDirectory, itemKey, repositoryDirectory, workItem } from "../objects.ts";
 import { readInbound } from "../slack/inbound.ts";
 import type { Deployment } from "./context.ts";
-import { forgetRepositoryNames } from "./renames.ts";
+import { followRename } from "./renames.ts";
 
 /** `id` is the same for a delivery and its repeats, and for nothing else. */
 export async function deliverFromGitHub(
@@ -14,10 +15,15 @@ export async function deliverFromGitHub(
   id: string,
   payload: unknown,
 ): Promise<void> {
-  if (event === "repository") return forgetRepositoryNames({ env, config }, payload);
+  if (event === "repository") return followRename({ env, config }, payload);
   const delivery = readDelivery(event, id, payload);
   if (!delivery || !coversRepository(config, delivery.repository)) return;
-  await workItem(env, itemKey(delivery.repositoryId, delivery.number))((item) => item.receiveDelivery(delivery));
+  const { repository, repositoryId, number } = delivery;
+  // Former names matter only to a policy whose key has one, so other deployments are spared the call.
+  const knownAs: string[] = repositoriesWithPolicies(config.policies).length
+    ? await repositoryDirectory(env, repositoryId)((directory) => directory.noteName(repository))
+    : [];
+  await workItem(env, itemKey(repositoryId, number))((item) => item.receiveDelivery(delivery, knownAs));
 }
 
 export async function deliverFromSlack({ env }: Deployment, payload: unknown): Promise<void> {

@@ -3,9 +3,10 @@ import { formatItem, type ItemName } from "../api/item.ts";
 import { coversRepository, ownerOf } from "../config/config.ts";
 import type { Repository } from "../directory/names.ts";
 import { canonical } from "../gates/eligibility.ts";
-import type { FoundItem } from "../github/find.ts";
 import { itemKey, nameDirectory, type Remote, workItem } from "../objects.ts";
 import { Problem, unwrap } from "../problem.ts";
+import { holdersOf, learnName, lookUp, presentName } from "../repository-names.ts";
+import type { NamedItem } from "../work-item/state/track.ts";
 import type { WorkItem } from "../work-item/work-item.ts";
 import { type Access, outOfScope, reaches, reachesOwner, requireAccess, type Scope } from "./caller.ts";
 import type { Context } from "./context.ts";
@@ -28,20 +29,35 @@ export async function locateRepository(context: Context, name: string, access: A
   await admit(context, name, access);
   const { scope } = context.caller;
   const known = await knownId(context, name);
-  if (known !== null && reaches(scope, { id: known, name })) return known;
-  // The name is new, or a job says that it has passed to another repository.
-  const { id } = (await lookUp(context, name)) ?? notShown(name);
-  if (!reaches(scope, { id, name })) throw outOfScope();
-  return id;
+  if (known === null) return (await lookUpInScope(context, name)).id;
+  const present = scope.kind === "names" ? await presentName(context.env, known) : null;
+  if (reaches(scope, { id: known, name: present ?? name })) return known;
+  // The name may have passed to another repository. A named token stays outside until GitHub says so.
+  const successor = await lookUpInScope(context, name).catch((error: unknown) => {
+    throw scope.kind === "names" && error instanceof Problem ? outOfScope() : error;
+  });
+  return successor.id;
 }
 
+async function lookUpInScope({ env, caller }: Context, name: string): Promise<Repository> {
+  const found = await lookUp(env, name);
+  if (isOutside(caller.scope, found ?? { id: null, name })) throw outOfScope();
+  return found ?? notShown(name);
+}
+
+/** A job goes by id, so a repository that GitHub does not show is not yet outside its scope. */
+const isOutside = (scope: Scope, repository: { id: number | null; name: string }): boolean =>
+  !(scope.kind === "job" && repository.id === null) && !reaches(scope, repository);
+
 /** For a write that tracks the item. GitHub is always asked, so that a new repository under an old name inherits nothing. */
-export async function verify(context: Context, name: ItemName): Promise<Located & { item: FoundItem }> {
+export async function verify(context: Context, name: ItemName): Promise<Located & { item: NamedItem }> {
   await admit(context, name.repository, "write");
   const { env, config, caller } = context;
   const item = unwrap(await nameDirectory(env, name.repository)((directory) => directory.findItem(name)));
-  const current = { id: item.repositoryId, name: "repository" in item ? item.repository : name.repository };
-  if (current.id !== null && !reaches(caller.scope, current)) throw outOfScope();
+  const id = item.repositoryId;
+  const present = ("repository" in item ? item.repository : item.repositoryName) ?? name.repository;
+  const knownAs = id === null ? [] : await learnName(env, { id, name: present }, [name.repository]);
+  if (isOutside(caller.scope, { id, name: present })) throw outOfScope();
   if (!("repository" in item)) return notShown(formatItem(name));
   if (canonical(item.repository) !== canonical(name.repository))
     await nameDirectory(env, item.repository)((directory) => directory.setRepositoryId(item.repositoryId));
@@ -53,15 +69,13 @@ export async function verify(context: Context, name: ItemName): Promise<Located 
     );
   }
   const key = itemKey(item.repositoryId, item.number);
-  return { item, key, workItem: formatItem(item), call: workItem(env, key) };
+  return { item: { ...item, knownAs }, key, workItem: formatItem(item), call: workItem(env, key) };
 }
 
 /** For a read that goes to GitHub by name, and so gets whichever repository answers to that name now. */
 export async function admitLiveRead(context: Context, name: string): Promise<void> {
   await admit(context, name, "read");
-  const { scope } = context.caller;
-  if (scope.kind === "deployment") return;
-  if (!reaches(scope, (await lookUp(context, name)) ?? notShown(name))) throw outOfScope();
+  if (context.caller.scope.kind !== "deployment") await lookUpInScope(context, name);
 }
 
 /** For an owner's lists, which then show only the repositories that `isVisible` allows. */
@@ -79,11 +93,16 @@ export function isVisible({ config, caller }: Context, repository: { id: number 
 async function admit(context: Context, name: string, access: Access): Promise<void> {
   const { config, caller } = context;
   const { scope } = caller;
-  if (!(scope.kind === "job" ? await mayBeOwn(context, scope, name) : reaches(scope, { id: null, name })))
+  if (!(scope.kind === "job" ? await mayBeOwn(context, scope, name) : await mayBeInScope(context, name)))
     throw outOfScope();
   requireAccess(caller, access);
   if (!coversRepository(config, name))
     throw new Problem("repository-not-configured", `${name} is not in CONFIG.repositories.`);
+}
+
+/** A token may use a name in its scope, or a former name of a repository that is now in it. This never asks GitHub. */
+async function mayBeInScope({ env, caller: { scope } }: Context, name: string): Promise<boolean> {
+  return reaches(scope, { id: null, name }) || (await holdersOf(env, name)).some((holder) => reaches(scope, holder));
 }
 
 /** A job may use the name in its token, or another name that its repository has or had. */
@@ -94,14 +113,11 @@ async function mayBeOwn(context: Context, job: Extract<Scope, { kind: "job" }>, 
   if (known !== null) return known === job.repositoryId;
   // Anybody on GitHub can run a job, and must not be able to spend the installation's quota.
   const isStranger = ownerOf(name) !== ownerOf(job.repository) && !coversRepository(context.config, job.repository);
-  return !isStranger && (await lookUp(context, name))?.id === job.repositoryId;
+  return !isStranger && (await lookUp(context.env, name))?.id === job.repositoryId;
 }
 
 export const knownId = ({ env }: Context, name: string): Promise<number | null> =>
   nameDirectory(env, name)((directory) => directory.repositoryId());
-
-const lookUp = async ({ env }: Context, name: string): Promise<Repository | null> =>
-  unwrap(await nameDirectory(env, name)((directory) => directory.findRepository(name)));
 
 function notShown(name: string): never {
   throw new Problem(

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { coversRepository, ownerOf } from "../config/config.ts";
-import { nameDirectory, ownerDirectory } from "../objects.ts";
+import { coversRepository } from "../config/config.ts";
+import { nameDirectory } from "../objects.ts";
+import { learnName } from "../repository-names.ts";
 import type { Deployment } from "./context.ts";
 
 const Account = z.object({ login: z.string() }).optional();
@@ -15,14 +16,13 @@ const Payload = z.object({
 });
 
 /** After a `repository` delivery its name, and the one that it had, may be another's. The next read asks GitHub. */
-export async function forgetRepositoryNames({ env, config }: Deployment, payload: unknown): Promise<void> {
+export async function followRename({ env, config }: Deployment, payload: unknown): Promise<void> {
   const { repository, changes } = Payload.parse(payload);
   const [owner, repo] = repository.full_name.split("/");
   const from = changes?.owner?.from;
   const formerName = `${(from?.organization ?? from?.user)?.login ?? owner}/${changes?.repository?.name?.from ?? repo}`;
   const names = [...new Set([repository.full_name, formerName])].filter((name) => coversRepository(config, name));
   if (names.length === 0) return;
-  await Promise.all(names.map((name) => nameDirectory(env, name)((directory) => directory.forgetName())));
-  const renamed = { id: repository.id, name: repository.full_name };
-  await ownerDirectory(env, ownerOf(formerName))((directory) => directory.renameRepository(renamed));
+  await Promise.all(names.map((name) => nameDirectory(env, name)((directory) => directory.forgetName(repository.id))));
+  await learnName(env, { id: repository.id, name: repository.full_name }, [formerName]);
 }

@@ -11,7 +11,6 @@ import { ask, endRound } from "../gates/lifecycle.ts";
 import { autoOpenGates, questionOf } from "../gates/policy.ts";
 import type { Round } from "../gates/round.ts";
 import type { Delivery } from "../github/delivery.ts";
-import type { FoundItem } from "../github/find.ts";
 import { log } from "../log.ts";
 import { Problem, type Result, resultOf } from "../problem.ts";
 import type { SlackMessage } from "../slack/inbound.ts";
@@ -25,7 +24,7 @@ import { startUp } from "./startup.ts";
 import { change } from "./state/commit.ts";
 import type { Context } from "./state/context.ts";
 import { erase } from "./state/erase.ts";
-import { track, useThread } from "./state/track.ts";
+import { formerNamesOf, type NamedItem, noteNames, track, useThread } from "./state/track.ts";
 import { attestationOf, type DecisionsPage, decisionsOf, gateOf, roundsOf } from "./state/views.ts";
 import { discoverEntry } from "./store/entries.ts";
 import type { Page } from "./store/events.ts";
@@ -48,16 +47,19 @@ export class WorkItem extends DurableObject<Env> {
     return this.#started;
   }
 
-  receiveDelivery(delivery: Delivery): void {
+  /** `knownAs` are the names that the directory has for the repository. */
+  receiveDelivery(delivery: Delivery, knownAs: string[] = []): void {
     const { doorbell, repository, readyForReview } = delivery;
     const { store, config } = this.#work.context;
     const item = store.item.find();
-    const mayOpenGate = readyForReview && autoOpenGates(config.policies, repository).length > 0;
+    const formerNames = formerNamesOf(store, repository, knownAs);
+    const mayOpenGate = readyForReview && autoOpenGates(config.policies, { repository, formerNames }).length > 0;
     const { deliveryId = "" } = doorbell;
     if (store.deliveries.has(deliveryId) || !(item ? isWorthReading(store, doorbell, mayOpenGate) : mayOpenGate))
       return;
     this.#transaction(() => {
       store.deliveries.add(deliveryId);
+      if (item) noteNames(store, knownAs);
       if (!item) store.outbox.enqueue(discoverEntry(delivery));
       else store.doorbells.add(doorbell);
       if (doorbell.kind === "unlocked") store.outbox.retryNow("github");
@@ -73,7 +75,7 @@ export class WorkItem extends DurableObject<Env> {
     if (this.#store.item.find()) this.#transaction((context) => receiveSlack(context, message));
   }
 
-  track(item: FoundItem, thread?: SlackThread): void {
+  track(item: NamedItem, thread?: SlackThread): void {
     this.#transaction(({ store }) => {
       track(store, item);
       if (thread) useThread(store, thread);
@@ -81,7 +83,7 @@ export class WorkItem extends DurableObject<Env> {
   }
 
   ask(
-    item: FoundItem,
+    item: NamedItem,
     name: string,
     sent: GateRequest,
     requestedBy: Requester,
@@ -89,7 +91,9 @@ export class WorkItem extends DurableObject<Env> {
     return resultOf(() => {
       const { round: expected, ...request } = sent;
       // Before the item is tracked, so that a refused request stores nothing.
-      const question = questionOf({ name, request, requestedBy, item }, this.#work.context.config);
+      const { store, config } = this.#work.context;
+      const formerNames = formerNamesOf(store, item.repository, item.knownAs);
+      const question = questionOf({ name, request, requestedBy, item: { ...item, formerNames } }, config);
       const next = { name, question, request, requestedBy, item, cause: "request" } as const;
       return this.#transaction((context) => {
         track(context.store, item);

@@ -74,7 +74,7 @@ async function approve(context: HookContext, item: string, { timeout, ...fields 
     gate = await persist(() => client.ask(item, name, request), { signal, within: FIRST_CONTACT });
     gate = await waitForGate(client, item, name, { round: gate, onOpen: (seen) => (gate = seen) });
   } catch (error) {
-    if (gate?.blocked) terminal.note(`GitHub refuses the service: ${gate.blocked}`);
+    if (gate?.blocked) terminal.note(`The gate is blocked: ${gate.blocked}`);
     // An interrupted request may have opened the round too.
     if (gate || signal.aborted) await takeBack(context, client, item, name, gate?.round);
     throw error;

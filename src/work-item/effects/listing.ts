@@ -4,6 +4,7 @@ import { waitingFor } from "../../gates/audience.ts";
 import { narrowingOf } from "../../gates/eligibility.ts";
 import { commentOf, isOpen } from "../../gates/round.ts";
 import { ownerDirectory, repositoryDirectory } from "../../objects.ts";
+import { learnName } from "../../repository-names.ts";
 import { iso } from "../../time.ts";
 import { audienceOf, endedAtOf } from "../state/views.ts";
 import { indexEntry } from "../store/entries.ts";
@@ -54,6 +55,7 @@ export const reindex: Sender<JobOf<"reindex">> = {
   lifetime: Infinity,
   async send({ store, env }, { formerly }) {
     const { repository, repositoryId, number } = store.item.get();
+    if (formerly) await learnName(env, { id: repositoryId, name: repository }, [formerly]);
     if (formerly && ownerOf(formerly) !== ownerOf(repository)) {
       await ownerDirectory(env, ownerOf(formerly))((directory) => directory.unlistItem(repositoryId, number));
     }

@@ -1,5 +1,6 @@
 import { LAG_LIMIT, lagsBehind } from "../../github/delivery.ts";
 import { findItem } from "../../github/find.ts";
+import { learnName } from "../../repository-names.ts";
 import { UpstreamError } from "../../upstream.ts";
 import type { Sender } from "../effects/sender.ts";
 import { track } from "../state/track.ts";
@@ -9,15 +10,16 @@ import { followPullRequest } from "./follow.ts";
 /** Starts to track a pull request that no caller has asked about, because a policy puts a gate on it. */
 export const discover: Sender<JobOf<"discover">> = {
   async send(sending, { repositoryId, number, doorbell }) {
-    const { store, github, entry } = sending;
+    const { store, github, entry, env } = sending;
     const found = await findItem(github, number);
     if (!("repository" in found) || found.repositoryId !== repositoryId) {
       if (Date.now() - entry.since < LAG_LIMIT)
         throw new UpstreamError("github", "GitHub does not show the pull request yet.");
       return store.deliveries.forget([doorbell]);
     }
+    const knownAs = await learnName(env, { id: repositoryId, name: found.repository });
     store.transaction(() => {
-      track(store, found);
+      track(store, { ...found, knownAs });
       followPullRequest(sending, [], found, []);
       if (lagsBehind(found, doorbell)) store.doorbells.add(doorbell);
     });

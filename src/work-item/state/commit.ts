@@ -16,7 +16,7 @@ import { noteSuccession, twinsEntry } from "./statuses.ts";
 const NOTES_IN_A_COMMENT = 50;
 
 export function situationOf({ store, config }: Context): Situation {
-  const { repository, author, appLogin } = store.item.get();
+  const { repository, formerNames, author, appLogin } = store.item.get();
   return {
     gates: store.rounds,
     standings: store.standings,
@@ -24,6 +24,7 @@ export function situationOf({ store, config }: Context): Situation {
     item: {
       workItem: store.workItem,
       repository,
+      formerNames,
       author,
       appLogin,
       isConfigured: coversRepository(config, repository),

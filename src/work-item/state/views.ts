@@ -5,6 +5,7 @@ import { type Fitted, fitting } from "../../database.ts";
 import { type Audience, firstMentionsOf, type People, waitingFor } from "../../gates/audience.ts";
 import { kindOf } from "../../gates/kinds/index.ts";
 import { voidedBy } from "../../gates/lifecycle.ts";
+import { deadlockOf } from "../../gates/policy.ts";
 import { baseOf, commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../../gates/round.ts";
 import { objectionsTo, objectorsTo } from "../../gates/standing.ts";
 import { Problem } from "../../problem.ts";
@@ -133,6 +134,8 @@ function wholeDecision({ name, question, requestedBy }: Round, decision: StoredD
 
 function blockOn({ item, outbox }: Tables<"item" | "outbox">, round: Round): string | null {
   const { followHead, digest } = round.question;
+  const deadlock = isOpen(round) && deadlockOf(round.question);
+  if (deadlock) return deadlock;
   const { failure, lookupFailure, hidesEdits, queueNeeds } = item.get();
   const ownJobs = [commentKey(round), ...(followHead && digest ? [statusKey(round.name, digest)] : [])];
   const whileOpen = isOpen(round) ? [failure, lookupFailure, outbox.firstIn(RECORDS_QUEUE)?.failure] : [];

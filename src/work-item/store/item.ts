@@ -32,6 +32,8 @@ export interface Item
     FoundItem,
     "repository" | "repositoryId" | "repositoryNodeId" | "installationId" | "number" | "nodeId" | "url" | "author"
   > {
+  /** The repository's other names, the latest first. */
+  formerNames?: string[];
   /** The App's login, by which people address the service. Null in token mode, and until the first read. */
   appLogin: string | null;
   /** The repository's name as the owner's index has it. Null if the index has never heard of the item. */
