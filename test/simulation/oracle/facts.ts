@@ -80,7 +80,8 @@ function originOf(round, truth, reads) {
 
 /** A pass met an objection or lost an approval, a rejection lost an objection, or a review of unknown verdict was dismissed. */
 function followsSecondThought({ opening, openedAt, previous }, { events, dismissals, itemChanges }) {
-  const { type, at } = events.find(({ seq, name }) => seq === opening.seq - 1 && name === opening.name) ?? {};
+  const before = events.findLast(({ seq, type }) => seq < opening.seq && type !== "gate.overturned");
+  const { type, at } = before?.name === opening.name ? before : {};
   const undoings = previous.decision?.passed ? ["objection.raised", "answer.withdrawn"] : ["objection.lifted"];
   const isUndone = previous.decision && undoings.includes(type) && at === openedAt;
   const hasChanged = itemChanges.some(
