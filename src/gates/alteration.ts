@@ -46,13 +46,13 @@ export function widened(known: Alteration | undefined, more: Alteration): Altera
 export const takesNoReplies = ({ alteration, question }: Round): boolean =>
   alteration !== undefined && kindOf(question).ticks.are === "answers";
 
-/** Whether an answer was typed on GitHub by someone who may have read other words than the round's. */
+/** Whether an answer was given on GitHub by someone who may have read other words than the round's. */
 export function mayAnswerOtherWords(
   round: Round,
   { act, isVerdict }: { act: AnswerAct; isVerdict?: boolean },
 ): boolean {
-  const isTyped = act.via === "reply" || (act.via === "review" && !isVerdict);
-  if (!isTyped || !round.alteration) return false;
+  if ((act.via !== "reply" && act.via !== "review") || !round.alteration) return false;
   const { from, until } = round.alteration;
-  return takesNoReplies(round) || (act.at >= from && act.position.at <= (until ?? Infinity));
+  // A review's verdict is about the code, so it is doubted only while the wrong words were up.
+  return (takesNoReplies(round) && !isVerdict) || (act.at >= from && act.position.at <= (until ?? Infinity));
 }

@@ -69,10 +69,9 @@ function isInTime({ situation }: Hearing, round: Round, candidate: Candidate): b
   if (isPartOfRound(act)) return round.round === candidate.round.round;
   // A typed yes that comes very soon may be meant for something else that its writer was reading.
   const settling = opening.settles ? situation.settings.settleSeconds * SECOND : 0;
-  // A review names its commit, and not its base. So after a new base it settles too, and must have been begun since.
-  const { baseChangedAt } = opening;
-  if (act.via === "review" && passes(candidate) && act.begunAt < wholeSecond(baseChangedAt ?? 0)) return false;
-  const isExempt = isVerdict ? baseChangedAt === undefined : named && round.round === 1;
+  // A review names its commit and not its base, so just after a new base it must settle too.
+  const followsNewBase = opening.baseChangedAt !== undefined && opening.at < opening.baseChangedAt + settling;
+  const isExempt = isVerdict ? !followsNewBase : named && round.round === 1;
   const mustSettle = settling > 0 && passes(candidate) && !isExempt;
   return isShown(round, position) && !(mustSettle && position.at < (shownAt ?? opening.at) + settling);
 }
@@ -83,6 +82,8 @@ function flawIn(hearing: Hearing, question: Question, candidate: Candidate): Rea
   if (mayAnswerOtherWords(hearing.round(candidate.round), candidate)) return "comment-altered";
   if (question.strict && loose) return "not-decisive";
   if (act.via !== "review" || !question.followHead) return null;
+  const { baseChangedAt = 0 } = hearing.round(candidate.round).opening;
+  if (act.begunAt < wholeSecond(baseChangedAt)) return "stale-round";
   // GitHub moves an old approval to a new head, so this test is needed as well as that of the time, and not instead of it.
   const reviewed = hearing.commitOfReview(act.id);
   if (reviewed === "failed") return "lookup-failed";

@@ -133,6 +133,7 @@ export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): R
   const id = { name: asked.name, round: (previous?.round ?? 0) + 1 };
   const replaced = previous && isOpen(previous) ? previous : null;
   const followsPush = previous !== undefined && isOutdated(previous, item);
+  const isSameCommit = previous?.question.digest === question.digest;
   const hasNewBase = previous !== undefined && item.base !== (previous.opening.item.base ?? item.base);
   const after = (seconds: number | undefined) => (seconds ? now.at + seconds * SECOND : null);
   const round: Round = {
@@ -144,11 +145,7 @@ export function openRound(draft: Draft, { item, cause, ...asked }: NextRound): R
       cause,
       item: { closedAt: item.closedAt, updatedAt: item.updatedAt, base: item.base },
       inboxSeq,
-      baseChangedAt: hasNewBase
-        ? now.at
-        : replaced?.question.digest === question.digest
-          ? replaced?.opening.baseChangedAt
-          : undefined,
+      baseChangedAt: hasNewBase ? now.at : isSameCommit ? previous?.opening.baseChangedAt : undefined,
       replacedOpen: replaced !== null,
       settles: replaced !== null || followsPush || now.at - (lastEndAt ?? -Infinity) < settleSeconds * SECOND,
       // People are notified once for each question. If the replaced round never appeared, that has yet to happen.

@@ -3,7 +3,7 @@ import { wholeSecond } from "../time.ts";
 import type { Draft } from "./draft.ts";
 import { askAgain, endRound, isOutdated, voidedBy } from "./lifecycle.ts";
 import { autoOpenGates } from "./policy.ts";
-import { type ItemView, isOpen, type Round, type RoundId, reopensOnPush } from "./round.ts";
+import { decisionOf, type ItemView, isOpen, type Round, type RoundId, reopensOnPush } from "./round.ts";
 
 const NO_CALLER = { caller: null, actor: null, actorId: null, run: null };
 
@@ -37,8 +37,6 @@ function followRound(draft: Draft, before: Round, item: ItemView, announced: Ann
   // Release 0.1.0 did not note the base.
   if (!opening.item.base)
     round = draft.put({ ...round, opening: { ...opening, item: { ...opening.item, base: item.base } } });
-  if (voidedBy(round, draft.now.at) === "lapsed" && item.closedAt === null && !round.log.isLapseShown)
-    round = draft.put({ ...round, log: { ...round.log, isLapseShown: true } }, ["status"]);
   if (item.closedAt !== null && !before.itemClosed)
     draft.put({ ...round, itemClosed: { updatedAt: item.updatedAt } }, isOpen(before) ? [] : ["twins"]);
   if (!isOutdated(before, item) && !wasRestarted(before, item, announced)) return;
@@ -66,6 +64,17 @@ function wasRestarted({ opening, question }: Round, item: ItemView, announced: A
   return restarts.some((change) => isNews(change) && change.at <= item.updatedAt);
 }
 
+/** When a round's pass will lapse, unless its commit's status has been taken back for that already. */
+export function lapsesAt(round: Round): number | null {
+  const { passed, validUntil } = decisionOf(round) ?? {};
+  return passed && validUntil && !round.log.isLapseShown ? Date.parse(validUntil) : null;
+}
+
+export function showLapse(draft: Draft, id: RoundId): void {
+  const round = draft.round(id);
+  draft.put({ ...round, log: { ...round.log, isLapseShown: true } }, ["status"]);
+}
+
 /** Opens the gates that a policy puts on every pull request. It goes by state, so any read makes up for a lost delivery. */
 export function autoOpen(draft: Draft, item: ItemView & { draft: boolean }, announced: Announced[]): void {
   const { settings, item: known } = draft.situation;
@@ -78,6 +87,7 @@ export function autoOpen(draft: Draft, item: ItemView & { draft: boolean }, anno
     // A cancelled gate stays cancelled until the pull request changes.
     const hasChanged = !last?.question.followHead || isOutdated(last, item) || wasRestarted(last, item, announced);
     const wasDisabled = last?.life.state === "cancelled" && last.life.cause === "disabled";
-    if (hasChanged || wasDisabled || hasLapsed) askAgain(draft, { name, request: {}, requestedBy: NO_CALLER }, item);
+    if (hasLapsed) askAgain(draft, last, item);
+    else if (hasChanged || wasDisabled) askAgain(draft, { name, request: {}, requestedBy: NO_CALLER }, item);
   }
 }

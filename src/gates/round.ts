@@ -66,7 +66,7 @@ export interface Opening extends Moment {
   replacedOpen: boolean;
   /** At first, whoever types an answer may still be reading something else. */
   settles: boolean;
-  /** When the base branch changed, if that is why it opened, or why the open round that it replaced did. */
+  /** When the base branch changed, if it has since this commit was first asked about. */
   baseChangedAt?: number;
   /** Its first post mentions people. */
   notifies: boolean;
@@ -130,6 +130,8 @@ export interface RoundLog {
   ignored: string[];
   /** How often the comment was deleted. */
   deletions: number;
+  /** How often its words were put back. */
+  restores?: number;
   /** The comment was read once more after the round ended without a decision. */
   readAfterEnd: boolean;
   /** The commit's status was taken back when its pass lapsed. */

@@ -4,7 +4,7 @@ import { coversRepository, ownerOf } from "../config/config.ts";
 import type { Repository } from "../directory/names.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { itemKey, nameDirectory, type Remote, workItem } from "../objects.ts";
-import { Problem, unwrap } from "../problem.ts";
+import { Problem, resultOf, unwrap } from "../problem.ts";
 import { holdersOf, learnName, lookUp, presentName } from "../repository-names.ts";
 import type { NamedItem } from "../work-item/state/track.ts";
 import type { WorkItem } from "../work-item/work-item.ts";
@@ -30,6 +30,8 @@ export async function locateRepository(context: Context, name: string, access: A
   const { scope } = context.caller;
   const known = await knownId(context, name);
   if (known === null) return (await lookUpInScope(context, name)).id;
+  // A rename may have gone unheard. Reads must work without GitHub, but a write can at least try to find out.
+  if (scope.kind === "names" && access === "write") await resultOf(() => lookUp(context.env, name));
   const present = scope.kind === "names" ? await presentName(context.env, known) : null;
   if (reaches(scope, { id: known, name: present ?? name })) return known;
   // The name may have passed to another repository. A named token stays outside until GitHub says so.

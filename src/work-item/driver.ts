@@ -1,5 +1,6 @@
 import { coversRepository } from "../config/config.ts";
 import { endRound } from "../gates/lifecycle.ts";
+import { lapsesAt, showLapse } from "../gates/pull-request.ts";
 import { decisionOf, isOpen } from "../gates/round.ts";
 import { GitHub } from "../github/client.ts";
 import { Problem } from "../problem.ts";
@@ -159,6 +160,11 @@ export class Driver {
         isRecording: item.waitsOnlyForRecords && store.outbox.firstIn(RECORDS_QUEUE) !== undefined,
       };
       callGitHub(["github"], nextRead(status), read);
+      // A pass is taken back on time even if the thread cannot be read.
+      for (const round of status.guarding) {
+        const at = lapsesAt(round);
+        if (at) tasks.push({ lanes: ["status"], at, run: () => change(context, (draft) => showLapse(draft, round)) });
+      }
       for (const round of status.open) {
         const lapse = lapseOf(round, status.doorbells);
         // It makes no call, so no rate limit delays it.

@@ -40,6 +40,7 @@ export function nextRead(status: ItemStatus): number | null {
   const paced = (at: number) => Math.max(at, pacedUntil);
   const reconcileAt = ({ opening: { at } }: Round) =>
     Math.max(at, triedAt) + Math.min(HOUR, Math.max(reconcileSeconds * SECOND, (triedAt - at) / 10));
+  const validUntil = (round: Round) => Date.parse(decisionOf(round)?.validUntil ?? "");
   const endsItem = ({ kind }: PendingDoorbell) => open.length > 0 && (kind === "closed" || kind === "gone");
 
   // These do not wait for a backoff. A new delivery suggests that GitHub is back, and a last read has only ten minutes.
@@ -60,7 +61,7 @@ export function nextRead(status: ItemStatus): number | null {
     reminder: open.map(remindAt).map((at) => at && from(at)),
     leftSettings: [!isConfigured && open.length ? from(triedAt) : null],
     reconcile: open.map(reconcileAt),
-    lapsingPass: isConfigured ? guarding.map(lapsesAt).map((at) => at && from(at)) : [],
+    lapsingPass: isConfigured ? guarding.map(validUntil).filter((at) => at > triedAt) : [],
   };
   // A lost delivery can leave a decided gate's status wrong, so its thread is still read, ever more rarely.
   const rereadAt = ({ life }: Round) => {
@@ -72,11 +73,6 @@ export function nextRead(status: ItemStatus): number | null {
 
   const [first, planned] = [urgent, routine].map((reasons) => earliest(Object.values(reasons).flat()));
   return earliest([first, planned && (failure?.retryAt ?? planned), reread && (isBlip ? failure.retryAt : reread)]);
-}
-
-function lapsesAt(round: Round): number | null {
-  const { passed, validUntil } = decisionOf(round) ?? {};
-  return passed && validUntil && !round.log.isLapseShown ? Date.parse(validUntil) : null;
 }
 
 /** Remarks that were left for later are read when nothing else is due. */

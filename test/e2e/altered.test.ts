@@ -83,3 +83,26 @@ test("a question refuses a reply to changed words, and takes one once they are r
   await t.settle();
   expect((await t.gate("why")).decision.text).toBe("Not that");
 });
+
+test("a review's verdict passes nothing while the wrong words are up", async () => {
+  const t = await scene({ pullRequest: true });
+  const comment = await t.open("deploy", { ...DESTROY, reviews: true });
+  await t.advance(MINUTE);
+  reword(comment);
+  t.issue.review(alice, "APPROVED");
+  await t.settle();
+  expect(await t.refusals()).toEqual(REFUSED);
+});
+
+test("words that keep being changed are put back ten times, and then the gate says so", async () => {
+  const t = await scene();
+  const comment = await t.open("deploy", DESTROY);
+  for (let n = 0; n < 12; n++) {
+    reword(comment);
+    await t.advance(10 * SECOND);
+  }
+  expect([t.github.traffic.count("rewrite"), (await t.gate("deploy")).blocked]).toEqual([
+    10,
+    expect.stringContaining("keeps changing"),
+  ]);
+});

@@ -81,18 +81,19 @@ describe("a pass that lapses", () => {
     await t.pass(alice, request);
     await t.advance(598 * SECOND);
     expect([t.status(), Object.keys((await t.decisions()).decisions)]).toEqual(["success", ["review"]]);
-    t.github.traffic.fail("read", faults.outage, 1);
+    const recover = t.github.traffic.fail("read", faults.outage);
     await t.advance(2 * SECOND);
     expect([t.status(), (await t.decisions()).decisions]).toEqual(["pending", {}]);
+    recover();
     expect((await t.api("PUT", "gates/review", { ...request, round: 1 })).status).toBe(409);
   });
 
   test("is asked about again where a policy opens the gate", async () => {
     const policies = { review: { ...GUARD, autoOpen: true, validForSeconds: 600 } };
     const t = await pullScene({ config: { policies } });
-    await t.pass(alice, {});
+    await t.pass(alice, { approvers: ["alice"] });
     await t.advance(HOUR);
-    expect(await t.standing()).toEqual([2, "open", "pending"]);
+    expect([await t.standing(), (await t.gate("review")).waitingFor]).toEqual([[2, "open", "pending"], ["alice"]]);
   });
 });
 

@@ -5,6 +5,7 @@ import { hasChecklist } from "../../gates/kinds/index.ts";
 import { isReconsiderable } from "../../gates/lifecycle.ts";
 import { commentOf, isOpen, type Round } from "../../gates/round.ts";
 import type { GateComment, Thread } from "../../github/thread.ts";
+import { MAX_RESTORES } from "../state/views.ts";
 import { commentEntry, commentKey } from "../store/entries.ts";
 import type { Tables } from "../store/store.ts";
 import type { Plan } from "./plan.ts";
@@ -33,10 +34,12 @@ function checkComment({ rounds, writes, outbox }: Store, round: Round, comment: 
   const alteration = alterationIn({ ...comment, written, isWithheld }, round.alteration, round.log.checkedEdit);
   const checkedEdit = isWithheld || revisions.length <= SHORT_HISTORY ? round.log.checkedEdit : revisions.at(-1)?.id;
   const isSame = alteration?.from === round.alteration?.from && alteration?.until === round.alteration?.until;
-  if (!isSame || checkedEdit !== round.log.checkedEdit)
-    rounds.put({ ...round, alteration, log: { ...round.log, checkedEdit } });
   const needsWarning = alteration && !round.alteration;
-  if (needsWarning || !written.has(wordingOf(body))) outbox.enqueue(commentEntry(round));
+  const { restores = 0 } = round.log;
+  const isRestored = (needsWarning || !written.has(wordingOf(body))) && restores < MAX_RESTORES;
+  if (!isSame || isRestored || checkedEdit !== round.log.checkedEdit)
+    rounds.put({ ...round, alteration, log: { ...round.log, checkedEdit, restores: restores + Number(isRestored) } });
+  if (isRestored) outbox.enqueue(commentEntry(round));
 }
 
 /** A deleted comment takes its history along, so only a delivery can tell that it had been changed. */

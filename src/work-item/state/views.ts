@@ -16,6 +16,8 @@ import type { Tables } from "../store/store.ts";
 import type { Context } from "./context.ts";
 
 export const MAX_REPOSTS = 3;
+/** Another App may edit every comment, and the two must not take turns for ever. */
+export const MAX_RESTORES = 10;
 
 export function gateOf(context: Context, round: Round): Gate {
   const { store } = context;
@@ -147,7 +149,9 @@ function blockOn({ item, outbox }: Tables<"item" | "outbox">, round: Round): str
     return `The merge queue's commit gets no status: GitHub shows it only with the permission ${queueNeeds}.`;
   if (isOpen(round) && hidesEdits)
     return "GitHub withholds the edit history of comments, so a tick cannot count. Check the permissions Issues and Pull requests, and run doctor on this item.";
-  const { deletions } = round.log;
+  const { deletions, restores = 0 } = round.log;
+  if (isOpen(round) && restores >= MAX_RESTORES && round.alteration?.until === null)
+    return `Something keeps changing the comment's words. They were put back ${restores} times, and are not again.`;
   return isOpen(round) && deletions > MAX_REPOSTS
     ? `The comment was deleted ${deletions} times, and is not posted again.`
     : null;
