@@ -16,6 +16,7 @@ export const Reason = z.enum([
   "already-answered",
   "lookup-failed",
   "objection-stands",
+  "wrong-route",
 ]);
 export type Reason = z.infer<typeof Reason>;
 

@@ -4,6 +4,9 @@ import { HttpUrl, LoginOrTeam, Name, SlackChannel } from "./names.ts";
 export const Kind = z.enum(["quiz", "approval", "selection", "question"]);
 export type Kind = z.infer<typeof Kind>;
 
+export const Via = z.enum(["tick", "reply", "slack", "review", "passkey"]);
+export type Via = z.infer<typeof Via>;
+
 const OneLine = z
   .string()
   .trim()
@@ -12,6 +15,10 @@ const OneLine = z
   .regex(/^[^\r\n]*$/, "expected one line");
 
 const Seconds = z.int().min(1).max(31_622_400);
+
+/** A prompt must fit a comment, unless it is private. */
+export const LONGEST_PUBLIC_PROMPT = 8000;
+export const LONGEST_TITLE = 120;
 
 /** Who may answer a gate, how, and for how long. */
 export const Policy = z.strictObject({
@@ -22,6 +29,8 @@ export const Policy = z.strictObject({
   quorum: z.int().min(1).max(50).optional().describe("Distinct accounts needed. Default 1."),
   expiresInSeconds: Seconds.optional().describe("Then the round is expired."),
   validForSeconds: Seconds.optional().describe("This long after the decision, the same request asks again."),
+  via: z.array(Via).min(1).max(10).optional().describe("The ways in which a pass may be given. Default: all."),
+  private: z.boolean().optional().describe("Only the page and the API show the prompt, and only a passkey passes."),
   strict: z.boolean().optional().describe("A reply approves only if it is the phrase and the gate's name."),
   followHead: z.boolean().optional().describe("Pull requests: ask about the head commit, and again after a push."),
   reviews: z.boolean().optional().describe("Approvals on pull requests: a review's verdict answers."),
@@ -38,7 +47,8 @@ const question = {
     .regex(/^[A-Za-z0-9._:-]{1,128}$/, "expected up to 128 of A-Z, a-z, 0-9 and ._:-")
     .optional()
     .describe("A hash of what is attested, or a CI run's id."),
-  prompt: z.string().max(8000).optional().describe("Markdown."),
+  title: OneLine.max(LONGEST_TITLE).optional().describe("Heads the comment and the lists. It is never private."),
+  prompt: z.string().optional().describe(`Markdown, up to ${LONGEST_PUBLIC_PROMPT} characters unless it is private.`),
   link: HttpUrl.optional(),
   statement: OneLine.optional().describe("Quiz: the line to tick. Optional for spec-quiz and code-quiz."),
   options: z
@@ -73,6 +83,11 @@ export const Question = z
       .max(50)
       .optional()
       .describe("Only these logins or teams may answer. Empty if a later policy left none of the request's."),
+    via: z
+      .array(Via)
+      .optional()
+      .describe("How a pass may be given. Empty if a later policy left none of the request's."),
+    promptSha256: z.string().optional().describe("In receipts and callbacks: in hex, in place of a private prompt."),
     quorum: z.int(),
     excludeAuthor: z.boolean(),
     followHead: z.boolean(),
@@ -85,7 +100,8 @@ export const ConfiguredPolicy = Policy.extend({
   kind: Kind.optional(),
   statement: question.statement,
   slackChannel: question.slackChannel,
-  prompt: question.prompt,
+  title: question.title,
+  prompt: z.string().max(LONGEST_PUBLIC_PROMPT).optional(),
   autoOpen: z.boolean().optional(),
 });
 export type ConfiguredPolicy = z.infer<typeof ConfiguredPolicy>;

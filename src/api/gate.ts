@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { Kind, Question } from "./gate-request.ts";
+import { Kind, Question, Via } from "./gate-request.ts";
+
+export { Via };
 
 export const Time = z.iso.datetime();
 export const More = z.literal(true).optional().describe("The page was cut short. Ask again, after its last entry.");
-export const Via = z.enum(["tick", "reply", "slack", "review"]);
-export type Via = z.infer<typeof Via>;
 
 export const Outcome = z.enum([
   "attested",
@@ -32,6 +32,36 @@ export const Requester = z
   .meta({ id: "Requester" });
 export type Requester = z.infer<typeof Requester>;
 
+export const PasskeyStatement = z
+  .strictObject({
+    type: z.literal("tickmark.answer.v1"),
+    repositoryId: z.int(),
+    item: z.int().describe("The number of the issue or pull request."),
+    gate: z.string(),
+    round: z.int(),
+    requestSha256: z.string().describe("Of the round's request as a receipt shows it, as JSON with sorted keys."),
+    outcome: Outcome,
+    wordsSha256: z.string().nullable().describe("Null where there were no words."),
+    selected: z.array(z.string()).optional().describe("Selections."),
+    nonce: z.string(),
+  })
+  .meta({ id: "PasskeyStatement" });
+export type PasskeyStatement = z.infer<typeof PasskeyStatement>;
+
+/** What an authenticator gives for a challenge. */
+export const Assertion = z.object({
+  credentialId: z.base64url().max(1400),
+  authenticatorData: z.base64url().max(2000),
+  clientDataJSON: z.base64url().max(4000),
+  signature: z.base64url().max(1400),
+});
+export type Assertion = z.infer<typeof Assertion>;
+
+export const PasskeyProof = Assertion.extend({
+  statement: PasskeyStatement.describe("Its SHA-256, as JSON with sorted keys, was the challenge."),
+}).meta({ id: "PasskeyProof" });
+export type PasskeyProof = z.infer<typeof PasskeyProof>;
+
 export const Answer = z
   .object({
     actor: z.string().describe("The login as GitHub spells it."),
@@ -41,6 +71,7 @@ export const Answer = z
     comment: z.string(),
     text: z.string().nullable().describe("A reply's whole body when it was judged. Null once erased."),
     slack: z.object({ user: z.string(), channel: z.string(), ts: z.string() }).nullable(),
+    passkey: PasskeyProof.optional().describe("With a passkey: the person's own signature."),
     outcome: Outcome,
   })
   .meta({ id: "Answer" });
@@ -92,6 +123,7 @@ export const Gate = z
     expiresAt: Time.nullable(),
     state: State,
     comment: z.string().nullable().describe("The comment's address; null until it is posted."),
+    page: z.string().nullable().describe("The round's address on the approvers' page; null without CONFIG.publicUrl."),
     blocked: z.string().nullable().describe("Why GitHub refuses the service, while it does, or why nobody may answer."),
     slackBlocked: z.string().nullable().describe("Slack's word for why it refuses the service, while it does."),
     request: Question,

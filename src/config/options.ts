@@ -3,6 +3,7 @@ import { HttpUrl, Login, Name, RepositoryPattern, SlackChannel, SlackMember, Tea
 import { canonical, type Grantee, isAccount } from "../gates/eligibility.ts";
 import { DEFAULT_KEYWORDS, type Keywords } from "../text/keywords.ts";
 import { Callers } from "./callers.ts";
+import { Passkeys, PublicUrl } from "./passkeys.ts";
 import { Policies } from "./policies.ts";
 
 const distinct = (values: string[]): boolean => new Set(values).size === values.length;
@@ -66,5 +67,7 @@ export const Options = z.strictObject({
   callbackUrl: HttpUrl.optional(),
   callers: Callers.prefault([]),
   actions: z.strictObject({ audience: z.string().trim().min(1) }).optional(),
+  publicUrl: PublicUrl.optional(),
+  passkeys: Passkeys.prefault([]),
 });
 export type Options = z.infer<typeof Options>;

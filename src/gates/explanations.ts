@@ -17,6 +17,7 @@ export const EXPLANATIONS: Record<Reason | Ignored, string> = {
   "lookup-failed":
     "for ten minutes or more GitHub could not say whether that account may answer, or which commit it reviewed",
   "objection-stands": "a request for changes to this commit stands until its own author approves or replies `withdraw`",
+  "wrong-route": "this gate does not take a yes given that way",
   minimized: "the reply is hidden on GitHub",
   marked: "the reply carries an agent's marker",
   command: "it holds a keyword, which makes it a command",
@@ -77,7 +78,13 @@ const NO_DECISION = {
   disabled: "Cancelled because the settings no longer allow it",
 };
 
-const ACTS: Record<string, string> = { tick: "A tick", reply: "A reply", slack: "A Slack message", review: "A review" };
+const ACTS: Record<string, string> = {
+  tick: "A tick",
+  reply: "A reply",
+  slack: "A Slack message",
+  review: "A review",
+  passkey: "A signed answer",
+};
 
 interface Decided {
   outcome: keyof typeof OUTCOMES;

@@ -1,11 +1,19 @@
 // From a caller's request and the configured policy to the question that a round asks.
 import type { Requester } from "../api/gate.ts";
-import { type ConfiguredPolicy, type GateRequest, Kind, Policy, type Question } from "../api/gate-request.ts";
+import {
+  type ConfiguredPolicy,
+  type GateRequest,
+  Kind,
+  LONGEST_PUBLIC_PROMPT,
+  Policy,
+  type Question,
+} from "../api/gate-request.ts";
 import { Problem } from "../problem.ts";
 import type { Keywords } from "../text/keywords.ts";
 import { canonical, type Grantee, reachOf } from "./eligibility.ts";
 import { KINDS, kindOf } from "./kinds/index.ts";
 import { OWN_FIELDS } from "./kinds/kind.ts";
+import { usableRoutes } from "./routes.ts";
 
 /** What a caller asked for, before defaults and policy. */
 export type Request = Omit<GateRequest, "round">;
@@ -19,6 +27,8 @@ export interface Settings {
   authorizedUsers: Grantee[];
   keywords: Keywords;
   slackApp: object | null;
+  publicUrl?: string;
+  passkeys: object[];
 }
 
 /** A repository's own policies follow it through renames and transfers. */
@@ -80,7 +90,7 @@ export function autoOpenGates(policies: Policies, repository: RepositoryNames): 
   return names.filter((name) => policyFor(policies, repository, name)?.autoOpen);
 }
 
-type Fixed = Omit<ConfiguredPolicy, "prompt" | "autoOpen">;
+type Fixed = Omit<ConfiguredPolicy, "title" | "prompt" | "autoOpen">;
 
 const within = (some: string[], all: string[]): boolean =>
   some.every((name) => all.map(canonical).includes(canonical(name)));
@@ -98,6 +108,8 @@ const AS_TIGHT: {
   // Reviews add a way to say yes and a way to say no, so neither value is the tighter.
   reviews: same,
   approvers: within,
+  via: within,
+  private: onlyOn,
   exclude: (asked, fixed) => within(fixed, asked),
   notify: (asked, fixed) => within(fixed, asked),
   quorum: (asked, fixed) => asked >= fixed,
@@ -142,6 +154,7 @@ export function questionOf(asking: GateAsked, settings: Settings): Question {
   checkAnswerable(question, asking, settings);
   if (question.slackChannel && !settings.slackApp)
     throw invalid("slackChannel: Slack is off, as SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.");
+  checkRoutes(question, settings);
   checkReach(question, asking, settings);
   return question;
 }
@@ -159,7 +172,8 @@ export function questionNow(
   const request = { ...asking.request, followHead: true };
   for (const field of policy ? loosenedBy(request, policy) : []) Object.assign(request, { [field]: policy?.[field] });
   // Neither list may let in someone whom the other keeps out.
-  const { approvers, exclude } = asking.request;
+  const { approvers, exclude, via } = asking.request;
+  if (via) request.via = via.filter((route) => request.via?.includes(route));
   if (exclude && request.exclude !== exclude) request.exclude = [...new Set([...exclude, ...(request.exclude ?? [])])];
   if (approvers) request.approvers = approvers.filter((name) => within([name], request.approvers ?? []));
   if (policy?.kind)
@@ -176,11 +190,14 @@ export function questionNow(
   }
 }
 
-/** Why nobody may answer, if a request and a later policy have left no approver. */
-export const deadlockOf = ({ approvers }: Pick<Question, "approvers">): string | null =>
-  approvers?.length === 0
-    ? "Nobody may answer, as the request and the present policy have no approver in common. Ask again within the policy, or change it."
-    : null;
+/** Why nobody may answer, if a request and a later policy have left no approver or no route. */
+export function deadlockOf({ approvers, via }: Pick<Question, "approvers" | "via">): string | null {
+  const lacking = approvers?.length === 0 ? "approver" : via?.length === 0 ? "route" : null;
+  return (
+    lacking &&
+    `Nobody may answer, as the request and the present policy have no ${lacking} in common. Ask again within the policy, or change it.`
+  );
+}
 
 function fillIn(
   { name, request, item }: GateAsked,
@@ -197,6 +214,8 @@ function fillIn(
     given.statement ??
     (KINDS[kind].ownFields.includes("statement") ? (STATEMENTS.get(name) ?? last?.statement) : undefined);
   const question = { quorum: 1, excludeAuthor: false, followHead: false, ...given, kind, statement };
+  // Elsewhere a person would be approving words that they cannot see.
+  if (question.private) question.via = (question.via ?? ["passkey"]).filter((route) => route === "passkey");
   return question.followHead && item.head ? { ...question, digest: item.head } : question;
 }
 
@@ -221,12 +240,31 @@ function checkAnswerable(question: Question, { name, item, requestedBy }: GateAs
   }
   const fault = rules.faultIn(question, settings.keywords);
   if (fault) throw invalid(fault);
+  if (!question.private && (question.prompt?.length ?? 0) > LONGEST_PUBLIC_PROMPT) {
+    throw invalid(
+      `prompt: a comment shows ${LONGEST_PUBLIC_PROMPT} characters at most. Shorten it and give the rest as link, or make the gate private.`,
+    );
+  }
   if (followHead && !item.head) throw invalid("followHead: only a pull request has a head to follow.");
   if (reviews && !(item.head && rules.review))
     throw invalid("reviews: only an approval on a pull request takes reviews.");
   if (excludeRequester && requestedBy.actorId === null) {
     throw invalid("excludeRequester: only a GitHub Actions token says who started the run.");
   }
+}
+
+function checkRoutes(question: Question, { slackApp, publicUrl, passkeys }: Settings): void {
+  const boxes = kindOf(question).ticks.are === "answers";
+  if (usableRoutes(question, { boxes, slack: !!slackApp, page: !!publicUrl && passkeys.length > 0 }).length) return;
+  const needs = {
+    tick: "tick needs an approval or a quiz",
+    reply: "",
+    review: "review needs reviews",
+    slack: "slack needs Slack's secrets",
+    passkey: "passkey needs CONFIG.publicUrl and CONFIG.passkeys",
+  };
+  const causes = question.via?.map((route) => needs[route]).join(", and ") || "private allows only passkey";
+  throw invalid(`${question.private ? "private" : "via"}: nobody could answer, as ${causes}.`);
 }
 
 function checkReach(question: Question, { item, requestedBy }: GateAsked, { authorizedUsers }: Settings): void {

@@ -7,7 +7,9 @@ import { kindOf } from "../../gates/kinds/index.ts";
 import { voidedBy } from "../../gates/lifecycle.ts";
 import { deadlockOf } from "../../gates/policy.ts";
 import { baseOf, commentOf, decisionOf, isOpen, type Round, type StoredDecision } from "../../gates/round.ts";
+import { pageOf } from "../../gates/routes.ts";
 import { objectionsTo, objectorsTo } from "../../gates/standing.ts";
+import { publicRequest } from "../../passkeys/statement.ts";
 import { Problem } from "../../problem.ts";
 import { iso } from "../../time.ts";
 import { commentKey, RECORDS_QUEUE, statusKey } from "../store/entries.ts";
@@ -35,6 +37,7 @@ export function gateOf(context: Context, round: Round): Gate {
     expiresAt: round.expiresAt === null ? null : iso(round.expiresAt),
     state: round.life.state,
     comment: commentOf(round)?.url ?? null,
+    page: pageOf(context.config.publicUrl, store.item.get(), round),
     blocked: blockOn(store, round),
     slackBlocked: slackBlockOn(store, round),
     request: question,
@@ -111,7 +114,7 @@ export function attestationOf({ item, messages }: Tables<"item" | "messages">, r
   return {
     ...decision,
     ...(kindOf(round.question).decisionText && { textSha256: answers.at(-1)?.textSha256 }),
-    request: round.question,
+    request: publicRequest(round.question),
     requestedBy: round.requestedBy,
     answers,
     repositoryId: item.get().repositoryId,

@@ -1,0 +1,19 @@
+// The ways in which a pass may be given. A no counts by every one.
+import { type Question, Via } from "../api/gate-request.ts";
+
+export const allows = ({ via }: Pick<Question, "via">, route: Via): boolean => via?.includes(route) ?? true;
+
+/** The routes that a question allows, that its kind has, and that the deployment offers. */
+export function usableRoutes(question: Question, has: { boxes: boolean; slack: boolean; page: boolean }): Via[] {
+  const exists = { tick: has.boxes, reply: true, review: !!question.reviews, slack: has.slack, passkey: has.page };
+  return Via.options.filter((route) => allows(question, route) && exists[route]);
+}
+
+/** Where a round is on the approvers' page. It goes by the repository's id, so it outlasts a rename and names nothing. */
+export function pageOf(
+  publicUrl: string | undefined,
+  { repositoryId, number }: { repositoryId: number; number: number },
+  { name, round }: { name: string; round: number },
+): string | null {
+  return publicUrl ? `${publicUrl}/gates/${repositoryId}/${number}/${name}/${round}` : null;
+}

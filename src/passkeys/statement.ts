@@ -1,0 +1,56 @@
+// What a passkey signs. docs/passkeys.md describes it for those who check it with other tools.
+import { hash } from "node:crypto";
+import type { Outcome, PasskeyStatement } from "../api/gate.ts";
+import type { Question } from "../api/gate-request.ts";
+
+/** The round that is answered. */
+export interface Subject {
+  repositoryId: number;
+  item: number;
+  gate: string;
+  round: number;
+  request: Question;
+}
+
+/** What a person says on the page. */
+export interface Verdict {
+  outcome: Outcome;
+  /** Empty if there are none. */
+  words: string;
+  selected?: string[];
+}
+
+export function statementOf(subject: Subject, verdict: Verdict, nonce: string): PasskeyStatement {
+  const { repositoryId, item, gate, round, request } = subject;
+  const { outcome, words, selected } = verdict;
+  return {
+    type: "tickmark.answer.v1",
+    repositoryId,
+    item,
+    gate,
+    round,
+    requestSha256: hashOfRequest(request),
+    outcome,
+    wordsSha256: words ? hash("sha256", words) : null,
+    ...(selected && { selected }),
+    nonce,
+  };
+}
+
+/** In base64url, as WebAuthn's client data holds it. */
+export const challengeOf = (statement: PasskeyStatement): string => hash("sha256", sortedJson(statement), "base64url");
+
+export const hashOfRequest = (request: Question): string => hash("sha256", sortedJson(publicRequest(request)));
+
+/** A request as receipts and callbacks show it. */
+export function publicRequest(request: Question): Question {
+  const { prompt, ...rest } = request;
+  return request.private && prompt !== undefined ? { ...rest, promptSha256: hash("sha256", prompt) } : request;
+}
+
+const sortedJson = (value: unknown): string =>
+  JSON.stringify(value, (_, each: unknown) =>
+    each && typeof each === "object" && !Array.isArray(each)
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each,
+  );
