@@ -20,6 +20,8 @@ inputs:
     description: "What is attested. Default: the run's id, or the run's commit if the gate follows the head."
   digest-of:
     description: Files whose SHA-256 is the digest, one a line.
+  title:
+    description: One line that heads the comment and the lists. It is never private.
   prompt:
     description: What to ask, in Markdown.
   prompt-file:
@@ -50,6 +52,10 @@ inputs:
     description: Seconds, or a time such as 30m or 4h, after which the round expires.
   valid-for:
     description: How long a decision holds. A re-run after that asks again.
+  via:
+    description: "How a pass may be given: tick, reply, review, slack or passkey, with commas. Default: all."
+  private:
+    description: If true, only the page and the API show the prompt, and only a passkey passes. Use prompt-file, since the runner logs every input.
   strict:
     description: If true, a reply approves only if it is the phrase and the gate's name.
   follow-head:
@@ -80,6 +86,8 @@ outputs:
     description: Whose answer or command ended the wait.
   comment:
     description: The address of that comment, or else of the gate's.
+  page:
+    description: The round's address on the approvers' page. Empty if the service has none.
   round:
     description: The round's number.
   selected:

@@ -48,7 +48,10 @@ function describeRound(gate: Gate): string {
   const answered = answers.map(({ actor }) => actor).join(", ");
   return lines(
     `${roundName(name, round)}: open, waiting for ${who}`,
+    request.title && `  Title: ${request.title}`,
     `  ${comment ?? "Its comment is not posted yet."}`,
+    gate.page && `  Page: ${gate.page}`,
+    !!request.via?.length && `  A yes counts only by: ${request.via.join(", ")}`,
     request.quorum > 1 && `  Answers: ${answers.length} of ${request.quorum}${answered && ` (${answered})`}`,
     expiresAt && `  Expires at ${expiresAt}`,
     blocked && `  Blocked: ${blocked}`,

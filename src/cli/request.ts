@@ -2,7 +2,7 @@
 import type { GateRequestInput } from "../api/gate-request.ts";
 import { EXIT, misuse } from "./exit.ts";
 import { digestOfFiles, readText } from "./files.ts";
-import { duration, filled, list, oneOf, repeated, wholeNumber } from "./values.ts";
+import { duration, filled, list, listOf, oneOf, repeated, wholeNumber } from "./values.ts";
 
 export interface RequestFlags extends Omit<GateRequestInput, "options"> {
   digestOf?: string[];
@@ -37,6 +37,7 @@ export const REQUEST_FLAGS: Record<keyof RequestFlags, Flag> = {
     filled,
   ),
   digestOf: repeating("--digest-of <file...>", "use the SHA-256 of these files as the digest"),
+  title: flag("--title <text>", "one line that heads the comment and the lists; it is never private", filled),
   prompt: flag("--prompt <markdown>", "what to ask", String),
   promptFile: flag("--prompt-file <file>", "read the prompt from a file, or - for stdin", filled),
   link: flag("--link <url>", "an address to show with the question", filled),
@@ -52,6 +53,12 @@ export const REQUEST_FLAGS: Record<keyof RequestFlags, Flag> = {
   quorum: flag("--quorum <number>", "how many accounts must answer", wholeNumber(1)),
   expiresInSeconds: flag("--expires-in, --expires-in-seconds <time>", "seconds, or a time such as 30m or 2d", duration),
   validForSeconds: flag("--valid-for, --valid-for-seconds <time>", "ask again this long after the decision", duration),
+  via: flag(
+    "--via <routes>",
+    "how a pass may be given: tick, reply, review, slack or passkey (default: all)",
+    listOf(["tick", "reply", "review", "slack", "passkey"]),
+  ),
+  private: flag("--private", "only the page and the API show the prompt, and only a passkey passes"),
   strict: flag("--strict", "a reply approves only if it is the phrase and the gate's name"),
   followHead: flag("--follow-head", "pull requests: ask about the head commit, and again after a push"),
   reviews: flag("--reviews", "pull requests: a review's verdict answers"),

@@ -18,6 +18,7 @@ export function outputsOf(waited: Waited, exitCode: ExitCode): Values {
     approvers: passed ? decision?.answers.map(({ actor }) => actor).join(",") : "",
     actor: waited.stop?.actor ?? decision?.attestedBy,
     comment: waited.stop?.comment ?? decision?.comment ?? comment,
+    page: gate.page ?? "",
     round,
     selected: passed ? decision?.selected?.join(",") : "",
   };

@@ -10,7 +10,7 @@ export interface ToolCall {
   cwd: string | undefined;
 }
 
-/** The API's limit. */
+/** The API's limit, unless the prompt is private. Then only the size of its body is one. */
 const LONGEST_PROMPT = 8000;
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
@@ -39,7 +39,7 @@ export const gateNameOf = ({ id }: ToolCall): string => `tool-${hash("sha256", i
 export const digestOf = ({ tool, input }: ToolCall): string => hash("sha256", JSON.stringify([tool, input]));
 
 /** Each field has a block of its own, so that a command reads as it will run and no value can pose as another field. */
-export function promptOf({ tool, input, cwd }: ToolCall): string {
+export function promptOf({ tool, input, cwd }: ToolCall, isPrivate = false): string {
   const fields = Object.entries(input).map(([key, value]) =>
     typeof value === "string"
       ? `${label(key)}:\n\n${exactly(value)}`
@@ -52,7 +52,7 @@ export function promptOf({ tool, input, cwd }: ToolCall): string {
   ].join("\n\n");
   const legend = "⚠️ `⟨U+…⟩` stands for a character that could not be seen otherwise, and `×` counts its repeats.";
   const prompt = shown.includes("⟨") ? `${shown}\n\n${legend}` : shown;
-  if (prompt.length <= LONGEST_PROMPT) return prompt;
+  if (isPrivate || prompt.length <= LONGEST_PROMPT) return prompt;
   throw misuse(
     `The input is too long to show whole: it takes ${prompt.length} characters, and ${LONGEST_PROMPT} fit. ` +
       "Split the work into smaller calls.",

@@ -31,6 +31,10 @@ export function oneOf<Choice extends string>(choices: readonly Choice[]): (text:
   };
 }
 
+export function listOf<Choice extends string>(choices: readonly Choice[]) {
+  return (text: string, earlier?: string[]): Choice[] => list(text, earlier).map(oneOf(choices));
+}
+
 export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text.trim()) && Number(text) >= least && Number(text) <= most) return Number(text);

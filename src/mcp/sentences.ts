@@ -1,20 +1,22 @@
 // What a result means, for a model. Nobody's own words go in here, so that none can pass for the service's.
 import type { Messages } from "../api/events.ts";
 import type { Decision, Decisions, Gate } from "../api/gate.ts";
+import { allows } from "../gates/routes.ts";
 import { faultOfPass } from "../gates/validity.ts";
 
 /** `decision.passed` is history, and stays true when a pass no longer holds. */
 export const WHEN_TO_GO_AHEAD =
   "Go ahead only if `decision.passed` is true, there is no `decision.overturnedAt`, and any `decision.validUntil` is still ahead.";
 
-export function describeGate({ name, round, state, decision, blocked, objections }: Gate): string {
+export function describeGate({ name, round, state, decision, blocked, objections, page, request }: Gate): string {
   const subject = `Round ${round} of ${name}`;
   if (decision) return `${subject} ${verdictOf(decision)}`;
   if (state === "open") {
     const trouble = blocked ? " Nobody may be able to answer it: see `blocked`, and tell your user." : "";
     const objectors = objections.map(({ actor }) => actor).join(", ");
     const held = objectors && ` It cannot pass while ${objectors} object to this commit: see \`objections\`.`;
-    return `${subject} is still open. That is neither a yes nor a no: call wait with round ${round}.${held}${trouble}`;
+    const where = page && allows(request, "passkey") ? ` A person can answer it at ${page}: tell your user.` : "";
+    return `${subject} is still open. That is neither a yes nor a no: call wait with round ${round}.${where}${held}${trouble}`;
   }
   const ending = state === "stale" ? "was replaced by a later round" : `is ${state}`;
   return `${subject} ${ending}, with no decision. Do not go ahead.`;

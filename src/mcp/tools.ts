@@ -45,6 +45,7 @@ export const TOOLS: Record<string, Tool> = {
       "This posts a comment on the item and returns at once; then call `wait`. " +
       "`kind` is `approval` for yes or no, `question` for an answer in words, `selection` to choose among `options`, " +
       "or `quiz` for a `statement` to attest. Put in `prompt` all that the person needs to decide, and no secret. " +
+      "Give a short `title`. With `private`, only the approvers' page shows the prompt. " +
       "Set `digest` to a hash of what is approved, so that a change asks again. " +
       "The same request again is safe: it returns the current round. A different one replaces it.",
     inputSchema: z.strictObject({ item, name, ...GateRequest.shape }),

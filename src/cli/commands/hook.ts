@@ -23,6 +23,9 @@ const FIELDS = [
   "exclude",
   "quorum",
   "expiresInSeconds",
+  "title",
+  "via",
+  "private",
   "notify",
   "notifyNobody",
   "remindAfterSeconds",
@@ -66,7 +69,8 @@ async function approve(context: HookContext, item: string, { timeout, ...fields 
   const name = gateNameOf(call);
   // A bad item is refused here, before there is anything to cancel.
   gatePath(item, name);
-  const question = { kind: "approval", strict: true, digest: digestOf(call), prompt: promptOf(call) } as const;
+  const prompt = promptOf(call, fields.private);
+  const question = { kind: "approval", strict: true, digest: digestOf(call), prompt } as const;
   const request = await requestOf({ ...fields, ...question });
 
   let gate: Gate | undefined;
