@@ -15,6 +15,7 @@ const STATUSES = {
   "gates-disabled": 409,
   "slack-disabled": 409,
   "round-conflict": 409,
+  "signature-used": 409,
   "thread-taken": 409,
   "too-many-gates": 409,
   "too-large": 413,

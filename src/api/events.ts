@@ -85,7 +85,7 @@ export const Message = z
     kind: z.enum(["reply", "command"]),
     command: z.string().nullable(),
     actor: z.string(),
-    source: z.enum(["github", "slack"]),
+    source: z.enum(["github", "slack", "page"]),
     text: z.string().nullable().describe("Null once erased."),
     comment: z.string().nullable().describe("Null for a plain Slack reply, which does not wait for GitHub."),
   })

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { State, Time } from "./gate.ts";
+import { Requester, State, Time } from "./gate.ts";
 import { Kind } from "./gate-request.ts";
 
 export const ListedGate = z
@@ -8,12 +8,15 @@ export const ListedGate = z
     name: z.string(),
     round: z.int(),
     kind: Kind,
+    title: z.string().nullable(),
+    requestedBy: Requester.nullable().describe("Null for a round that has not changed since release 0.2.0 listed it."),
     state: State,
     openedAt: Time,
     endedAt: Time.nullable(),
     expiresAt: Time.nullable(),
     waitingFor: z.array(z.string()),
     comment: z.string().nullable(),
+    page: z.string().nullable(),
   })
   .meta({ id: "ListedGate" });
 export type ListedGate = z.infer<typeof ListedGate>;

@@ -3,6 +3,7 @@ import { formatItem } from "../api/item.ts";
 import type { ListedGate, OwnerGates } from "../api/listing.ts";
 import type { OwnerGatesQuery } from "../api/queries.ts";
 import type { Config } from "../config/config.ts";
+import { pageOf } from "../gates/routes.ts";
 import { Problem } from "../problem.ts";
 import { Approver } from "./approver.ts";
 import type { RoundEntry, RoundIndex } from "./rounds.ts";
@@ -43,7 +44,7 @@ export async function pageOfRounds(index: RoundIndex, config: Config, listing: L
       const isWanted = approver ? await approver.mayAnswer(entry) : true;
       if (typeof isWanted !== "boolean") return { gates, next: encode({ ...position, known: isWanted.known }) };
       if (isWanted) {
-        gates.push(listed(entry));
+        gates.push(listed(entry, config));
         size += entry.waitingFor.join().length;
       }
       position = place;
@@ -52,9 +53,24 @@ export async function pageOfRounds(index: RoundIndex, config: Config, listing: L
   }
 }
 
-function listed(entry: RoundEntry): ListedGate {
-  const { name, round, kind, state, openedAt, endedAt, expiresAt, waitingFor, comment } = entry;
-  return { workItem: formatItem(entry), name, round, kind, state, openedAt, endedAt, expiresAt, waitingFor, comment };
+function listed(entry: RoundEntry, { publicUrl }: Config): ListedGate {
+  const { name, round, kind, title, requestedBy, state, openedAt, endedAt, expiresAt, waitingFor, comment } = entry;
+  const [workItem, page] = [formatItem(entry), pageOf(publicUrl, entry, entry)];
+  return {
+    workItem,
+    name,
+    round,
+    kind,
+    title,
+    requestedBy,
+    state,
+    openedAt,
+    endedAt,
+    expiresAt,
+    waitingFor,
+    comment,
+    page,
+  };
 }
 
 const encode = (cursor: Cursor): string => Buffer.from(JSON.stringify(cursor)).toString("base64url");

@@ -4,7 +4,7 @@ import type { Database } from "../database.ts";
 import type { Repository } from "./names.ts";
 
 /** A round as its item reports it, with what it takes to tell who may still answer. */
-export interface RoundEntry extends ListedGate {
+export interface RoundEntry extends Omit<ListedGate, "page"> {
   repositoryId: number;
   /** `owner/repo` */
   repository: string;
@@ -87,7 +87,7 @@ export class RoundIndex {
     );
     return rows.map(({ data, repositoryName, ...position }) => ({
       ...position,
-      entry: { ...JSON.parse(data), repository: repositoryName },
+      entry: { title: null, requestedBy: null, ...JSON.parse(data), repository: repositoryName },
     }));
   }
 

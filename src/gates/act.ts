@@ -1,5 +1,5 @@
 // What someone did, not yet interpreted. A source says what happened, and `judge` says what it means.
-import type { Outcome, Via } from "../api/gate.ts";
+import type { Outcome, PasskeyProof, Via } from "../api/gate.ts";
 import type { Line } from "../text/line.ts";
 import type { Prose } from "../text/prose.ts";
 import type { Person } from "./eligibility.ts";
@@ -10,7 +10,7 @@ import type { Tick } from "./tick.ts";
 export type Act = AnswerAct | Dismissal;
 
 /** An act whose person may be answering, or taking an answer back. */
-export type AnswerAct = TickAct | ReplyAct | ReviewAct | SlackAct;
+export type AnswerAct = TickAct | ReplyAct | ReviewAct | SlackAct | PasskeyAct;
 
 /** A review that had been read was dismissed. */
 export interface Dismissal {
@@ -95,6 +95,18 @@ export interface SlackAct extends Deed, SlackWords {
   record: { id: number; nodeId: string; isIntact: boolean };
 }
 
-/** A tick or a button is part of its round, so it cannot have been meant for another. */
+/** An answer from the approvers' page, whose signature has been verified. */
+export interface PasskeyAct extends Deed {
+  via: "passkey";
+  /** The login that the passkey's entry gives. */
+  login: string;
+  /** GitHub could not say who has that account. */
+  lookupFailed: boolean;
+  /** Empty if there are none. */
+  words: string;
+  proof: PasskeyProof;
+}
+
+/** A tick, a button or a signature is part of its round, so it cannot have been meant for another. */
 export const isPartOfRound = (act: AnswerAct): boolean =>
-  act.via === "tick" || (act.via === "slack" && !!act.slack.press);
+  act.via === "tick" || act.via === "passkey" || (act.via === "slack" && !!act.slack.press);

@@ -10,6 +10,7 @@ import { passes } from "./kinds/index.ts";
 import { isReconsiderable, roundAfter } from "./lifecycle.ts";
 import { lift, liftFormerObjectors, object, ownBefore } from "./objections.ts";
 import { deadlineOf, decisionOf, isOpen, type Round } from "./round.ts";
+import { allows } from "./routes.ts";
 import { freezeSelection } from "./signature.ts";
 import { objectionsTo } from "./standing.ts";
 import { isShown } from "./timeline.ts";
@@ -50,7 +51,9 @@ function answerObjections(hearing: Hearing, round: Round, candidate: Candidate):
   if (standing().length) return "objection-stands";
   if (eligibility !== "eligible") return eligibility;
   const next = hearing.current(name) ?? round;
-  const takesIt = isOpen(next) && next.question.kind === candidate.round.question.kind;
+  // A signature names its round, and a receipt must not hold one for another.
+  const isForIt = act.via !== "passkey" || next.round === candidate.round.round;
+  const takesIt = isOpen(next) && next.question.kind === candidate.round.question.kind && isForIt;
   return takesIt ? countIn(hearing, next, candidate) : "stale-round";
 }
 
@@ -79,6 +82,7 @@ function isInTime({ situation }: Hearing, round: Round, candidate: Candidate): b
 function flawIn(hearing: Hearing, question: Question, candidate: Candidate): Reason | null {
   const { act, loose } = candidate;
   if (!passes(candidate)) return null;
+  if (!allows(question, act.via)) return "wrong-route";
   if (mayAnswerOtherWords(hearing.round(candidate.round), candidate)) return "comment-altered";
   if (question.strict && loose) return "not-decisive";
   if (act.via !== "review" || !question.followHead) return null;
@@ -97,7 +101,7 @@ function countIn(hearing: Hearing, round: Round, candidate: Candidate): Reason |
     if (round.answers.some(({ actorId }) => actorId === candidate.person.id)) return "already-answered";
     if (!recheckQuorum(hearing, round)) return "lookup-failed";
   }
-  count(hearing, round, candidate, signed?.selected);
+  count(hearing, round, candidate, signed?.selected ?? candidate.selected);
   return null;
 }
 

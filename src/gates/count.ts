@@ -73,11 +73,23 @@ export function recordOf(candidate: Candidate): CountedAnswer {
   const { via, at, url: comment } = act;
   const slack = act.via === "slack" ? { user: act.slack.user, channel: act.slack.channel, ts: act.slack.ts } : null;
   const evidence = evidenceOf(candidate);
-  return { actor: person.login, actorId: person.id, at: iso(at), via, comment, slack, outcome, message, evidence };
+  const proof = act.via === "passkey" && { passkey: act.proof };
+  return {
+    actor: person.login,
+    actorId: person.id,
+    at: iso(at),
+    via,
+    comment,
+    slack,
+    ...proof,
+    outcome,
+    message,
+    evidence,
+  };
 }
 
 function evidenceOf({ act, isVerdict }: Candidate): Evidence | null {
-  if (act.via === "tick") return null;
+  if (act.via === "tick" || act.via === "passkey") return null;
   const { id, nodeId } = act.via === "slack" ? act.record : act;
   return { type: isVerdict ? "verdict" : act.via === "review" ? "review" : "comment", id, nodeId };
 }

@@ -32,6 +32,8 @@ export interface Situation {
   };
   item: {
     workItem: string;
+    repositoryId: number;
+    number: number;
     repository: string;
     formerNames?: string[];
     /** `CONFIG.repositories` has it. */

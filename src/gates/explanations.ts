@@ -1,5 +1,5 @@
 import type { Ignored, ObjectionEnd, Reason, Withdrawal } from "../api/events.ts";
-import type { Via } from "../api/gate.ts";
+import { Via } from "../api/gate.ts";
 
 /** Each follows "did not count: ", on GitHub, in Slack and in the terminal. */
 export const EXPLANATIONS: Record<Reason | Ignored, string> = {
@@ -29,6 +29,8 @@ export interface Refusal {
   reason: Reason | Ignored;
   /** Whose objections stood in its way. */
   objectors?: string[];
+  /** Where a yes can be given. */
+  instead?: { via: Via[]; page: string | null };
   /** Its person is told no more in this round. */
   isLast?: boolean;
 }
@@ -112,10 +114,23 @@ export function describeAct(via: string, actor: string | null, style: Style = St
   return `${ACTS[via] ?? "An answer"}${actor ? ` by ${style(actor)}` : ""}`;
 }
 
-export function describeRefusal({ actor, via, reason, objectors, isLast }: Refusal, style: Style): string {
+export function describeRefusal({ actor, via, reason, objectors, instead, isLast }: Refusal, style: Style): string {
   const whose = objectors?.length ? ` Changes are requested by ${objectors.map(style).join(", ")}.` : "";
   const last = isLast ? " This is the last such notice to them in this round." : "";
-  return `${describeAct(via, actor, style)} did not count: ${EXPLANATIONS[reason]}.${whose}${last}`;
+  return `${describeAct(via, actor, style)} did not count: ${EXPLANATIONS[reason]}.${whose}${describeRoutes(instead)}${last}`;
+}
+
+function describeRoutes(instead: Refusal["instead"]): string {
+  if (!instead?.via.length) return "";
+  const ways = {
+    tick: "by ticking its box",
+    reply: "in a reply on GitHub",
+    review: "with a review",
+    slack: "in Slack",
+    passkey: `with a passkey${instead.page ? ` at ${instead.page}` : ""}`,
+  };
+  const routes = Via.options.filter((route) => instead.via.includes(route)).map((route) => ways[route]);
+  return ` Answer ${routes.join(" or ")}.`;
 }
 
 export function describeNote(note: Note, style: Style): string {

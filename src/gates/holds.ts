@@ -12,7 +12,7 @@ export interface Sighting {
   /** The same in every read. */
   key: string;
   position: Position;
-  /** The reply, the record, or the comment that was ticked. Null for a review. */
+  /** The reply, the record, or the comment that was ticked. Null for a review or a signed answer. */
   commentId: number | null;
   /** It may ask for changes or take an answer back. */
   mayObject: boolean;
@@ -24,7 +24,7 @@ export interface Sighting {
 export interface Unseen {
   /** Changes that a delivery announced a moment ago. */
   changes: { commentId: number | null; at: number }[];
-  /** Slack answers that are stored and whose records are not on the ledger yet. One can arrive during a lookup. */
+  /** Answers from Slack or the page that are stored, and left for a later read. One can arrive during a lookup. */
   records(): { position: Position; gates: string[] }[];
   /** The comments after this one are on later pages. */
   lastComment: Position | null;
@@ -72,7 +72,7 @@ export class Holds {
   #mayFollowUnread({ commentId, position }: Sighting): boolean {
     const { changes, lastComment, hasMoreReviews } = this.#unseen;
     // A tick or a review in the last comment's second may follow the next comment. A reply or a record was read before it.
-    const isListed = position.type === "comment" || position.type === "instant";
+    const isListed = commentId !== null && (position.type === "comment" || position.type === "instant");
     if (hasMoreReviews || (lastComment && compare(position, lastComment) >= (isListed ? 1 : 0))) return true;
     return changes.some(
       (change) =>

@@ -11,7 +11,7 @@ import { type Facts, Hearing, type Lookup } from "./hearing.ts";
 import { passes } from "./kinds/index.ts";
 import { type Answering, roundsOf } from "./kinds/kind.ts";
 import { gatesOf, type Meaning, mayObject, meaningOf } from "./meaning.ts";
-import { lift, liftFormerObjectors, ownBefore, voidApprovals } from "./objections.ts";
+import { lift, liftFormerObjectors, mayLiftBy, ownBefore, voidApprovals } from "./objections.ts";
 import { compare } from "./position.ts";
 import { explainOutranked, ignore, logRefusal, originOf, refuse } from "./refusals.ts";
 import type { TakingBack } from "./reply.ts";
@@ -56,7 +56,8 @@ function judgeDismissal(hearing: Hearing, { nodeId }: Dismissal): Heard {
   const restsOnIt = ({ evidence }: CountedAnswer) => evidence?.nodeId === nodeId;
   const affected = hearing.situation.gates.live().filter((round) => {
     const approval = approvalsIn(round).find(restsOnIt);
-    return approval ? revoke(hearing, round, approval, "dismissed") : lift(hearing, round.name, restsOnIt, "dismissed");
+    if (approval) return revoke(hearing, round, approval, "dismissed");
+    return mayLiftBy(hearing, round, "review") && lift(hearing, round.name, restsOnIt, "dismissed");
   });
   return { gates: affected.map(({ name }) => name), read: null };
 }
@@ -80,15 +81,18 @@ function judgeAnswer(hearing: Hearing, act: AnswerAct): Heard {
 
 /** Why the act cannot be put down to an authorized person, and whose doing that is; null if it can. */
 function faultIn(hearing: Hearing, act: AnswerAct): ReturnType<typeof faultOf> {
-  const reason = act.via === "slack" && act.lookupFailed ? "lookup-failed" : hearing.authorization(act.person);
+  const reason = "lookupFailed" in act && act.lookupFailed ? "lookup-failed" : hearing.authorization(act.person);
   if (act.via === "tick") return faultOf(act.tick, reason, hearing.authorization(act.tick.lastEditor));
   return reason === "eligible" ? null : { reason, actor: originOf(act).actor };
 }
 
+const SOURCES = { tick: "github", reply: "github", review: "github", slack: "slack", passkey: "page" } as const;
+
 function apply(hearing: Hearing, act: AnswerAct, person: Person, meaning: Meaning): void {
   const { attempts, command, outranked, text, withdrawals, unknownVerdictOn } = meaning;
   const origin = originOf(act);
-  const [kind, source] = [command ? "command" : "reply", act.via === "slack" ? "slack" : "github"] as const;
+  const kind = command ? ("command" as const) : ("reply" as const);
+  const source = SOURCES[act.via];
   const words = { at: iso(act.at), kind, command, actor: person.login, source, text, comment: act.url };
   const message = text === null ? null : hearing.deliver(words);
 
@@ -146,14 +150,16 @@ function takeBack(hearing: Hearing, act: AnswerAct, person: Person, taking: Taki
 
   const [head, anotherHead] = headsAt(hearing, seen, position);
   const isOwn = ownBefore(person.id, head, position);
-  if (endsObjection && !anotherHead && lift(hearing, round.name, isOwn, "withdrawn")) return true;
+  const mayLift = mayLiftBy(hearing, round, act.via);
+  if (endsObjection && !anotherHead && mayLift && lift(hearing, round.name, isOwn, "withdrawn")) return true;
   const stillObjects = isObjector(hearing, round, person);
-  if (stillObjects && cause === "request") refuse(hearing, [round], originOf(act), "objection-stands");
+  if (stillObjects && cause === "request")
+    refuse(hearing, [round], originOf(act), mayLift ? "objection-stands" : "wrong-route");
   return stillObjects && cause === "request";
 }
 
 /** For what is left of a tie. Words go before a tick, so that they are not refused as late. */
-const RANK: Record<Act["via"], number> = { reply: 0, review: 1, tick: 2, slack: 3, dismissal: 4 };
+const RANK: Record<Act["via"], number> = { reply: 0, review: 1, tick: 2, slack: 3, passkey: 4, dismissal: 5 };
 
 /** The earliest first. Within one second each source keeps its own order, and a source that may hold a no goes first. */
 export function inOrder<T extends { act: Act }>(entries: T[]): T[] {

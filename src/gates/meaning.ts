@@ -2,7 +2,17 @@
 import type { Ignored } from "../api/events.ts";
 import { mayBeNo } from "../text/doubts.ts";
 import { hasOwnSelfMarker, SELF_MARKER } from "../text/markers.ts";
-import type { Act, AnswerAct, ReplyAct, ReviewAct, SlackAct, SlackOrigin, SlackWords, TickAct } from "./act.ts";
+import type {
+  Act,
+  AnswerAct,
+  PasskeyAct,
+  ReplyAct,
+  ReviewAct,
+  SlackAct,
+  SlackOrigin,
+  SlackWords,
+  TickAct,
+} from "./act.ts";
 import type { Situation, Vantage } from "./draft.ts";
 import { kindOf } from "./kinds/index.ts";
 import { type Button, roundsOf } from "./kinds/kind.ts";
@@ -25,6 +35,7 @@ const NOTHING: Meaning = { ...NO_MEANING, text: null, unknownVerdictOn: [], igno
 export function meaningOf(situation: Situation, act: AnswerAct): Meaning {
   if (act.via === "tick") return { ...NOTHING, ...meaningOfTick(situation, act) };
   if (act.via === "slack") return meaningOfRecord(situation, act);
+  if (act.via === "passkey") return { ...NOTHING, ...meaningOfSignature(situation, act) };
   const meaning = { ...NOTHING, ...meaningOfPost(situation, act) };
   if (isMarked(situation, act, meaning)) return { ...NOTHING, ignored: "marked" };
   if (!act.isMinimized) return meaning;
@@ -60,6 +71,7 @@ export function mayObject(act: Act): boolean {
   if (act.via === "tick" || act.via === "dismissal") return act.via === "dismissal";
   if (act.via === "review" && (act.verdict === "objects" || act.verdict === "dismissed")) return true;
   if (act.via === "slack") return mayObjectInSlack(act);
+  if (act.via === "passkey") return act.proof.statement.outcome === "changes-requested";
   return mayBeNo(act.prose.lines) || mayBeNo((act.via === "reply" && act.edit?.original?.prose.lines) || []);
 }
 
@@ -81,6 +93,12 @@ function meaningOfTick({ gates }: Situation, act: TickAct): ReplyMeaning {
   const ticks = round && kindOf(round.question).ticks;
   if (!round || ticks?.are !== "answers") return NO_MEANING;
   return { ...NO_MEANING, attempts: [{ round, outcome: ticks.outcome, named: true }] };
+}
+
+function meaningOfSignature({ gates }: Situation, { words, proof }: PasskeyAct): Partial<Meaning> {
+  const { gate: name, round: number, outcome, selected } = proof.statement;
+  const round = gates.find({ name, round: number });
+  return round ? { attempts: [{ round, outcome, selected, named: true }], text: words || null } : {};
 }
 
 function meaningOfRecord(situation: Situation, act: SlackAct): Meaning {

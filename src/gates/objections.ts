@@ -1,6 +1,7 @@
 // With `followHead` a request for changes is an objection to a commit. It stands, whatever becomes of the rounds,
 // until its own person ends it, its review is dismissed, or they are no longer authorized.
 import type { ObjectionEnd, Reason } from "../api/events.ts";
+import type { Via } from "../api/gate.ts";
 import { type Candidate, count, recordOf } from "./count.ts";
 import { type Draft, SHOW } from "./draft.ts";
 import type { Eligibility, Person } from "./eligibility.ts";
@@ -10,6 +11,7 @@ import { kindOf } from "./kinds/index.ts";
 import { askAgainOnCommit, isReconsiderable, overturn, roundAfter } from "./lifecycle.ts";
 import { compare, type Position } from "./position.ts";
 import { deadlineOf, decisionOf, idOf, isOpen, positionOf, type Round } from "./round.ts";
+import { allows } from "./routes.ts";
 import { type Objection, objectionsTo } from "./standing.ts";
 import { isShown } from "./timeline.ts";
 import { noteTakenBack, withdraw } from "./withdrawals.ts";
@@ -19,7 +21,8 @@ export function object(hearing: Hearing, candidate: Candidate): Reason | null {
   const { act, person, round: seen } = candidate;
   const eligibility = mayObject(hearing, candidate);
   if (eligibility !== "eligible") return eligibility;
-  const commits = headsAt(hearing, seen, act.position);
+  const signedFor = act.via === "passkey" && seen.question.followHead && seen.question.digest;
+  const commits = [...new Set([...(signedFor ? [signedFor] : []), ...headsAt(hearing, seen, act.position)])];
   raise(hearing, seen, recordOf(candidate), commits);
   noteTakenBack(hearing, seen.name, person.id, act.position);
 
@@ -90,6 +93,12 @@ export function lift(
     commits.includes(round.question.digest ?? "") && !objectionsTo(standing, round.question.digest).length;
   if (isClear && decisionOf(round)?.passed === false && isReconsiderable(round)) askAgainOnCommit(draft, round);
   return true;
+}
+
+/** Ending an objection clears the way for a pass, so it takes a route by which a pass may be given. */
+export function mayLiftBy(draft: Draft, round: Round, route: Via): boolean {
+  const isRejected = decisionOf(round)?.passed === false && isReconsiderable(round);
+  return allows(round.question, route) && (!isRejected || allows(roundAfter(draft, round).question, route));
 }
 
 /** Picks one person's objections to a commit that surely came before their later word. */

@@ -169,7 +169,8 @@ export function questionNow(
   settings: Settings,
 ): { question: Question; answerable: boolean } {
   const policy = policyFor(settings.policies, asking.item, asking.name);
-  const request = { ...asking.request, followHead: true };
+  // A prompt that a policy kept private is not published because that policy has gone.
+  const request = { ...asking.request, followHead: true, ...(last?.private && { private: true }) };
   for (const field of policy ? loosenedBy(request, policy) : []) Object.assign(request, { [field]: policy?.[field] });
   // Neither list may let in someone whom the other keeps out.
   const { approvers, exclude, via } = asking.request;

@@ -4,7 +4,9 @@ import type { Via } from "../api/gate.ts";
 import type { AnswerAct, SlackOrigin } from "./act.ts";
 import type { Draft } from "./draft.ts";
 import type { Refusal } from "./explanations.ts";
+import { isReconsiderable, roundAfter } from "./lifecycle.ts";
 import { idOf, isOpen, type Round, type RoundId } from "./round.ts";
+import { pageOf } from "./routes.ts";
 import { objectorsTo } from "./standing.ts";
 
 const SHOWN_REFUSALS = 10;
@@ -22,7 +24,7 @@ export interface Origin {
 export function originOf(act: AnswerAct): Origin {
   const { via, person } = act;
   if (act.via === "slack") return { actor: person?.login ?? act.login, via, slack: act.slack };
-  return { actor: person?.login ?? null, via, slack: null };
+  return { actor: person?.login ?? (act.via === "passkey" ? act.login : null), via, slack: null };
 }
 
 export function refuse(draft: Draft, rounds: RoundId[], origin: Origin, reason: Reason): void {
@@ -52,11 +54,27 @@ export function ignore(draft: Draft, actor: string, reason: Ignored): void {
 }
 
 function explain(draft: Draft, rounds: RoundId[], { actor, via, slack }: Origin, reason: Reason | Ignored): void {
+  // Its person is waiting on the page, which tells them.
+  if (via === "passkey") return;
   const objectors = () => rounds.flatMap((id) => objectorsTo(draft.standing(id.name), draft.round(id)));
-  const refusal = { actor, via, reason, ...(reason === "objection-stands" && { objectors: objectors() }) };
+  const [first] = rounds;
+  const refusal = {
+    actor,
+    via,
+    reason,
+    ...(reason === "objection-stands" && { objectors: objectors() }),
+    ...(reason === "wrong-route" && first && { instead: routesOf(draft, first) }),
+  };
   if (slack) draft.tell({ ...refusal, gates: rounds.map(({ name }) => name) }, slack);
   else if (via === "tick") for (const round of rounds) restoreBox(draft, round, refusal);
   else tellOnGitHub(draft, rounds, refusal);
+}
+
+function routesOf(draft: Draft, id: RoundId): Refusal["instead"] {
+  const { settings, item } = draft.situation;
+  const round = draft.current(id.name) ?? draft.round(id);
+  const { via = [] } = (isOpen(round) || !isReconsiderable(round) ? round : roundAfter(draft, round)).question;
+  return { via, page: pageOf(settings.publicUrl, item, round) };
 }
 
 /** The box is cleared so that the right person can tick it, and the comment says why. */

@@ -141,8 +141,9 @@ export interface RoundLog {
 export const idOf = ({ name, round }: RoundId): RoundId => ({ name, round });
 
 /** When its person gave the answer. */
-export function positionOf({ at, slack, evidence }: CountedAnswer): Position {
+export function positionOf({ at, slack, passkey, evidence }: CountedAnswer): Position {
   if (slack) return instant(Math.floor(Number(slack.ts) * SECOND));
+  if (passkey) return instant(Date.parse(at));
   if (!evidence) return second(Date.parse(at));
   return { type: evidence.type === "comment" ? "comment" : "review", at: Date.parse(at), id: evidence.id };
 }

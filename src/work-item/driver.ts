@@ -7,6 +7,7 @@ import { Problem } from "../problem.ts";
 import { earliest, HOUR, iso, SECOND } from "../time.ts";
 import { Budget, type Service } from "../upstream.ts";
 import { isPass } from "./pull-request/status.ts";
+import { signedKey } from "./read/sources/passkeys.ts";
 import { sync } from "./read/sync.ts";
 import { lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
 import { send } from "./send.ts";
@@ -67,6 +68,15 @@ export class Driver {
       this.#callers.push(read);
       runUntilRead().catch(reject);
     });
+  }
+
+  /** Waits only so long for `read`, and says whether that was enough. A failure is stored with the item. */
+  readWithin(patience: number, wanted: () => boolean): Promise<boolean> {
+    const { promise, resolve } = Promise.withResolvers<boolean>();
+    const timer = setTimeout(() => resolve(false), patience);
+    const done = () => resolve(true);
+    this.read(wanted).then(done, done);
+    return promise.finally(() => clearTimeout(timer));
   }
 
   async #drain(): Promise<void> {
@@ -152,6 +162,7 @@ export class Driver {
       const status = {
         item,
         doorbells: store.doorbells.all(),
+        signedAt: store.signedAnswers.pending().flatMap((each) => (signedKey(each) in item.waiting ? [] : each.at)),
         open: live.filter(isOpen),
         guarding: live.filter((round) => decisionOf(round) && !round.itemClosed),
         unconfirmed: store.outbox.unconfirmed(),

@@ -13,12 +13,7 @@ const RECONCILE_WAIT = 3 * SECOND;
 export async function reconcileForReader({ store, config }: Context, driver: Driver): Promise<boolean> {
   const isDue = () => Date.now() - (store.item.find()?.triedAt ?? Infinity) >= config.reconcileSeconds * SECOND;
   if (!isDue() || store.rounds.open().length > 0) return true;
-  const { promise, resolve } = Promise.withResolvers<boolean>();
-  const timer = setTimeout(() => resolve(false), RECONCILE_WAIT);
-  // A failure is stored with the item, and reported from there.
-  const done = () => resolve(true);
-  driver.read(isDue).then(done, done);
-  return promise.finally(() => clearTimeout(timer));
+  return driver.readWithin(RECONCILE_WAIT, isDue);
 }
 
 export function readInbox({ item, messages }: Tables<"item" | "messages">, page: Page): Messages {

@@ -16,6 +16,8 @@ const LAST_READ_WINDOW = 10 * MINUTE;
 export interface ItemStatus {
   item: Item;
   doorbells: PendingDoorbell[];
+  /** When each signed answer came that no read has met yet. */
+  signedAt: number[];
   open: Round[];
   /** Decided rounds that set the status of an open pull request's head. */
   guarding: Round[];
@@ -31,7 +33,8 @@ type Times = (number | null)[];
 
 /** When the thread is next read; null if there is no reason to. */
 export function nextRead(status: ItemStatus): number | null {
-  const { item, doorbells, open, guarding, unconfirmed, reconcileSeconds, isConfigured, isRecording } = status;
+  const { item, doorbells, signedAt, open, guarding, unconfirmed, reconcileSeconds, isConfigured, isRecording } =
+    status;
   const { triedAt, failure } = item;
   /** At `due`, and after that less and less often. */
   const from = (due: number) =>
@@ -46,6 +49,7 @@ export function nextRead(status: ItemStatus): number | null {
   // These do not wait for a backoff. A new delivery suggests that GitHub is back, and a last read has only ten minutes.
   const urgent: Record<string, Times> = {
     newDoorbell: doorbells.map(({ tried }) => (tried ? null : pacedUntil)),
+    newSignedAnswer: signedAt.filter((at) => at > triedAt),
     closingAnnounced: doorbells.filter(endsItem).map(({ rungAt }) => paced(from(rungAt))),
     closing: open.map(closedAtOf).map((closedAt) => closedAt && from(closedAt)),
     expiry: open.map(({ expiresAt }) => expiresAt && from(expiresAt + EXPIRY_GRACE)),
@@ -56,6 +60,7 @@ export function nextRead(status: ItemStatus): number | null {
     waitingAnswer: Object.values(item.waitsOnlyForRecords && isRecording ? {} : item.waiting).map((since) =>
       triedAt - since > LOOKUP_RETRY_WINDOW ? triedAt + 5 * MINUTE : paced(from(since)),
     ),
+    signedAnswer: signedAt.map(from),
     unconfirmedPost: unconfirmed.map(({ unconfirmedUntil }) => unconfirmedUntil && from(unconfirmedUntil)),
     missingComment: open.map(overdueAt).filter((at) => at > triedAt && at < Infinity),
     reminder: open.map(remindAt).map((at) => at && from(at)),

@@ -9,7 +9,7 @@ import type { Fitted } from "../database.ts";
 import type { Env } from "../env.ts";
 import { ask, endRound } from "../gates/lifecycle.ts";
 import { autoOpenGates, questionOf } from "../gates/policy.ts";
-import type { Round } from "../gates/round.ts";
+import type { Round, RoundId } from "../gates/round.ts";
 import type { Delivery } from "../github/delivery.ts";
 import { log } from "../log.ts";
 import { Problem, type Result, resultOf } from "../problem.ts";
@@ -18,6 +18,15 @@ import { MINUTE } from "../time.ts";
 import { Alarm } from "./alarm.ts";
 import { Driver } from "./driver.ts";
 import { readInbox, reconcileForReader } from "./inbox.ts";
+import {
+  type KeyHolder,
+  type RoundView,
+  receiveSigned,
+  resultOfSigned,
+  type SignedAnswer,
+  type SignedResult,
+  viewRound,
+} from "./passkeys.ts";
 import { isWorthReading } from "./read/plan.ts";
 import { receiveSlack } from "./slack/intake.ts";
 import { startUp } from "./startup.ts";
@@ -117,6 +126,18 @@ export class WorkItem extends DurableObject<Env> {
 
   gate(name: string, round?: number): Promise<Result<Gate>> {
     return resultOf(() => gateOf(this.#work.context, this.#round(name, round)));
+  }
+
+  viewRound(id: RoundId, holder: KeyHolder): Promise<Result<RoundView>> {
+    return resultOf(() => viewRound(this.#work.context, id, holder));
+  }
+
+  answerWithPasskey(signed: SignedAnswer): Promise<Result<SignedResult>> {
+    return resultOf(() => receiveSigned(this.#work.context, this.#work.driver, signed));
+  }
+
+  resultOfSigned(nonce: string, holder: KeyHolder): Promise<Result<SignedResult>> {
+    return resultOf(() => resultOfSigned(this.#work.context, nonce, holder));
   }
 
   rounds(page: Page): Rounds {

@@ -61,6 +61,8 @@ export interface Answering {
   /** It is a review's own verdict, and not its body. */
   isVerdict?: boolean;
   choices?: Record<string, boolean>;
+  /** The options, where the answer itself lists them all. */
+  selected?: string[];
 }
 
 export interface Refused {

@@ -37,6 +37,8 @@ export const index: Sender<JobOf<"index">> = {
       name: round.name,
       round: round.round,
       kind: round.question.kind,
+      title: round.question.title ?? null,
+      requestedBy: round.requestedBy,
       state: round.life.state,
       openedAt: iso(round.opening.at),
       endedAt: endedAtOf(round),

@@ -6,17 +6,20 @@ import { situationOf } from "../state/commit.ts";
 import type { Context } from "../state/context.ts";
 import { statuses } from "../store/entries.ts";
 
-/** `held` are the gates on which a read has put off what may be a no. Slack messages on their way are added here. */
+/** `held` are the gates on which a read has put off what may be a no. Those from Slack or the page are added here. */
 export function noteContested(context: Context, held: string[]): void {
-  const { item, records, rounds, outbox } = context.store;
+  const { item, records, signedAnswers, rounds, outbox } = context.store;
   const inSlack = records
     .pending()
     .filter(({ kind }) => kind !== "work-item.reply")
     .map(wordsOf)
     .filter(mayObjectInSlack)
     .flatMap((words) => gatesOf(meaningInSlack(situationOf(context), words)));
+  const signed = signedAnswers
+    .pending()
+    .flatMap(({ proof: { statement } }) => (statement.outcome === "changes-requested" ? statement.gate : []));
   const { contested: before = [], queue } = item.get();
-  const contested = [...new Set([...held, ...inSlack])];
+  const contested = [...new Set([...held, ...inSlack, ...signed])];
   const changed = [...before, ...contested].filter((name) => before.includes(name) !== contested.includes(name));
   if (changed.length) item.update({ contested });
   for (const round of changed.flatMap((name) => rounds.current(name) ?? [])) {

@@ -1,6 +1,7 @@
 // What a read ends or sets off by the time that has passed, or by not finding the item.
 import { cancelAll, endAtDeadline, endRound, isPastDeadline, remind, remindAt } from "../../gates/lifecycle.ts";
 import { deadlineOf } from "../../gates/round.ts";
+import { refusedAs } from "../../gates/signed.ts";
 import type { Thread } from "../../github/thread.ts";
 import { timeOf } from "../../slack/inbound.ts";
 import { UpstreamError } from "../../upstream.ts";
@@ -26,7 +27,8 @@ export function noticeGone(context: Context, { pending }: Plan, thread: Thread |
 }
 
 export function stopReading(context: Context, cause: "gone" | "disabled"): void {
-  const { doorbells, deliveries, remarks, item } = context.store;
+  const { doorbells, deliveries, remarks, signedAnswers, item } = context.store;
+  for (const answer of signedAnswers.pending()) signedAnswers.settle(answer, refusedAs("stale-round"));
   change(context, (draft) => cancelAll(draft, cause));
   for (const round of cause === "gone" ? context.store.rounds.live() : [])
     context.store.rounds.update(round, { itemClosed: round.itemClosed ?? { updatedAt: round.opening.item.updatedAt } });
@@ -45,6 +47,7 @@ export function expireRounds(context: Context, readAt: number, heldGates: Set<st
     const mayBeAnswered =
       heldGates.has(round.name) ||
       store.records.pending().some(({ kind, ts }) => kind !== "work-item.reply" && timeOf(ts) < deadline) ||
+      store.signedAnswers.pending().some(({ at }) => at < deadline) ||
       store.doorbells.all().some(({ kind, at }) => (kind === "written" || kind === "reviewed") && at < deadline);
     if (!mayBeAnswered) change(context, (draft) => endRound(draft, round, endAtDeadline(round)));
   }

@@ -8,13 +8,14 @@ import { commit, situationOf } from "../state/commit.ts";
 import { commentKey } from "../store/entries.ts";
 import { holdsFor, type Plan } from "./plan.ts";
 import { dismissals } from "./sources/dismissals.ts";
+import { signedAnswers, unreadSignedAnswers } from "./sources/passkeys.ts";
 import { replies } from "./sources/replies.ts";
 import { reviews } from "./sources/reviews.ts";
 import { slackRecords, unrecordedAnswers } from "./sources/slack.ts";
 import type { FoundAct, Source, SyncContext } from "./sources/source.ts";
 import { ticks } from "./sources/ticks.ts";
 
-const SOURCES: Source[] = [ticks, slackRecords, reviews, replies, dismissals];
+const SOURCES: Source[] = [ticks, slackRecords, reviews, replies, signedAnswers, dismissals];
 
 /** Returns what must wait for a later read, and whether anything counted. */
 export async function judgeActs(sync: SyncContext, plan: Plan): Promise<{ holds: Holds; counted: boolean }> {
@@ -22,7 +23,7 @@ export async function judgeActs(sync: SyncContext, plan: Plan): Promise<{ holds:
   const acts: FoundAct[] = [];
   for (const source of SOURCES) acts.push(...(await source(sync)));
   const facts = factsOf(sync, plan);
-  const holds = holdsFor(plan, thread, () => unrecordedAnswers(sync, acts));
+  const holds = holdsFor(plan, thread, () => [...unrecordedAnswers(sync, acts), ...unreadSignedAnswers(sync, acts)]);
   const unjudged = inOrder(acts);
   let counted = false;
 

@@ -9,6 +9,7 @@ import { hasStatus } from "../state/statuses.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
 import type { Item } from "../store/item.ts";
 import type { Remark } from "../store/remarks.ts";
+import type { ReceivedAnswer } from "../store/signed-answers.ts";
 import type { Tables } from "../store/store.ts";
 import { stampsToCheck } from "./stamps.ts";
 
@@ -29,6 +30,7 @@ export interface Plan {
   /** The rounds whose comments it reads whole. */
   rounds: Round[];
   remarks: Remark[];
+  signed: ReceivedAnswer[];
   pending: PendingDoorbell[];
   /** The pending doorbells that it looks for. The rest must wait for the next read. */
   doorbells: PendingDoorbell[];
@@ -71,7 +73,9 @@ export function isWorthReading(
 }
 
 /** One query for the new comments, every open round's comment, and whatever else the doorbells name. */
-export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks" | "standings">): Plan {
+export function planRead(
+  store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks" | "standings" | "signedAnswers">,
+): Plan {
   const [item, live, pending] = [store.item.get(), store.rounds.live(), store.doorbells.all()];
   const rounds = new Map<number, Round>();
   const stamped = stampsToCheck(item, live, pending);
@@ -110,7 +114,18 @@ export function planRead(store: Tables<"item" | "rounds" | "doorbells" | "writes
     withQueue: hasStatus(store),
     evidence: [...new Set(live.flatMap((round) => evidenceOf(store, round)))],
   };
-  return { query, startedAt: Date.now(), item, live, rounds: [...rounds.values()], remarks, pending, doorbells };
+  const signed = store.signedAnswers.pending();
+  return {
+    query,
+    startedAt: Date.now(),
+    item,
+    live,
+    rounds: [...rounds.values()],
+    remarks,
+    signed,
+    pending,
+    doorbells,
+  };
 }
 
 /** What an open round's answers rest on, and the reviews whose dismissal would change a commit's status. */

@@ -29,18 +29,18 @@ export async function sync(context: Context, budget: Budget): Promise<UpstreamEr
   const plan = planRead(store);
   try {
     await findEvidenceIds(store, plan, github, budget);
-    const thread = await readThread(github, plan.query);
+    const lookups = new Lookups(context, github, budget);
+    // Whoever signed is waiting on the page, so their account is looked up beside the read.
+    const [thread] = await Promise.all([
+      readThread(github, plan.query),
+      plan.signed[0] && lookups.user(plan.signed[0].holder),
+    ]);
     if (thread?.missesEdits) {
       store.item.update({ stamps: {} });
       return sync(context, budget);
     }
     const isCurrent = thread !== null && store.transaction(() => catchUp(context, plan, thread, github));
-    const read = isCurrent && {
-      ...context,
-      thread,
-      rounds: plan.rounds,
-      lookups: new Lookups(context, github, budget),
-    };
+    const read = isCurrent && { ...context, thread, rounds: plan.rounds, signed: plan.signed, lookups };
     const counted = read && (await judgeThread(read, plan));
     store.transaction(() => {
       if (noticeGone(context, plan, thread)) finishWholeThread(context, Infinity, new Set());

@@ -16,13 +16,15 @@ import { noteSuccession, twinsEntry } from "./statuses.ts";
 const NOTES_IN_A_COMMENT = 50;
 
 export function situationOf({ store, config }: Context): Situation {
-  const { repository, formerNames, author, appLogin } = store.item.get();
+  const { repositoryId, number, repository, formerNames, author, appLogin } = store.item.get();
   return {
     gates: store.rounds,
     standings: store.standings,
     settings: config,
     item: {
       workItem: store.workItem,
+      repositoryId,
+      number,
       repository,
       formerNames,
       author,

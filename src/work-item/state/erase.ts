@@ -9,14 +9,16 @@ import type { SlackRecord } from "../store/records.ts";
 import { situationOf } from "./commit.ts";
 import type { Context } from "./context.ts";
 
-/** Words are kept in the inbox, and in Slack records until they are judged. Returns how many texts were removed. */
+/** Words are kept in the inbox, and in Slack records and signed answers until they are judged. Returns how many texts were removed. */
 export function erase(context: Context, actor: string): number {
   const { store } = context;
   const login = canonical(actor);
   const records = store.records.pending().filter(({ account, text }) => account.github === login && text);
   for (const record of records) eraseRecord(context, record);
+  const signed = store.signedAnswers.pending().filter(({ holder, words }) => holder.github === login && words);
+  for (const answer of signed) store.signedAnswers.put({ ...answer, words: "" });
   store.events.add({ type: "text.erased", actor: login });
-  return store.messages.erase(login) + records.filter(({ kind }) => kind !== "work-item.reply").length;
+  return store.messages.erase(login) + records.filter(({ kind }) => kind !== "work-item.reply").length + signed.length;
 }
 
 /** A message that has not been judged yet cannot be, without its words. A no must not be lost with them. */

@@ -1,4 +1,11 @@
-import { type Account, type Eligibility, eligibilityOf, type Group, type Person } from "../../gates/eligibility.ts";
+import {
+  type Account,
+  type Eligibility,
+  eligibilityOf,
+  type Group,
+  type Narrowing,
+  type Person,
+} from "../../gates/eligibility.ts";
 import type { Facts, Lookup } from "../../gates/hearing.ts";
 import type { GitHub } from "../../github/client.ts";
 import { findReviewCommit } from "../../github/find.ts";
@@ -51,12 +58,12 @@ export class Lookups {
     return this.unfinished ? this.#known : {};
   }
 
-  /** Whether a person is authorized at all. */
-  async authorization(person: Person | null): Promise<Eligibility> {
+  /** Whether a person is authorized at all, or with `narrowing`, for one round. */
+  async authorization(person: Person | null, narrowing: Narrowing = {}): Promise<Eligibility> {
     if (!person) return "unknown-actor";
     const { authorizedUsers } = this.#context.config;
     for (;;) {
-      const eligibility = eligibilityOf(person, authorizedUsers, {}, (group) => this.membership(person, group));
+      const eligibility = eligibilityOf(person, authorizedUsers, narrowing, (group) => this.membership(person, group));
       if (typeof eligibility === "string") return eligibility;
       await this.#learn(person, eligibility.ask, "answer");
     }
@@ -104,11 +111,12 @@ export class Lookups {
     }
   }
 
-  /** The account behind a Slack member. */
+  /** The account behind a Slack member or a passkey. */
   async user({ github: login, githubId }: Account): Promise<Person | null | "failed"> {
     const find = () => (githubId ? findUserById(this.#github, githubId) : findUser(this.#github, login));
-    if (!this.#users.has(login)) this.#users.set(login, await this.#ask(find));
-    return this.#users.get(login) ?? null;
+    const key = githubId ?? login;
+    if (!this.#users.has(key)) this.#users.set(key, await this.#ask(find));
+    return this.#users.get(key) ?? null;
   }
 
   /** For a crowd, one call for all the teams is cheaper than one for each person and team. */

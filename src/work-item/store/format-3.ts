@@ -1,5 +1,5 @@
 // Brings storage of format 2 to format 3, in which objections and withdrawals belong to the gate and not to a round,
-// and a merge queue's entry is confirmed by a read and not by a job of its own.
+// a merge queue's entry is confirmed by a read and not by a job of its own, and answers can come from the page.
 
 interface Answer2 {
   actorId: number;
@@ -19,6 +19,9 @@ export function toFormat3(sql: SqlStorage): void {
   sql.exec(`
     CREATE TABLE deliveries (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
     CREATE TABLE standings (name TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE signed_answers (
+      nonce TEXT PRIMARY KEY, github_id INTEGER NOT NULL, judged_at INTEGER, data TEXT NOT NULL
+    ) WITHOUT ROWID;
     INSERT INTO doorbells (tried, data)
       SELECT 0, json_object('kind', 'queued', 'commit', data ->> '$.job.commit', 'at', 0, 'rungAt', ${Date.now()})
       FROM outbox WHERE key GLOB 'queue *';

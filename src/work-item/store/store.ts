@@ -12,6 +12,7 @@ import { Records } from "./records.ts";
 import { Remarks } from "./remarks.ts";
 import { Replies } from "./replies.ts";
 import { Rounds } from "./rounds.ts";
+import { SignedAnswers } from "./signed-answers.ts";
 import { Standings } from "./standings.ts";
 import { Writes } from "./writes.ts";
 
@@ -29,6 +30,7 @@ export class Store {
   readonly lookupCache: LookupCache;
   readonly writes: Writes;
   readonly records: Records;
+  readonly signedAnswers: SignedAnswers;
   readonly outbox: Outbox;
   /** The topics of what has changed since waiters were last woken. */
   readonly news = new Set<string>();
@@ -51,6 +53,7 @@ export class Store {
     this.lookupCache = new LookupCache(db);
     this.writes = new Writes(db);
     this.records = new Records(db);
+    this.signedAnswers = new SignedAnswers(db);
     this.outbox = new Outbox(db);
   }
 

@@ -5,12 +5,15 @@ import type { Round } from "../../../gates/round.ts";
 import type { Thread } from "../../../github/thread.ts";
 import type { Context } from "../../state/context.ts";
 import type { Lookups } from "../../state/lookups.ts";
+import type { ReceivedAnswer } from "../../store/signed-answers.ts";
 
 /** One read of the thread. */
 export interface SyncContext extends Context {
   thread: Thread;
   /** The rounds whose comments it brought. */
   rounds: Round[];
+  /** The signed answers that were waiting when it began. */
+  signed: ReceivedAnswer[];
   lookups: Lookups;
 }
 
