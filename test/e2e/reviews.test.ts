@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { alice, bob, bot, carol, HOUR, MINUTE, SECOND, sam, scene, walter } from "../support/index.ts";
+import { alice, bob, bot, carol, MINUTE, SECOND, sam, scene, walter } from "../support/index.ts";
 import { GUARD, pullScene } from "../support/pulls.ts";
 
 /** GitHub's times are whole seconds, so a review is known to follow the gate's comment only from the next one. */
@@ -20,7 +20,8 @@ test.each([
 ])("%s with the body %j is %s, and only a pass costs a call for its commit", async (verdict, body, outcome, status) => {
   const t = await withGate({ strict: true });
   const review = t.pull.review(bob, verdict, body);
-  await t.advance(HOUR);
+  // From a minute on, a decided gate's thread is read again for lost deliveries.
+  await t.advance(MINUTE - SECOND);
   const { decision } = await t.gate("review");
   expect(decision).toMatchObject({ outcome, via: "review", attestedBy: "bob", comment: review.url });
   expect([decision.answers[0].text, t.status()]).toEqual([body || null, status]);

@@ -15,7 +15,14 @@ import { APPROVERS } from "./acts.ts";
 
 const NAME = "deploy";
 const READ_DELAY = 5000;
-const ITEM = { workItem: "acme/widgets#1", repository: "acme/widgets", isConfigured: true, author: null };
+const ITEM = {
+  workItem: "acme/widgets#1",
+  repositoryId: 1,
+  number: 1,
+  repository: "acme/widgets",
+  isConfigured: true,
+  author: null,
+};
 const CALLER = { caller: "api-token", actor: null, actorId: null, run: null };
 const SETTINGS = {
   gates: { enabled: true },

@@ -19,7 +19,7 @@ export const BREAKS = {
   "reply-to-altered-text": {
     property: "fail-closed",
     file: "gates/alteration.ts",
-    find: "if («!isTyped» ||",
+    find: "|| «!round.alteration») return false",
     put: "true",
   },
   "credit-the-first": {
