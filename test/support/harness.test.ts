@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { alice, channels, DAY, faults, HOUR, MINUTE, scene } from "./index.ts";
+import { alice, channels, DAY, faults, HOUR, MINUTE, SoftwarePasskey, scene } from "./index.ts";
+
+test("a scene with passkeys is its own publicUrl, before and after a restart", async () => {
+  const t = await scene({ passkeys: [new SoftwarePasskey(alice)] });
+  await t.open("plan", { kind: "approval" });
+  await t.restart();
+  const { origin } = new URL((await t.gate("plan")).page);
+  expect(origin).toBe(t.publicUrl);
+  expect((await fetch(`${origin}/healthz`)).status).toBe(200);
+});
 
 test("nothing happens until the test settles, and then without any time passing", async () => {
   const t = await scene();

@@ -1,3 +1,4 @@
+export { answerOnPage, SoftwarePasskey, signIn, signOnPage } from "../../src/sandbox/authenticator.ts";
 export { buttonsOf, escapeText } from "../../src/sandbox/slack/messages.ts";
 export { faults } from "../../src/sandbox/traffic.ts";
 export { DAY, HOUR, MINUTE, SECOND } from "../../src/time.ts";

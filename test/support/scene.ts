@@ -26,6 +26,7 @@ export async function scene({ pullRequest = false, body = "", setup = [], releas
     get url() {
       return stage.worker.url;
     },
+    publicUrl: stage.worker.publicUrl,
     receipts: stage.receipts,
     /** The same helpers for another issue; by default a new one in this repository. */
     item: (other = repo.addIssue({ author: walter })) => itemOn(stage, other),

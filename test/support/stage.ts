@@ -33,7 +33,9 @@ export class Stage {
     this.#settings = settings;
     // Far enough on that every token and cached answer of the last test has lapsed.
     this.#clock = Math.ceil(Math.max(Date.now(), this.#clock + 2 * HOUR) / SECOND) * SECOND;
-    const bindings = this.services.bindings(settings);
+    // Its address is not known until it has started.
+    if (settings.passkeys && !this.worker.url) await this.worker.start(this.services.bindings(settings));
+    const bindings = this.#bindings();
     if (!isDeepStrictEqual(bindings, this.worker.bindings)) await this.worker.bind(bindings);
     await this.#resume([]);
     await this.logs();
@@ -46,7 +48,7 @@ export class Stage {
     const alarms = await this.worker.command("owedAlarms");
     await this.logs();
     this.#settings = { ...this.#settings, ...changes, config: { ...this.#settings.config, ...changes.config } };
-    await this.worker.start(this.services.bindings(this.#settings));
+    await this.worker.start(this.#bindings());
     await this.#resume(alarms);
   }
 
@@ -101,6 +103,12 @@ export class Stage {
     await Promise.all([this.worker.stop(), this.services?.stop()]);
     this.worker = new Worker();
     this.services = undefined;
+  }
+
+  #bindings() {
+    const { passkeys, config } = this.#settings;
+    const page = passkeys && { publicUrl: this.worker.publicUrl, passkeys: passkeys.map(({ entry }) => entry) };
+    return this.services.bindings({ ...this.#settings, config: { ...page, ...config } });
   }
 
   #resume(alarms) {

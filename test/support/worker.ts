@@ -15,6 +15,11 @@ export class Worker {
   #miniflare;
   #storage;
 
+  /** The same address by name, as passkeys need. */
+  get publicUrl() {
+    return `http://localhost:${new URL(this.url).port}`;
+  }
+
   /** Kills the process if there is one, as a deploy or a crash would, and starts another. */
   async start(bindings) {
     const { folder, script, buildError } = inject("harness");
@@ -30,8 +35,8 @@ export class Worker {
       },
       durableObjectsPersist: this.#storage,
       bindings,
-      // Miniflare's router would be one more Worker for each request to pass through.
-      unsafeDirectSockets: [{ host: runtime.host }],
+      // Miniflare's router would be one more Worker for each request to pass through. Port 0 is kept over a restart.
+      unsafeDirectSockets: [{ host: runtime.host, port: 0 }],
       handleRuntimeStdio: (...streams) => {
         for (const stream of streams) {
           stream.on("data", (chunk) => {
