@@ -9,7 +9,7 @@ type Values = Record<string, string | number | boolean | null | undefined>;
 
 /** Ids, logins and addresses only. What a person wrote stays out, since workflows paste outputs into scripts. */
 export function outputsOf(waited: Waited, exitCode: ExitCode): Values {
-  const { decision, round, comment } = waited.gate;
+  const { decision, round, comment, page } = waited.gate;
   const passed = exitCode === EXIT.done;
   return {
     outcome: waited.stop ? "stopped" : outcomeOf(waited.gate, passed),
@@ -18,7 +18,7 @@ export function outputsOf(waited: Waited, exitCode: ExitCode): Values {
     approvers: passed ? decision?.answers.map(({ actor }) => actor).join(",") : "",
     actor: waited.stop?.actor ?? decision?.attestedBy,
     comment: waited.stop?.comment ?? decision?.comment ?? comment,
-    page: gate.page ?? "",
+    page,
     round,
     selected: passed ? decision?.selected?.join(",") : "",
   };
