@@ -1,3 +1,4 @@
+import { faultsOfPasskeys } from "../passkeys/holders.ts";
 import { listIssues } from "../problem.ts";
 import { Options } from "./options.ts";
 import { Variables, withoutEmpty } from "./variables.ts";
@@ -6,12 +7,15 @@ const VARIABLE_BYTES = 5 * 1024;
 
 /** Every fault of the object that `CONFIG` holds or `configure` takes, each as `setting: cause`. */
 export function faultsOfOptions(options: unknown): string[] {
-  return listIssues(Options.safeParse(options).error?.issues ?? []);
+  const { data, error } = Options.safeParse(options);
+  return error ? listIssues(error.issues) : faultsOfPasskeys(data);
 }
 
 /** The same for a wrangler.toml's `vars`. Secrets are not kept there, so none is missed. */
 export function faultsOfVariables(variables: Record<string, unknown>): string[] {
-  const faults = listIssues(Variables.partial().safeParse(withoutEmpty(variables)).error?.issues ?? []);
+  const { data, error } = Variables.partial().safeParse(withoutEmpty(variables));
+  const faults = listIssues(error?.issues ?? []);
+  if (data?.CONFIG) faults.push(...faultsOfPasskeys(data.CONFIG).map((fault) => `CONFIG.${fault}`));
   const { CONFIG = "" } = variables;
   const bytes = Buffer.byteLength(typeof CONFIG === "string" ? CONFIG : JSON.stringify(CONFIG));
   if (bytes > VARIABLE_BYTES)

@@ -6,6 +6,7 @@ import { VERSION } from "../version.ts";
 import { ok } from "./check.ts";
 import { checkGitHub } from "./github.ts";
 import { checkItem } from "./item.ts";
+import { checkPasskeys } from "./passkeys.ts";
 import { checkPolicyKeys } from "./policies.ts";
 import { checkSettings } from "./settings.ts";
 import { checkSlack } from "./slack.ts";
@@ -17,6 +18,14 @@ export async function diagnose(env: Env, config: Config, origin: string, item?: 
   const keys = github[0]?.status === "ok" ? await checkPolicyKeys(env, config) : [];
   const thread = item ? await checkItem(config, item) : [];
   const version = { name: "version", ...ok(`The service runs tickmark ${VERSION}.`) };
-  const checks = [version, ...checkSettings(config), ...github, ...keys, ...slack, ...thread];
+  const checks = [
+    version,
+    ...checkSettings(config),
+    ...checkPasskeys(config, origin),
+    ...github,
+    ...keys,
+    ...slack,
+    ...thread,
+  ];
   return { ok: checks.every(({ status }) => status === "ok" || status === "warning"), version: VERSION, checks };
 }

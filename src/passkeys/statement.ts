@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import type { Outcome, PasskeyStatement } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
+import { sortedJson } from "../text/sorted-json.ts";
 
 /** The round that is answered. */
 export interface Subject {
@@ -47,10 +48,3 @@ export function publicRequest(request: Question): Question {
   const { prompt, ...rest } = request;
   return request.private && prompt !== undefined ? { ...rest, promptSha256: hash("sha256", prompt) } : request;
 }
-
-const sortedJson = (value: unknown): string =>
-  JSON.stringify(value, (_, each: unknown) =>
-    each && typeof each === "object" && !Array.isArray(each)
-      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : each,
-  );

@@ -1,6 +1,7 @@
 import { hash, type KeyObject } from "node:crypto";
 import { type Attestation, PAYLOAD_TYPE } from "../api/receipt.ts";
 import { faultOfPass, hashIn } from "../gates/validity.ts";
+import { sortedJson } from "../text/sorted-json.ts";
 
 export const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
 export const PREDICATE_TYPE = "urn:tickmark:decision:v1";
@@ -27,11 +28,3 @@ export const signedBytes = (payload: Buffer): Buffer =>
 
 export const hintOf = (publicKey: KeyObject): string =>
   hash("sha256", publicKey.export({ type: "spki", format: "der" }), "base64");
-
-function sortedJson(value: unknown): string {
-  return JSON.stringify(value, (_, each: unknown) =>
-    each && typeof each === "object" && !Array.isArray(each)
-      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : each,
-  );
-}

@@ -10,6 +10,8 @@ export interface Expected {
   gate: string;
   digest?: string;
   item?: ItemName;
+  /** GitHub's id. Passkeys sign this, and not the repository's name. */
+  repositoryId?: number;
   /** When the pass must hold, in milliseconds since 1970. By default, now. */
   at?: number;
 }
@@ -32,7 +34,7 @@ export type Verified = z.infer<typeof Statement>["predicate"];
 export function verifyReceipt(
   text: string,
   publicKey: string,
-  { gate, digest, item, at = Date.now() }: Expected,
+  { gate, digest, item, repositoryId, at = Date.now() }: Expected,
 ): Verified {
   const key = keyOf(publicKey);
   const { dsseEnvelope, verificationMaterial } = read(Receipt, text, "The file is not a receipt");
@@ -48,6 +50,8 @@ export function verifyReceipt(
   if (predicate.gate !== gate) throw new ReceiptRefused(`The receipt is for the gate ${predicate.gate}, not ${gate}.`);
   if (item && predicate.workItem.toLowerCase() !== formatItem(item).toLowerCase())
     throw new ReceiptRefused(`The receipt is for the item ${predicate.workItem}, not ${formatItem(item)}.`);
+  if (repositoryId !== undefined && predicate.repositoryId !== repositoryId)
+    throw new ReceiptRefused(`The receipt is for the repository ${predicate.repositoryId}, not ${repositoryId}.`);
   const refusal = whyUnusable(predicate, at, digest?.trim());
   if (refusal) throw new ReceiptRefused(refusal);
   return predicate;

@@ -7,6 +7,7 @@ import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcomman
 import { describeRequester, lines, roundName } from "../describe.ts";
 import { EXIT } from "../exit.ts";
 import { readText } from "../files.ts";
+import { readSigners } from "../settings-file.ts";
 import { filled, instant, wholeNumber } from "../values.ts";
 
 export function addReceipt(program: Command, context: Context): void {
@@ -25,6 +26,8 @@ interface VerifyFlags extends JsonOption {
   gate: string;
   digest?: string;
   item?: string;
+  repositoryId?: number;
+  passkeys?: string;
   at?: number;
 }
 
@@ -40,17 +43,34 @@ export function addVerify(program: Command, context: Context): void {
     .requiredOption("--gate <name>", "the gate that it must be for", filled)
     .option("--digest <digest>", "the digest that it must be for", filled)
     .option("--item <item>", "the item that it must be for", filled)
+    .option("--repository-id <id>", "GitHub's id of the repository that it must be for", wholeNumber(1))
+    .option(
+      "--passkeys <file>",
+      "a wrangler.toml or JSON settings, with whose keys the whole quorum must have signed",
+      filled,
+    )
     .option("--at <time>", "the time at which the pass must not have lapsed (default: now)", instant)
     .option("--json", "print the signed decision")
-    .action(async (file: string, { key, gate, digest, item, at, json }: VerifyFlags) => {
-      const expected = { gate, digest, at, item: item === undefined ? undefined : itemName(item) };
+    .action(async (file: string, { key, gate, digest, item, repositoryId, passkeys, at, json }: VerifyFlags) => {
+      const expected = { gate, digest, at, repositoryId, item: item === undefined ? undefined : itemName(item) };
+      const signers = passkeys && (await readSigners(passkeys));
+      const [text, pem] = [await readText(file, EXIT.unread), await readText(key, EXIT.unread)];
       // Loaded only here, so that other commands start without the schemas.
-      const { verifyReceipt } = await import("../../receipts/verify.ts");
-      const decision = verifyReceipt(await readText(file, EXIT.unread), await readText(key, EXIT.unread), expected);
+      const decision = signers
+        ? await (await import("../../receipts/passkeys.ts")).verifySignedReceipt(text, pem, expected, signers)
+        : (await import("../../receipts/verify.ts")).verifyReceipt(text, pem, expected);
       if (json) context.terminal.json(decision);
       else context.terminal.print(describeVerified(decision));
+      if (signers && decision.passed) context.terminal.note(describeSigned(decision, repositoryId));
       context.exitCode = decision.passed ? EXIT.done : EXIT.changesRequested;
     });
+}
+
+function describeSigned({ answers, repositoryId }: Verified, expectedId: number | undefined): string {
+  return lines(
+    `Signed with the passkeys of ${answers.map(({ actor }) => actor).join(", ")}, for the repository with the id ${repositoryId}.`,
+    expectedId === undefined && "Passkeys do not sign a repository's name. To check the id, give --repository-id.",
+  );
 }
 
 function describeVerified(decision: Verified): string {
