@@ -4,9 +4,11 @@ import { takesNoReplies } from "../gates/alteration.ts";
 import type { People } from "../gates/audience.ts";
 import { describeEnd, describeNote, describeRefusal, type Note } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
+import type { Medium } from "../gates/kinds/ways.ts";
 import { isReconsiderable } from "../gates/lifecycle.ts";
 import { deadlockOf } from "../gates/policy.ts";
 import { baseOf, commentOf, decisionOf, endingOf, type Round } from "../gates/round.ts";
+import { allows } from "../gates/routes.ts";
 import { broken, code, plain, quoted } from "../text/inert.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
@@ -17,6 +19,7 @@ const LONGEST_RECORD = 20_000;
 const MOST_NAMED = 20;
 const ALTERED =
   "⚠️ Somebody changed this comment, or hid an edit of it. These are the words that were asked: read them again.";
+const PRIVATE = "🔒 What is asked is private. Only its page shows it.";
 
 const blocks = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 const lines = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join("\n");
@@ -31,24 +34,25 @@ export const nonceIn = (body: string): string | null =>
   [...body.matchAll(/<!-- tickmark:nonce ([\w-]{36}) -->/g)].at(-1)?.[1] ?? null;
 
 /** What is asked, by whom and how to answer come first, since a phone or a notification shows little more. */
-export function gateComment(round: Round, people: People): string {
+export function gateComment(round: Round, people: People, page: string | null = null): string {
   const { name, question, log } = round;
-  const { prompt, link, digest = null } = question;
+  const { title, prompt, link, digest = null } = question;
   const kind = kindOf(question);
   const base = baseOf(round);
   const ending = endingOf(round);
   const of = people.mentions.length ? ` For ${people.mentions.map(mention).join(", ")}.` : "";
   return blocks(
-    `### ${kind.title}: ${code(name)}`,
-    lines(`Asked by ${requesterOf(round.requestedBy)}.${of}`, !ending && howToAnswer(round, "comment")),
+    // The title comes last, or a mailed copy of it could be read as the sender's own answer.
+    `### ${kind.title}: ${code(name)}${title ? ` · ${plain(title)}` : ""}`,
+    lines(`Asked by ${requesterOf(round.requestedBy)}.${of}`, !ending && howToAnswer(round, "comment", page)),
     !ending && round.alteration && ALTERED,
-    prompt?.trim() && quoted(prompt),
+    question.private ? PRIVATE : prompt?.trim() && quoted(prompt),
     link && `<${new URL(link).href}>`,
     ending ? outcome(round) : blocks(lines(...kind.boxes(name, question)), policy(round, people)),
     objections(round, people),
     !ending && log.deletions > 0 && "The first copy of this comment was deleted. If you had ticked it, tick again.",
     lines(...log.refusals.map((refusal) => `⚠️ ${describeRefusal(refusal, code)}`)),
-    `<sub>Round ${round.round}${digest ? ` · ${code(digest)}` : ""}${base ? ` into ${plain(base)}` : ""}</sub>`,
+    `<sub>Round ${round.round}${digest ? ` · ${code(digest)}` : ""}${base ? ` into ${plain(base)}` : ""}${page ? ` · [Page](${page})` : ""}</sub>`,
     `${SELF_MARKER}\n<!-- tickmark:gate ${JSON.stringify({ gate: name, round: round.round, digest })} -->`,
   );
 }
@@ -59,10 +63,10 @@ function requesterOf({ caller, actor, run }: Requester): string {
   return actor ? `${quote(actor)}, through ${quote(caller)}${run ? ` run ${quote(run)}` : ""}` : quote(caller);
 }
 
-function howToAnswer(round: Round, where: "comment" | "elsewhere"): string {
+function howToAnswer(round: Round, where: Medium["where"], page: string | null): string {
   const { howToAnswer, howToAnswerAltered } = kindOf(round.question);
   const how = (round.alteration && howToAnswerAltered) || howToAnswer;
-  return `${OWN_WORDS.howToAnswer}, ${how(round, where, toType)}`;
+  return `${OWN_WORDS.howToAnswer}, ${how(round, { where, quote: toType, page: page && `[its page](${page})` })}`;
 }
 
 function policy({ question, answers, expiresAt }: Round, { waitingFor }: People): string {
@@ -86,9 +90,11 @@ function objections(round: Round, { objectors, earlierObjectors }: People): stri
   const ways = (takesNoReplies(round) ? ["withdraw"] : ["approve", "withdraw"]).map((verb) =>
     code(`${verb} ${round.name}`),
   );
+  // Lifting an objection takes a route that could pass the gate.
+  const lifts = allows(round.question, "reply") ? `replies ${ways.join(" or ")}` : "approves in a way that it allows";
   const [now, before] = [objectors, earlierObjectors].map((logins) => logins.map(code).join(", "));
   return lines(
-    now && `**Objections to this commit:** ${now}. It cannot pass until each of them replies ${ways.join(" or ")}.`,
+    now && `**Objections to this commit:** ${now}. It cannot pass until each of them ${lifts}.`,
     before && `**Objected to the commit before:** ${before}`,
   );
 }
@@ -117,11 +123,18 @@ function linkTo(round: Round): string {
 }
 
 /** A new comment, because an edit notifies nobody. `rounds` are the current rounds of the gates that the notes name. */
-export function explanationComment(notes: Note[], rounds: Round[]): string {
+export function explanationComment(
+  notes: Note[],
+  rounds: Round[],
+  pageOf: (round: Round) => string | null = () => null,
+): string {
   const standing = (round: Round) => {
     const end = endOf(round);
-    if (!end) return `${linkTo(round)} is open. ${howToAnswer(round, "elsewhere")}`;
-    if (isReconsiderable(round) && decisionOf(round)?.passed === false && takesNoReplies(round))
+    if (!end) return `${linkTo(round)} is open. ${howToAnswer(round, "thread", pageOf(round))}`;
+    const isRejected = isReconsiderable(round) && decisionOf(round)?.passed === false;
+    if (isRejected && !allows(round.question, "reply"))
+      return `${linkTo(round)} stands as it is: ${end}. ${howToAnswer(round, "thread", pageOf(round))}`;
+    if (isRejected && takesNoReplies(round))
       return `${linkTo(round)} stands as it is: ${end}. To take an objection back, reply ${code(`withdraw ${round.name}`)}.`;
     if (isReconsiderable(round) && decisionOf(round))
       return `${linkTo(round)} stands as it is: ${end}. To object to its commit, reply ${code(`reject ${round.name}:`)} and say why.`;
@@ -139,9 +152,9 @@ export function explanationComment(notes: Note[], rounds: Round[]): string {
   );
 }
 
-export function reminderComment(round: Round, mentions: string[]): string {
+export function reminderComment(round: Round, mentions: string[], page: string | null = null): string {
   const whom = mentions.length ? ` for ${mentions.map(mention).join(", ")}` : "";
-  return blocks(`${OWN_WORDS.reminder}${whom}: ${linkTo(round)}.`, howToAnswer(round, "elsewhere"), SELF_MARKER);
+  return blocks(`${OWN_WORDS.reminder}${whom}: ${linkTo(round)}.`, howToAnswer(round, "thread", page), SELF_MARKER);
 }
 
 export function duplicateComment(round: Round): string {

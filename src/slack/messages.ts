@@ -4,6 +4,7 @@ import type { People } from "../gates/audience.ts";
 import { describeEnd } from "../gates/explanations.ts";
 import { kindOf } from "../gates/kinds/index.ts";
 import { commentOf, endingOf, type Round, type RoundId } from "../gates/round.ts";
+import { allows } from "../gates/routes.ts";
 import { OWN_WORDS } from "../text/own-words.ts";
 import { iso, SECOND } from "../time.ts";
 import { pressValue, REASON_INPUT } from "./inbound.ts";
@@ -20,6 +21,8 @@ export interface Place {
   key: string;
   workItem: string;
   url: string;
+  /** The round on the approvers' page. */
+  page: string | null;
 }
 
 export interface Setting extends Place, People {
@@ -42,13 +45,18 @@ const link = (url: string, label: string): string =>
   `<${escaped(new URL(url).href.replaceAll("|", "%7C"))}|${escaped(label)}>`;
 const mentioning = (members: string[]): string => members.map((id) => `<@${id}>`).join(" ");
 
-function heading(round: Round, { url, workItem }: Place): string {
-  return `*${kindOf(round.question).title}* \`${round.name}\` on ${link(commentOf(round)?.url ?? url, workItem)}`;
+function heading(round: Round, { url, workItem, page }: Place): string {
+  const item = link(commentOf(round)?.url ?? url, workItem);
+  return `*${kindOf(round.question).title}* \`${round.name}\` on ${item}${page ? ` (${link(page, "its page")})` : ""}`;
 }
+
+/** A notification shows little more than its start. */
+const titled = ({ question: { title } }: Round, text: string): string => (title ? `${escaped(title)} · ${text}` : text);
 
 export function announcementMessage(round: Round, setting: Setting): Outgoing {
   const { prompt = "" } = round.question;
   const showing = (shown: AnyMessageBlock[], isWhole: boolean) => announcing(round, setting, shown, isWhole);
+  if (round.question.private) return showing([verbatim("What is asked is private. Only its page shows it.")], true);
   if (!prompt.trim()) return showing([], true);
   const source = asTyped(prompt);
   const whole = [rendered(prompt), source].map((shown) => showing(shown, true));
@@ -60,7 +68,7 @@ const fits = ({ blocks = [] }: Outgoing): boolean =>
   blocks.length <= MOST_BLOCKS && JSON.stringify(blocks).length <= MESSAGE_LIMIT;
 
 function announcing(round: Round, setting: Setting, prompt: AnyMessageBlock[], isWhole: boolean): Outgoing {
-  const { statement, digest, link: address } = round.question;
+  const { title, statement, digest, link: address } = round.question;
   const { caller, actor } = round.requestedBy;
   const ending = endingOf(round);
   const more = address ? link(address, "Details") : "";
@@ -75,6 +83,7 @@ function announcing(round: Round, setting: Setting, prompt: AnyMessageBlock[], i
   const top = [heading(round, setting), details.filter(Boolean).join(" · "), mentions].filter(Boolean).join("\n");
   const blocks: AnyMessageBlock[] = [
     { ...markup(top), block_id: announcementId(setting.key, round) },
+    ...(title ? [verbatim(title)] : []),
     ...prompt,
     ...(isWhole ? [] : [verbatim("… The prompt is too long for Slack. Read the whole of it on GitHub.")]),
     ...(statement?.trim() ? [verbatim(statement)] : []),
@@ -84,8 +93,8 @@ function announcing(round: Round, setting: Setting, prompt: AnyMessageBlock[], i
     ...objections(setting).map(verbatim),
     ...(ending || !setting.mayAnswer ? [] : controls(round, setting.key, isWhole)),
   ];
-  const title = `${kindOf(round.question).title} ${round.name} on ${escaped(setting.workItem)}`;
-  return { text: `${title} ${mentions}`.trim(), blocks };
+  const subject = `${kindOf(round.question).title} ${round.name} on ${escaped(setting.workItem)}`;
+  return { text: titled(round, `${subject} ${mentions}`.trim()), blocks };
 }
 
 const objections = ({ objectors, earlierObjectors }: People): string[] => [
@@ -109,20 +118,26 @@ function progress({ question: { quorum }, answers, expiresAt }: Round, { waiting
   );
 }
 
-function howToAnswer(round: Round, { mayAnswer }: Setting, isWhole: boolean): string {
+function howToAnswer(round: Round, { mayAnswer, page }: Setting, isWhole: boolean): string {
   const kind = kindOf(round.question);
-  if (!mayAnswer) return "Answer on GitHub: this channel cannot.";
+  const { via } = round.question;
+  const quote = (words: string) => `“${words}”`;
+  const ways = kind.howToAnswer(round, { where: mayAnswer ? "slack" : "thread", quote, page: page && "its page" });
+  if (!mayAnswer)
+    return via ? `This channel cannot answer. Starting from GitHub, ${ways}` : "Answer on GitHub: this channel cannot.";
   if (!isWhole) return `${OWN_WORDS.howToAnswer}, go to its comment on GitHub.`;
-  const how = kind.buttons.length
-    ? "press a button, or answer on GitHub."
-    : kind.howToAnswer(round, "elsewhere", (words) => `“${words}”`);
+  const how =
+    kind.buttons.length && allows(round.question, "slack")
+      ? `press a button, or ${via ? ways : "answer on GitHub."}`
+      : ways;
   return `${OWN_WORDS.howToAnswer}, ${how}`;
 }
 
-/** Nobody is offered a pass for words that they were not shown. */
+/** Nobody is offered a pass for words that they were not shown, or one that would be refused. */
 function controls(round: Round, item: string, isWhole: boolean): AnyMessageBlock[] {
   const kind = kindOf(round.question);
-  const buttons = kind.buttons.filter(({ outcome }) => isWhole || !kind.passing.includes(outcome));
+  const mayPass = isWhole && allows(round.question, "slack");
+  const buttons = kind.buttons.filter(({ outcome }) => mayPass || !kind.passing.includes(outcome));
   const elements = buttons.map(
     ({ label, outcome, style }): Button => ({
       type: "button",
@@ -165,9 +180,9 @@ export const noticeMessage = (text: string): Outgoing => ({ text: escaped(text) 
 
 /** For a thread in which the round is not announced. It leaves out the prompt, which was not meant for that channel. */
 export const openedMessage = (round: Round, place: Place): Outgoing => ({
-  text: `${heading(round, place)} has opened round ${round.round}.`,
+  text: titled(round, `${heading(round, place)} has opened round ${round.round}.`),
 });
 
 export const reminderMessage = (round: Round, place: Place, mentions: string[]): Outgoing => ({
-  text: `${heading(round, place)} is still waiting for an answer. ${mentioning(mentions)}`.trim(),
+  text: titled(round, `${heading(round, place)} is still waiting for an answer. ${mentioning(mentions)}`.trim()),
 });

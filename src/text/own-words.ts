@@ -41,10 +41,10 @@ export function beforeOwnWords(lines: Line[], headings: Headings): Line[] | null
   return kept.slice(0, kept.length - headerLength(kept.map(({ literal }) => literal)));
 }
 
-/** "Approval: deploy", at the end of its line or run together with the "Asked by" that follows it. */
+/** "Approval: deploy", at the end of its line before the dot that sets off a title, or run together with "Asked by". */
 function headingIn(text: string, { titles, isGate }: Headings): number | undefined {
   const title = new RegExp(`(?:${titles.map((each) => loosely(`${each}:`)).join("|")})`, "g");
-  const askedBy = new RegExp(`^[\\sa-z0-9\`-]{1,200}${loosely("Asked")}`);
+  const askedBy = new RegExp(`^[\\sa-z0-9\`-]{1,200}(?:·|${loosely("Asked")})`);
   for (const { index, 0: matched } of text.matchAll(title)) {
     const rest = text.slice(index + matched.length, index + matched.length + 250);
     const name = /^\s*`?([a-z0-9-]+)`?(?:\n|$)/.exec(rest)?.[1];

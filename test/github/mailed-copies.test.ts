@@ -30,7 +30,8 @@ const note = { actor: "alice", via: "reply", reason: "not-decisive", gates: [] }
 const comment = fc.oneof(
   fc.tuple(fc.constantFrom(...gates()), words, fc.constantFrom({}, ended("passed"))).map(([gate, prompt, end]) => {
     const options = gate.question.options && OPTIONS.map((option) => ({ ...option, checked: true }));
-    return gateComment(round(gate.name, { ...gate.question, prompt, options }, end), people);
+    const title = prompt.includes("\n") ? undefined : prompt;
+    return gateComment(round(gate.name, { ...gate.question, title, prompt, options }, end), people);
   }),
   fc.subarray(gates()).map((rounds) => explanationComment([note], rounds)),
   fc

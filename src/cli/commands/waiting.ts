@@ -17,16 +17,18 @@ export function addWaiting(program: Command, context: Context): void {
       const gates = (await collect(pagesByCursor(read))).flatMap((page) => page.gates);
       if (json) terminal.json({ gates, next: null });
       else if (gates.length === 0) terminal.print(`Nothing is waiting${login ? ` for ${login}` : ""} in ${owner}.`);
-      else terminal.print(table([["ITEM", "GATE", "KIND", "AGE", "WAITING FOR", "ADDRESS"], ...gates.map(rowOf)]));
+      else terminal.print(table([HEADINGS, ...gates.map(rowOf)]));
     });
 }
 
+const HEADINGS = ["ITEM", "GATE", "KIND", "AGE", "WAITING FOR", "ADDRESS", "PAGE", "TITLE"];
 const MOST_NAMES = 3;
 
-function rowOf({ workItem, name, kind, openedAt, waitingFor, comment }: ListedGate): string[] {
+function rowOf({ workItem, name, kind, openedAt, waitingFor, comment, page, title }: ListedGate): string[] {
   const others = waitingFor.length - MOST_NAMES;
   const who = waitingFor.slice(0, MOST_NAMES).join(", ") + (others > 0 ? ` and ${others} more` : "");
-  return [workItem, name, kind, age(Date.now() - Date.parse(openedAt)), who || "nobody", comment ?? "not posted yet"];
+  const waited = age(Date.now() - Date.parse(openedAt));
+  return [workItem, name, kind, waited, who || "nobody", comment ?? "not posted yet", page ?? "", title ?? ""];
 }
 
 function age(ms: number): string {
@@ -34,7 +36,10 @@ function age(ms: number): string {
   return ms >= HOUR ? `${Math.floor(ms / HOUR)}h` : `${Math.max(0, Math.floor(ms / MINUTE))}m`;
 }
 
-function table(rows: string[][]): string {
+/** A column that has nothing under its heading is left out. */
+function table(all: string[][]): string {
+  const used = HEADINGS.map((_, at) => all.slice(1).some((row) => row[at]));
+  const rows = all.map((row) => row.filter((_, at) => used[at]));
   const widths: number[] = [];
   for (const row of rows) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
   const line = (row: string[]): string => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join("  ");

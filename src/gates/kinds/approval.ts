@@ -2,7 +2,9 @@ import { code } from "../../text/inert.ts";
 import type { ParsedReply } from "../../text/parse-reply.ts";
 import { hasWords, holdsBack, type Phrase, qualifies, takesBack } from "../../text/phrases.ts";
 import type { Round } from "../round.ts";
+import { allows } from "../routes.ts";
 import { type Attempt, aimedAt, type KindRules, meantBy, refusing, roundsOf } from "./kind.ts";
+import { byPasskey, byReply, byReview, bySlack, byTick, type Medium, oneOf, REPLIES_ARE_OUT } from "./ways.ts";
 
 /** A person approves, or asks for changes. */
 export const approval: KindRules = {
@@ -31,15 +33,20 @@ export const approval: KindRules = {
   },
   decisionText: null,
 
-  boxes: (name) => [`- [ ] Approve ${code(name)}`],
-  howToAnswer({ name, question: { strict, reviews } }, where, quote) {
-    const tick = `tick the box ${where === "comment" ? "below" : "in its comment"}${reviews ? ", submit a review," : ""}`;
-    const approve = `${tick} or reply ${quote(`approve ${name}`)}${strict ? " and nothing else" : ""}.`;
-    return `${approve} To ask for changes, reply ${quote(`reject ${name}:`)} and say which.`;
+  boxes: (name, question) => (allows(question, "tick") ? [`- [ ] Approve ${code(name)}`] : []),
+  howToAnswer({ name, question }, medium) {
+    const words = `${medium.quote(`approve ${name}`)}${question.strict ? " and nothing else" : ""}`;
+    const ways = [
+      byPasskey(question, medium),
+      byTick(question, medium),
+      byReview(question),
+      byReply(question, medium, words),
+    ];
+    return `${oneOf(ways)}. ${howToObject(name, medium)}`;
   },
-  howToAnswerAltered({ name, question: { reviews } }, where, quote) {
-    const tick = `tick the box ${where === "comment" ? "below" : "in its comment"}${reviews ? " or submit a review" : ""}.`;
-    return `${tick} The comment was changed, so a reply cannot pass this round. To ask for changes, reply ${quote(`reject ${name}:`)} and say which.`;
+  howToAnswerAltered({ name, question }, medium) {
+    const ways = [byPasskey(question, medium), byTick(question, medium), byReview(question), bySlack(question)];
+    return `${oneOf(ways)}. ${REPLIES_ARE_OUT} ${howToObject(name, medium)}`;
   },
   buttons: [
     {
@@ -58,6 +65,10 @@ export const approval: KindRules = {
     },
   ],
 };
+
+/** A no counts by every route. */
+const howToObject = (name: string, { quote }: Medium): string =>
+  `To ask for changes, reply ${quote(`reject ${name}:`)} and say which.`;
 
 function readFirstLine({ lines, doubt }: ParsedReply, phrase: Phrase, later: Phrase[], rounds: Round[]): Attempt[] {
   const { verdict, decisive, gate, mentions } = phrase;

@@ -1,10 +1,11 @@
-import type { Kind } from "../../api/gate-request.ts";
+import type { Kind, Question } from "../../api/gate-request.ts";
 import type { Round } from "../round.ts";
 import { approval } from "./approval.ts";
 import type { Answering, Attempt, KindRules } from "./kind.ts";
 import { question } from "./question.ts";
 import { quiz } from "./quiz.ts";
 import { selection } from "./selection.ts";
+import { takesWords } from "./ways.ts";
 
 /** A kind that is added to the schema does not compile until it has an entry here. */
 export const KINDS: Record<Kind, KindRules> = { quiz, approval, selection, question };
@@ -23,4 +24,5 @@ export const isApproval = ({ question }: Round): boolean => question.kind === "a
 export const takesAnyWords = ({ question }: Round): boolean => kindOf(question).replies === "any-words";
 
 /** A rewrite would erase the ticks on its options, so its comment is left alone while it is open. */
-export const hasChecklist = (asked: { kind: Kind }): boolean => kindOf(asked).ticks.are === "options";
+export const hasChecklist = (asked: Pick<Question, "kind" | "via">): boolean =>
+  kindOf(asked).ticks.are === "options" && takesWords(asked);

@@ -4,6 +4,7 @@ import type { Question } from "../../api/gate-request.ts";
 import type { Keywords } from "../../text/keywords.ts";
 import type { ParsedReply } from "../../text/parse-reply.ts";
 import type { CountedAnswer, Round, StoredDecision } from "../round.ts";
+import type { Medium } from "./ways.ts";
 
 /** Everything that differs between kinds of gate. Nothing has a default, so a new kind cannot pass by accident. */
 export interface KindRules {
@@ -23,20 +24,24 @@ export interface KindRules {
   review: ((verdict: "approves" | "objects", hasBody: boolean) => Outcome) | null;
   /** The outcomes that count toward a pass. Any other ends the round at once, and does not pass. */
   passing: Outcome[];
-  decisionFields(result: { answers: CountedAnswer[]; passed: boolean; selected?: string[] }): Partial<StoredDecision>;
+  decisionFields(result: {
+    answers: Pick<CountedAnswer, "actor" | "outcome">[];
+    passed: boolean;
+    selected?: string[];
+  }): Partial<StoredDecision>;
   /** The decision's `text`, from the deciding reply. Null if its decisions have none. */
   decisionText: ((reply: string, name: string) => string) | null;
 
-  /** Its checklist on GitHub, as Markdown. */
+  /** Its checklist on GitHub, as Markdown. Where a tick could lead to nothing, it has no boxes. */
   boxes(name: string, question: Question): string[];
-  /** Follows "To answer this gate, ". `quote` sets apart the words to type. */
+  /** Follows "To answer this gate, ". It names only the routes that the gate allows. */
   howToAnswer: Instructions;
   /** The same, once somebody has changed its comment's words. Null if that makes no difference. */
   howToAnswerAltered: Instructions | null;
   buttons: Button[];
 }
 
-type Instructions = (round: Round, where: "comment" | "elsewhere", quote: (words: string) => string) => string;
+type Instructions = (round: Round, medium: Medium) => string;
 
 export const OWN_FIELDS = ["statement", "options"] as const;
 export type OwnField = (typeof OWN_FIELDS)[number];

@@ -1,6 +1,7 @@
 import { normalise } from "../../text/normalise.ts";
 import { hasWords } from "../../text/phrases.ts";
 import { aimedAt, type KindRules, meantBy, refusing } from "./kind.ts";
+import { byPasskey, byReply, either } from "./ways.ts";
 
 /** A person answers in their own words. */
 export const question: KindRules = {
@@ -40,8 +41,10 @@ export const question: KindRules = {
   },
 
   boxes: () => [],
-  howToAnswer: ({ name }, _, quote) =>
-    `reply in your own words. If several gates are open, start with ${quote(`answer ${name}:`)}.`,
+  howToAnswer({ name, question }, medium) {
+    const words = `in your own words. If several gates are open, start with ${medium.quote(`answer ${name}:`)}`;
+    return `${either([byPasskey(question, medium), byReply(question, medium, words)])}.`;
+  },
   howToAnswerAltered: null,
   buttons: [],
 };

@@ -1,7 +1,9 @@
 import { lineTicking } from "../../text/checklist.ts";
 import { plain } from "../../text/inert.ts";
 import type { Round } from "../round.ts";
+import { allows } from "../routes.ts";
 import { aimedAt, type KindRules } from "./kind.ts";
+import { byPasskey, byReply, bySlack, byTick, either, REPLIES_ARE_OUT } from "./ways.ts";
 
 /** A person says that one sentence is true of them. */
 export const quiz: KindRules = {
@@ -25,11 +27,16 @@ export const quiz: KindRules = {
   decisionFields: () => ({}),
   decisionText: null,
 
-  boxes: (_, { statement = "" }) => [`- [ ] ${plain(statement)}`],
-  howToAnswer: (_, where, quote) =>
-    `tick the box ${where === "comment" ? "below" : "in its comment"}, or reply with ${quote("- [x]")} and the sentence beside it.`,
-  howToAnswerAltered: (_, where) =>
-    `tick the box ${where === "comment" ? "below" : "in its comment"}. The comment was changed, so a reply cannot pass this round.`,
+  boxes(_, question) {
+    const statement = plain(question.statement ?? "");
+    return [allows(question, "tick") ? `- [ ] ${statement}` : `“${statement}”`];
+  },
+  howToAnswer({ question }, medium) {
+    const words = `with ${medium.quote("- [x]")} and the sentence ${allows(question, "tick") ? "beside it" : "that it asks you to confirm"}`;
+    return `${either([byPasskey(question, medium), byTick(question, medium), byReply(question, medium, words)])}.`;
+  },
+  howToAnswerAltered: ({ question }, medium) =>
+    `${either([byPasskey(question, medium), byTick(question, medium), bySlack(question)])}. ${REPLIES_ARE_OUT}`,
   buttons: [
     {
       label: "I confirm this",

@@ -1,6 +1,7 @@
 import { choicesIn } from "../../text/checklist.ts";
 import { code, plain } from "../../text/inert.ts";
 import { aimedAt, type KindRules, meantBy, refusing } from "./kind.ts";
+import { byPasskey, byReply, either, placeOfBoxes, takesWords } from "./ways.ts";
 
 /** Any writer ticks options, and a person signs them with the `execute` keyword. */
 export const selection: KindRules = {
@@ -28,11 +29,20 @@ export const selection: KindRules = {
   decisionFields: ({ selected }) => ({ selected }),
   decisionText: null,
 
-  boxes: (_, { options = [] }) =>
-    options.map(({ id, label, checked }) => `- [${checked ? "x" : " "}] ${code(id)}: ${plain(label)}`),
-  howToAnswer: ({ name, keyword }, where, quote) =>
-    `tick the options that you want ${where === "comment" ? "below" : "in its comment"}, then reply ${quote(`${keyword} ${name}`)} on a line of its own. ` +
-    `Where you cannot tick, add a line for each change: ${quote("[x]")} or ${quote("[ ]")}, and the option's id. Ticks alone decide nothing.`,
+  boxes: (_, question) =>
+    (question.options ?? []).map(({ id, label, checked }) => {
+      const box = takesWords(question) ? `[${checked ? "x" : " "}] ` : "";
+      return `- ${box}${code(id)}: ${plain(label)}`;
+    }),
+  howToAnswer({ name, keyword, question }, medium) {
+    const { quote } = medium;
+    const sign = byReply(question, medium, `${quote(`${keyword} ${name}`)} on a line of its own`);
+    const byChecklist =
+      sign &&
+      `tick the options that you want ${placeOfBoxes(medium)}, then ${sign}. ` +
+        `Where you cannot tick, add a line for each change: ${quote("[x]")} or ${quote("[ ]")}, and the option's id. Ticks alone decide nothing`;
+    return `${either([byPasskey(question, medium), byChecklist])}.`;
+  },
   howToAnswerAltered: null,
   buttons: [],
 };

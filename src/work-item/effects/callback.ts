@@ -1,5 +1,7 @@
 import { createHmac } from "node:crypto";
+import type { Gate } from "../../api/gate.ts";
 import type { Config } from "../../config/config.ts";
+import { publicRequest } from "../../passkeys/statement.ts";
 import { DAY, SECOND } from "../../time.ts";
 import { UpstreamError, withTimeout } from "../../upstream.ts";
 import { gateOf } from "../state/views.ts";
@@ -12,12 +14,17 @@ export const callback: Sender<JobOf<"callback">> = {
   async send(sending, job) {
     const { store, config, budget } = sending;
     if (!config.callback) return;
-    const gate = gateOf(sending, store.rounds.get(job));
+    const gate = publicGate(gateOf(sending, store.rounds.get(job)));
     const body = { type: `gate.${gate.state}`, timestamp: job.timestamp, data: { workItem: store.workItem, gate } };
     budget.spend();
     await postSigned(config.callback, job.id, JSON.stringify(body));
   },
 };
+
+function publicGate(gate: Gate): Gate {
+  const request = publicRequest(gate.request);
+  return { ...gate, request, decision: gate.decision && { ...gate.decision, request } };
+}
 
 /** Signed as Standard Webhooks. A redirect is a failure: the body goes to the configured address only. */
 async function postSigned(callback: NonNullable<Config["callback"]>, id: string, body: string): Promise<void> {

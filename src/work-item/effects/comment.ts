@@ -7,7 +7,7 @@ import { type Doorbell, LAG_LIMIT } from "../../github/delivery.ts";
 import type { Posted } from "../../github/writes.ts";
 import { SECOND } from "../../time.ts";
 import { UpstreamError } from "../../upstream.ts";
-import { MAX_REPOSTS, peopleOf } from "../state/views.ts";
+import { MAX_REPOSTS, pageFor, peopleOf } from "../state/views.ts";
 import { announcementEntry, commentEntry, commentKey, duplicateEntry, indexEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { Tables } from "../store/store.ts";
@@ -33,7 +33,8 @@ export const comment: Sender<JobOf<"comment">> = {
     const { refusals, deletions } = round.log;
     const posted = commentOf(round);
     const people = peopleOf(sending, round);
-    const body = gateComment(round, isOpen(round) && !round.firstPost ? people : { ...people, mentions: [] });
+    const mentions = isOpen(round) && !round.firstPost ? people.mentions : [];
+    const body = gateComment(round, { ...people, mentions }, pageFor(sending, round));
     if (posted) return update(sending, round, posted, body);
     const hasNews = isOpen(round) || round.life.state === "decided" || refusals.length > 0;
     if (hasNews && deletions <= MAX_REPOSTS) {

@@ -3,7 +3,7 @@ import { mentionsOf } from "../../gates/audience.ts";
 import { takesAnyWords } from "../../gates/kinds/index.ts";
 import { isOpen } from "../../gates/round.ts";
 import { explanationComment, reminderComment } from "../../github/comments.ts";
-import { audienceOf } from "../state/views.ts";
+import { audienceOf, pageFor } from "../state/views.ts";
 import type { JobOf } from "../store/outbox.ts";
 import { post } from "./posting.ts";
 import type { Sender } from "./sender.ts";
@@ -15,14 +15,16 @@ export const explanation: Sender<JobOf<"explanation">> = {
     const questions = isUnclear ? sending.store.rounds.open().filter(takesAnyWords) : [];
     const names = new Set([...notes.flatMap(({ gates }) => gates), ...questions.map(({ name }) => name)]);
     const rounds = [...names].flatMap((name) => sending.store.rounds.current(name) ?? []);
-    return post(sending, explanationComment(notes, rounds), { type: "note" });
+    const body = explanationComment(notes, rounds, (round) => pageFor(sending, round));
+    return post(sending, body, { type: "note" });
   },
 };
 
 export const reminder: Sender<JobOf<"reminder">> = {
   async send(sending, job) {
     const round = sending.store.rounds.get(job);
-    if (isOpen(round))
-      await post(sending, reminderComment(round, mentionsOf(round, audienceOf(sending))), { type: "note" });
+    if (!isOpen(round)) return;
+    const body = reminderComment(round, mentionsOf(round, audienceOf(sending)), pageFor(sending, round));
+    await post(sending, body, { type: "note" });
   },
 };

@@ -1,6 +1,6 @@
 import { mentionsOf } from "../../gates/audience.ts";
 import { isAccount } from "../../gates/eligibility.ts";
-import { isOpen } from "../../gates/round.ts";
+import { isOpen, type Round } from "../../gates/round.ts";
 import { shownBy } from "../../gates/timeline.ts";
 import { channelDirectory, itemKey } from "../../objects.ts";
 import { Slack } from "../../slack/client.ts";
@@ -16,7 +16,7 @@ import {
 import type { UpstreamError } from "../../upstream.ts";
 import type { Sender } from "../effects/sender.ts";
 import type { Context } from "../state/context.ts";
-import { audienceOf, peopleOf } from "../state/views.ts";
+import { audienceOf, pageFor, peopleOf } from "../state/views.ts";
 import { announcementEntry } from "../store/entries.ts";
 import type { JobOf } from "../store/outbox.ts";
 
@@ -27,9 +27,9 @@ export const announcement: Sender<JobOf<"announcement">> = {
     const slack = new Slack(config, sending.budget);
     const { channel } = job;
     const item = store.item.get();
-    const place = placeOf(sending);
-    const { key } = place;
     const round = store.rounds.get(job);
+    const place = placeOf(sending, round);
+    const { key } = place;
     const people = peopleOf(sending, round);
     const message = announcementMessage(round, {
       ...place,
@@ -77,7 +77,7 @@ export const roundNotice: Sender<JobOf<"round-notice">> = {
     const round = store.rounds.get(id);
     const thread = store.item.get().threads[channel];
     if (!thread || (about === "reminder" && !isOpen(round))) return;
-    const place = placeOf(sending);
+    const place = placeOf(sending, round);
     const message =
       about === "opened"
         ? openedMessage(round, place)
@@ -86,9 +86,10 @@ export const roundNotice: Sender<JobOf<"round-notice">> = {
   },
 };
 
-function placeOf({ store }: Context): Place {
+function placeOf(context: Context, round: Round): Place {
+  const { store } = context;
   const { repositoryId, number, url } = store.item.get();
-  return { key: itemKey(repositoryId, number), workItem: store.workItem, url };
+  return { key: itemKey(repositoryId, number), workItem: store.workItem, url, page: pageFor(context, round) };
 }
 
 function membersAmong({ config }: Context, logins: string[]): string[] {

@@ -37,7 +37,7 @@ export function gateOf(context: Context, round: Round): Gate {
     expiresAt: round.expiresAt === null ? null : iso(round.expiresAt),
     state: round.life.state,
     comment: commentOf(round)?.url ?? null,
-    page: pageOf(context.config.publicUrl, store.item.get(), round),
+    page: pageFor(context, round),
     blocked: blockOn(store, round),
     slackBlocked: slackBlockOn(store, round),
     request: question,
@@ -54,6 +54,9 @@ export function gateOf(context: Context, round: Round): Gate {
     decision: decision && wholeDecision(round, decision, answers),
   };
 }
+
+export const pageFor = ({ store, config }: Context, round: Round): string | null =>
+  pageOf(config.publicUrl, store.item.get(), round);
 
 export const audienceOf = ({ store, config }: Context): Audience => ({
   authorizedUsers: config.authorizedUsers,
