@@ -44,6 +44,9 @@ export const ownerDirectory = (env: Env, owner: string): Remote<Directory> =>
 export const commitDirectory = (env: Env, repositoryId: number, sha: string): Remote<Directory> =>
   remote(env.DIRECTORY, `commit:${repositoryId}:${sha}`);
 
+export const signInDirectory = (env: Env, githubId: number): Remote<Directory> =>
+  remote(env.DIRECTORY, `sign-ins:${githubId}`);
+
 export const doctorDirectory = (env: Env): Remote<Directory> => remote(env.DIRECTORY, "doctor");
 
 /** One for each item, so that a long thread holds up no other. */

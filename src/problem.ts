@@ -5,6 +5,8 @@ const STATUSES = {
   "malformed-request": 400,
   "bad-token": 401,
   "bad-signature": 401,
+  "no-session": 401,
+  "unknown-passkey": 401,
   "read-only-token": 403,
   "repository-not-configured": 403,
   "out-of-scope": 403,

@@ -1,24 +1,15 @@
 // Text as Markdown that shows all of it, and that it cannot break out of.
+import { spelt, UNSEEN, WIDEST_GAP } from "../text/unseen.ts";
 
-/** What a reader cannot see, or would take for a space, and what reorders text. The notation's own bracket too. */
-const UNSEEN = /(?![ \t\n])([\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800⟨])\1*/gu;
-/** In columns. More blanks than this could push the rest of a line out of view. */
-const WIDEST_GAP = 40;
+/** The notation's own bracket is spelt too, so that no text can imitate it. */
+const TO_SPELL = new RegExp(`${UNSEEN.source}|⟨+`, "gu");
 /** GitHub's parser counts a fence's length only up to 255, so a fence cannot outdo every run of backticks. */
 const LONG_BACKTICKS = /`{32,}/g;
-
-/** Such as `⟨U+202E⟩`, or `⟨U+0020 ×80⟩` for a run. */
-export function spelt(text: string): string {
-  return text.replace(/(.)\1*/gsu, (run, character: string) => {
-    const code = character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
-    return `⟨U+${code}${run === character ? "" : ` ×${run.length / character.length}`}⟩`;
-  });
-}
 
 /** With nothing left in it that a reader could miss. */
 export function visible(text: string): string {
   return text
-    .replace(UNSEEN, spelt)
+    .replace(TO_SPELL, spelt)
     .replace(/[ \t]+(?=(.?))/g, (gap, next: string) =>
       next === "" || gap.replaceAll("\t", "    ").length > WIDEST_GAP ? spelt(gap) : gap,
     );

@@ -1,6 +1,7 @@
 // A tool call as a PreToolUse hook receives it, and the approval that asks about it.
 import { hash } from "node:crypto";
-import { codeBlock, spelt, visible } from "./code-block.ts";
+import { spelt } from "../text/unseen.ts";
+import { codeBlock, visible } from "./code-block.ts";
 import { misuse } from "./exit.ts";
 
 export interface ToolCall {

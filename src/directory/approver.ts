@@ -2,6 +2,7 @@ import type { Config } from "../config/config.ts";
 import { eligibilityOf, type Group, type Person } from "../gates/eligibility.ts";
 import { GitHub } from "../github/client.ts";
 import { findUser, hasPermission, isTeamMember, isTeamVisible } from "../github/people.ts";
+import { Problem } from "../problem.ts";
 import { Budget, UpstreamError } from "../upstream.ts";
 import { clientOfOwner } from "./installation.ts";
 import type { RoundEntry } from "./rounds.ts";
@@ -9,19 +10,21 @@ import type { RoundEntry } from "./rounds.ts";
 /** GitHub's answers, by `questionOf`. */
 type Known = Record<string, boolean>;
 
+type Account = { login: string; id?: number };
+
 /** The person for whom an owner's rounds are listed. Each question about them goes to GitHub once. */
 export class Approver {
   readonly #config: Config;
   readonly #owner: string;
-  readonly #login: string;
+  readonly #account: Account;
   readonly #known: Known;
   readonly #budget = new Budget();
   #found: { github: GitHub; person: Person | null } | undefined;
 
-  constructor(config: Config, owner: string, login: string, known: Known = {}) {
+  constructor(config: Config, owner: string, account: Account, known: Known = {}) {
     this.#config = config;
     this.#owner = owner;
-    this.#login = login;
+    this.#account = account;
     this.#known = known;
   }
 
@@ -53,7 +56,11 @@ export class Approver {
   async #find(): Promise<{ github: GitHub; person: Person | null }> {
     const github = await clientOfOwner(this.#config, this.#owner, this.#budget);
     if (!github) throw new UpstreamError("github", `The GitHub App is not installed on ${this.#owner}.`);
-    return { github, person: await findUser(github, this.#login) };
+    const { login, id } = this.#account;
+    const person = await findUser(github, login);
+    if (id !== undefined && person?.id !== id)
+      throw new Problem("not-found", `On GitHub, ${login} is not the account ${id}. Correct the passkey's entry.`);
+    return { github, person };
   }
 
   async #belongs(github: GitHub, { login }: Person, group: Group, { repository }: RoundEntry): Promise<boolean> {

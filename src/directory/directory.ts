@@ -17,6 +17,7 @@ import { type Repository, RepositoryName } from "./names.ts";
 import { takeName } from "./renames.ts";
 import { type Listing, pageOfRounds } from "./round-pages.ts";
 import { type RoundEntry, RoundIndex } from "./rounds.ts";
+import { spendChallenge } from "./sign-ins.ts";
 import { BoundThreads } from "./threads.ts";
 
 /**
@@ -131,6 +132,12 @@ export class Directory extends DurableObject<Env> {
 
   statuses(gate: string): ReportedStatus[] {
     return this.#statuses.all(gate);
+  }
+
+  // A person who signs in
+
+  spendChallenge(challenge: string, lapsesAt: number): boolean {
+    return spendChallenge(this.ctx.storage.kv, challenge, lapsesAt);
   }
 
   // Work that is here only for the CPU time, and stores nothing. It is loaded when asked for, to keep every start short.

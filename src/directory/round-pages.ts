@@ -14,7 +14,12 @@ const MOST_EXAMINED = 500;
 const LARGEST_PAGE = 2_000_000;
 const BATCH = 101;
 
-export interface Listing extends OwnerGatesQuery {
+export interface GatesFilter extends OwnerGatesQuery {
+  /** The account that `for` must be, where a login is not proof enough. */
+  forId?: number;
+}
+
+export interface Listing extends GatesFilter {
   owner: string;
   /** Null for all of them. */
   repositoryIds: number[] | null;
@@ -30,7 +35,7 @@ export async function pageOfRounds(index: RoundIndex, config: Config, listing: L
   const state = listing.state ?? (login ? "open" : undefined);
   if (login && state !== "open") return { gates: [], next: null };
   const { known, ...start } = listing.after ? decode(listing.after) : { openedAt: 0, seq: 0 };
-  const approver = login ? new Approver(config, owner, login, known) : null;
+  const approver = login ? new Approver(config, owner, { login, id: listing.forId }, known) : null;
 
   const gates: ListedGate[] = [];
   let position = start.openedAt < since ? { openedAt: since, seq: 0 } : start;

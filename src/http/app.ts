@@ -11,7 +11,7 @@ import { itemRoutes } from "./items.ts";
 import { listingRoutes } from "./listing.ts";
 import { serveMcp } from "./mcp.ts";
 import { refinementRoutes } from "./refinements.ts";
-import { contextOf } from "./route.ts";
+import { contextOf, deploymentOf } from "./route.ts";
 import { webhookRoutes } from "./webhooks.ts";
 
 const routes = [
@@ -41,6 +41,15 @@ app.get("/openapi.json", async (http) => {
   openApi ??= (await import("./openapi.ts")).documentOf(routes);
   return http.json(openApi);
 });
+
+for (const path of ["/", "/enrol", "/session/*", "/gates/*"]) {
+  app.all(path, async (http) => {
+    const { env, config } = deploymentOf(http);
+    if (!config.publicUrl) return http.notFound();
+    const { page } = await import("./page.ts");
+    return page.fetch(http.req.raw, { env, config, origin: config.publicUrl });
+  });
+}
 
 app.notFound(async (http) => {
   if (http.req.path.startsWith("/v1/")) await contextOf(http);

@@ -63,7 +63,7 @@ export async function contextOf(http: Http): Promise<Context> {
   return { env, config, caller: await identify(config, token) };
 }
 
-function checked<T>(shape: z.ZodType<T> | undefined, input: unknown): T {
+export function checked<T>(shape: z.ZodType<T> | undefined, input: unknown): T {
   if (!shape) return undefined as T;
   const { data, error } = shape.safeParse(input);
   if (error) throw new Problem("invalid-request", describeIssues(error));
@@ -75,7 +75,7 @@ const queryOf = (http: Http): object =>
   Object.fromEntries(Object.entries(http.req.queries()).map(([name, all]) => [name, all.length > 1 ? all : all[0]]));
 
 /** A body is JSON whatever its label, since skipping it would drop a `quorum` unnoticed. */
-function jsonOf(text: string): unknown {
+export function jsonOf(text: string): unknown {
   try {
     return JSON.parse(text.trim() || "{}");
   } catch {

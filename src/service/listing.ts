@@ -1,8 +1,9 @@
 import type { Items } from "../api/item.ts";
 import type { OwnerGates } from "../api/listing.ts";
-import type { ItemsQuery, OwnerGatesQuery } from "../api/queries.ts";
+import type { ItemsQuery } from "../api/queries.ts";
 import { ownerOf } from "../config/config.ts";
 import type { Repository } from "../directory/names.ts";
+import type { GatesFilter } from "../directory/round-pages.ts";
 import { canonical } from "../gates/eligibility.ts";
 import { ownerDirectory, repositoryDirectory } from "../objects.ts";
 import { unwrap } from "../problem.ts";
@@ -14,7 +15,7 @@ export async function listItems(context: Context, repository: string, query: Ite
   return directory((stub) => stub.items({ ...query, waiting: query.waiting === "true" }));
 }
 
-export async function listGates(context: Context, owner: string, query: OwnerGatesQuery): Promise<OwnerGates> {
+export async function listGates(context: Context, owner: string, query: GatesFilter): Promise<OwnerGates> {
   admitOwner(context, owner);
   const directory = ownerDirectory(context.env, owner);
   const indexed: Repository[] = await directory((stub) => stub.indexedRepositories());

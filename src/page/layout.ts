@@ -1,0 +1,58 @@
+import { hash } from "node:crypto";
+import { html, raw } from "hono/html";
+import type { KeyHolder } from "../work-item/passkeys.ts";
+import { script } from "./script.ts";
+import { STYLE } from "./style.ts";
+import type { Markup } from "./text.ts";
+
+/** Where the page is, and who is signed in. */
+export interface Visit {
+  origin: string;
+  person?: KeyHolder;
+}
+
+const SCRIPT = `(${script})(window)`;
+const sourceOf = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
+
+/** The script and the style are part of each page, so that one request shows it. */
+export const CONTENT_SECURITY_POLICY = {
+  defaultSrc: ["'none'"],
+  scriptSrc: [sourceOf(SCRIPT)],
+  styleSrc: [sourceOf(STYLE)],
+  imgSrc: ["data:"],
+  connectSrc: ["'self'"],
+  baseUri: ["'none'"],
+  formAction: ["'none'"],
+  frameAncestors: ["'none'"],
+};
+
+const LOGO = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="7" fill="#17753a"/><path d="m6.5 12.5 4 4 7-8.5" fill="none" stroke="#fff" stroke-width="2.6" stroke-linecap="round" stroke-linejoin="round"/></svg>`;
+export const logo = raw(LOGO);
+
+/** Where the script says how things went. Each page has one, beside its buttons. */
+export const status = html`<p id="status" role="status"></p><p id="reload" hidden><a href="">Reload this page</a></p>`;
+
+export function layout({ origin, person }: Visit, title: string, content: Markup): Markup {
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="robots" content="noindex">
+<title>${title} · tickmark</title>
+<link rel="icon" href="data:image/svg+xml,${encodeURIComponent(LOGO)}">
+<style>${raw(STYLE)}</style>
+</head>
+<body data-origin="${origin}">
+<header>
+  <a class="brand" href="/">${logo} tickmark</a>
+  ${person && html`<span class="quiet">${person.github}</span><button type="button" class="link" data-action="signOut">Sign out</button>`}
+</header>
+<main>
+${content}
+<noscript><p class="notice bad">Passkeys need JavaScript, which is turned off.</p></noscript>
+</main>
+<script type="module">${raw(SCRIPT)}</script>
+</body>
+</html>`;
+}
