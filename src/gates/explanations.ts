@@ -1,5 +1,6 @@
+// The Action runs this from a bare checkout, so it imports only types.
 import type { Ignored, ObjectionEnd, Reason, Withdrawal } from "../api/events.ts";
-import { Via } from "../api/gate.ts";
+import type { Via } from "../api/gate.ts";
 
 /** Each follows "did not count: ", on GitHub, in Slack and in the terminal. */
 export const EXPLANATIONS: Record<Reason | Ignored, string> = {
@@ -129,7 +130,9 @@ function describeRoutes(instead: Refusal["instead"]): string {
     slack: "in Slack",
     passkey: `with a passkey${instead.page ? ` at ${instead.page}` : ""}`,
   };
-  const routes = Via.options.filter((route) => instead.via.includes(route)).map((route) => ways[route]);
+  const routes = (Object.keys(ways) as Via[])
+    .filter((route) => instead.via.includes(route))
+    .map((route) => ways[route]);
   return ` Answer ${routes.join(" or ")}.`;
 }
 
