@@ -25,6 +25,10 @@ export function ageOfStamp(config: Config, purpose: Purpose, stamp: string): num
   return isOurs ? Date.now() - body.readUIntBE(0, TIME_BYTES) : null;
 }
 
+/** The time that a stamp claims, for a reader who cannot check its MAC; null if it is no stamp. */
+export const timeOfStamp = (stamp: string): number | null =>
+  STAMP.test(stamp) ? Buffer.from(stamp, "base64url").readUIntBE(0, TIME_BYTES) : null;
+
 /** The key is made of secrets that callers never hold, as they do API_TOKEN. */
 function macOf({ github: { webhookSecrets, credential }, publicUrl }: Config, purpose: Purpose, body: Buffer): Buffer {
   const key = JSON.stringify([webhookSecrets[0], credential.mode === "app" ? credential.privateKey : credential.token]);

@@ -1,5 +1,5 @@
 // Checks a pass against its approvers' own signatures. Whoever has RECEIPT_KEY can write anything else in a receipt,
-// so each field is held to what they signed. They sign no time, no base branch and no repository's name.
+// so each field is held to what they signed. They sign no base branch, no requester and no repository's name.
 import { hash } from "node:crypto";
 import { Question } from "../api/gate-request.ts";
 import type { Attestation } from "../api/receipt.ts";
@@ -7,10 +7,11 @@ import type { Passkey } from "../config/passkeys.ts";
 import { canonical, type Grantee, narrowingOf } from "../gates/eligibility.ts";
 import { kindOf } from "../gates/kinds/index.ts";
 import { mightAnswer } from "../passkeys/holders.ts";
+import { timeOfStamp } from "../passkeys/stamps.ts";
 import { challengeOf } from "../passkeys/statement.ts";
 import { faultOfAssertion } from "../passkeys/verify.ts";
 import { sortedJson } from "../text/sorted-json.ts";
-import { iso, SECOND } from "../time.ts";
+import { iso, MINUTE, SECOND } from "../time.ts";
 import { statementOf } from "./format.ts";
 import { type Expected, ReceiptRefused, type Verified, verifyReceipt } from "./verify.ts";
 
@@ -21,6 +22,9 @@ export interface Signers {
   /** If it is empty, everyone who has an entry. */
   authorizedUsers: Grantee[];
 }
+
+/** A signature is taken for five minutes, and clocks differ a little. */
+const LATEST_ARRIVAL = 6 * MINUTE;
 
 type Answer = Attestation["answers"][number];
 
@@ -86,6 +90,10 @@ async function signerOf(answer: Answer, decision: Verified, question: Question, 
     selected: decision.selected,
   });
   if (field) throw refused(`was signed for something else: the statement's ${field} is not the receipt's.`);
+  // The nonce holds a time, so that a pass which lapses cannot be given a later date.
+  const issuedAt = timeOfStamp(proof.statement.nonce);
+  if (question.validForSeconds && (issuedAt === null || Date.parse(answer.at) > issuedAt + LATEST_ARRIVAL))
+    throw refused("is dated later than it was signed.");
   if (!kindOf(question).passing.includes(outcome)) throw refused(`is ${outcome}, which is no pass.`);
   const authorized = signers.authorizedUsers.length ? signers.authorizedUsers : signers.passkeys;
   if (!mightAnswer(entry, authorized, narrowingOf({ question, requestedBy: decision.requestedBy }, null)))

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { SoftwarePasskey } from "../../src/sandbox/authenticator.ts";
 import { envFor, scratchFolder, tickmark } from "../cli/launch.ts";
 import { defaultConfig } from "../support/cast.ts";
-import { alice, bob, buttonsOf, channels, MINUTE, scene, walter } from "../support/index.ts";
+import { alice, answerOnPage, bob, buttonsOf, channels, MINUTE, receiptKeys, scene, walter } from "../support/index.ts";
 
 const config = { publicUrl: "https://tickmark.example.com", passkeys: [new SoftwarePasskey(alice).entry] };
 const approval = { kind: "approval", slackChannel: channels.review };
@@ -86,7 +86,46 @@ test("ask, waiting and why show the title and the page, and why tells a wrong ro
   for (const shown of [asked, why, await run("waiting", "acme")])
     expect(["Ship v2", page, "zebra"].map((text) => shown.includes(text))).toEqual([true, true, false]);
   expect(why).toMatch(/reply by alice did not count.*\(wrong-route\).*counts only by: passkey/s);
-  expect(t.told(alice)[0].body).toContain(page);
+  expect(t.issue.comments.at(-1).body).toContain(page);
+});
+
+test.each([
+  [{ kind: "approval", private: true, prompt: "Ship?", validForSeconds: 600 }, { outcome: "approved" }],
+  [
+    { kind: "approval", digest: "abc" },
+    { outcome: "approved-with-comments", words: "Fine." },
+  ],
+  [{ kind: "quiz", statement: "I read it." }, { outcome: "attested" }],
+  [
+    { kind: "selection", options, via: ["passkey"] },
+    { outcome: "selected", selected: ["a"] },
+  ],
+  [
+    { kind: "question", prompt: "Which?" },
+    { outcome: "answered", words: "Postgres" },
+  ],
+])("why tells of a passkey's answer to %j, and verify --passkeys takes its receipt", async (request, verdict) => {
+  const key = new SoftwarePasskey(alice);
+  const t = await scene({ passkeys: [key], receiptKey: true });
+  await t.open("deploy", request);
+  await t.advance(MINUTE);
+  await t.object.releaseBrake();
+  await answerOnPage(key, (await t.gate("deploy")).page, verdict);
+  await t.advance(MINUTE);
+  const [receipt, pem, settings] = ["receipt.json", "key.pem", "settings.json"].map((name) =>
+    join(scratchFolder(), name),
+  );
+  writeFileSync(receipt, JSON.stringify((await t.api("GET", "gates/deploy/receipt")).body));
+  writeFileSync(pem, receiptKeys.publicKey);
+  writeFileSync(settings, JSON.stringify({ publicUrl: t.publicUrl, passkeys: [key.entry] }));
+  const flags = ["--key", pem, "--gate", "deploy", "--passkeys", settings, "--at", new Date(t.now()).toISOString()];
+  expect(await tickmark(["verify", receipt, ...flags])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("passkeys of alice"),
+  });
+  expect((await tickmark(["why", t.issue.reference], envFor(t.url))).stdout).toContain(
+    "A signed answer by alice counted.",
+  );
 });
 
 test.each([

@@ -34,9 +34,12 @@ const asked = {
   followHead: false,
 };
 
+const nonce = Buffer.alloc(54);
+nonce.writeUIntBE(Date.parse(at), 0, 6);
+
 function answer(key, { request = asked, outcome = "approved", words = "", selected = undefined, ceremony = {} } = {}) {
   const subject = { repositoryId: 7, item: 12, gate: "deploy", round: 1, request };
-  const statement = statementOf(subject, { outcome, words, selected }, "nonce");
+  const statement = statementOf(subject, { outcome, words, selected }, nonce.toString("base64url"));
   const passkey = { statement, ...key.sign(challengeOf(statement), { origin: publicUrl, ...ceremony }) };
   const { github: actor, githubId: actorId } = key.entry;
   return {
@@ -107,6 +110,13 @@ test.each([
   expect(result).toMatchObject({ code: 0, stderr: expect.stringContaining("passkeys of alice") });
 });
 
+const later = "2099-03-02T10:00:00.000Z";
+const redated = ({ answers: [only], ...pass }) => ({
+  ...pass,
+  attestedAt: later,
+  validUntil: "2099-03-02T10:01:00.000Z",
+  answers: [{ ...only, at: later }],
+});
 const no = { outcome: "changes-requested" };
 test.each([
   ["no answers", decision([]), /quorum is 2/],
@@ -136,6 +146,7 @@ test.each([
   ["another outcome", changed({ outcome: "approved-with-comments" }), /receipt's outcome/],
   ["another approver", changed({ approvedBy: ["alice", "carol"] }), /receipt's approvedBy/],
   ["other options", { ...selection(), selected: ["a", "b"] }, /statement's selected/],
+  ["a later date", redated(under({ validForSeconds: 60 })), /dated later/],
   ["a pass that never lapses", under({ validForSeconds: 60 }), /receipt's validUntil/],
 ])("a forgery with %s is refused", async (_, forged, cause) => {
   const { code, stderr } = await verify(signReceipt(forged, receiptKey), { gate: forged.gate });
