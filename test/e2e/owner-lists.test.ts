@@ -47,13 +47,16 @@ test("an owner's rounds come oldest first, by state, time and page, with no call
   t.github.traffic.fail("*", faults.outage);
 
   const { gates, next } = await list(t, "@Filters");
-  const { name, round, kind, state, openedAt, expiresAt, waitingFor, comment } = await two.gate("open");
+  const { name, round, kind, state, openedAt, expiresAt, waitingFor, comment, requestedBy } = await two.gate("open");
   const workItem = "filters/two#1";
   expect(gates[2]).toEqual({
     workItem,
     name,
     round,
     kind,
+    title: null,
+    requestedBy,
+    page: null,
     state,
     openedAt,
     endedAt: null,
