@@ -12,6 +12,7 @@ import { lift, liftFormerObjectors, object, ownBefore } from "./objections.ts";
 import { deadlineOf, decisionOf, isOpen, type Round } from "./round.ts";
 import { allows } from "./routes.ts";
 import { freezeSelection } from "./signature.ts";
+import { isRevoked } from "./signed.ts";
 import { objectionsTo } from "./standing.ts";
 import { isShown } from "./timeline.ts";
 import { withdraw } from "./withdrawals.ts";
@@ -108,8 +109,10 @@ function countIn(hearing: Hearing, round: Round, candidate: Candidate): Reason |
 /** Before a quorum decides, whoever may no longer answer is withdrawn. False if GitHub cannot say. */
 function recheckQuorum(hearing: Hearing, round: Round): boolean {
   if (round.answers.length + 1 < round.question.quorum) return true;
-  const verdicts = round.answers.map(({ actor, actorId }) =>
-    hearing.eligibility({ login: actor, id: actorId, bot: false }, round),
+  const verdicts = round.answers.map(({ actor, actorId, passkey }) =>
+    passkey && isRevoked(hearing.situation.settings, passkey)
+      ? "not-eligible"
+      : hearing.eligibility({ login: actor, id: actorId, bot: false }, round),
   );
   if (verdicts.includes("lookup-failed")) return false;
   for (const [at, earlier] of round.answers.entries())

@@ -97,8 +97,8 @@ export function lift(
 
 /** Ending an objection clears the way for a pass, so it takes a route by which a pass may be given. */
 export function mayLiftBy(draft: Draft, round: Round, route: Via): boolean {
-  const isRejected = decisionOf(round)?.passed === false && isReconsiderable(round);
-  return allows(round.question, route) && (!isRejected || allows(roundAfter(draft, round).question, route));
+  // Once a round is over, however it ended, that pass would be given under today's policy.
+  return allows(round.question, route) && (isOpen(round) || allows(roundAfter(draft, round).question, route));
 }
 
 /** Picks one person's objections to a commit that surely came before their later word. */

@@ -28,7 +28,7 @@ export interface Settings {
   keywords: Keywords;
   slackApp: object | null;
   publicUrl?: string;
-  passkeys: object[];
+  passkeys: { id: string }[];
 }
 
 /** A repository's own policies follow it through renames and transfers. */
@@ -169,8 +169,9 @@ export function questionNow(
   settings: Settings,
 ): { question: Question; answerable: boolean } {
   const policy = policyFor(settings.policies, asking.item, asking.name);
-  // A prompt that a policy kept private is not published because that policy has gone.
-  const request = { ...asking.request, followHead: true, ...(last?.private && { private: true }) };
+  // A caller's prompt that a policy kept private is not published because that policy has gone.
+  const staysPrivate = last?.private && asking.request.prompt !== undefined;
+  const request = { ...asking.request, followHead: true, ...(staysPrivate && { private: true }) };
   for (const field of policy ? loosenedBy(request, policy) : []) Object.assign(request, { [field]: policy?.[field] });
   // Neither list may let in someone whom the other keeps out.
   const { approvers, exclude, via } = asking.request;

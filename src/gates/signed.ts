@@ -1,11 +1,12 @@
 // What a person can sign for a round on the approvers' page, and what they are told afterwards.
 import type { NewEvent, Reason } from "../api/events.ts";
-import type { Outcome } from "../api/gate.ts";
+import type { Outcome, PasskeyProof } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
 import type { Verdict } from "../passkeys/statement.ts";
 import { EXPLANATIONS, WITHDRAWALS } from "./explanations.ts";
 import { kindOf } from "./kinds/index.ts";
 import { isReconsiderable } from "./lifecycle.ts";
+import type { Settings } from "./policy.ts";
 import { isOpen, type Round } from "./round.ts";
 import { allows } from "./routes.ts";
 import { objectionsTo, type Standing } from "./standing.ts";
@@ -45,6 +46,10 @@ export function answersTaken(
     no: outcomesOf(question).includes("changes-requested") && isLive && person.isEligible && !isObjector,
   };
 }
+
+/** A key that was taken out may have been stolen, so a yes by it decides nothing more. A no still does. */
+export const isRevoked = ({ passkeys }: Pick<Settings, "passkeys">, { credentialId, statement }: PasskeyProof) =>
+  statement.outcome !== "changes-requested" && !passkeys.some(({ id }) => id === credentialId);
 
 export const refusedAs = (reason: Reason, explanation = EXPLANATIONS[reason]): SignedResult => ({
   state: "refused",

@@ -96,8 +96,10 @@ export async function receiveSigned(context: Context, driver: Driver, signed: Si
   if (store.signedAnswers.find(nonce))
     throw new Problem("signature-used", "This signature has been used already. Each answer needs a new one.");
 
+  // Answers are judged by their times, so no two that wait may share one.
+  const at = Math.max(Date.now(), ...store.signedAnswers.pending().map((earlier) => earlier.at + 1));
   store.transaction(() => {
-    store.signedAnswers.put({ ...signed, at: Date.now(), url: pageOf(config.publicUrl, item, round) ?? item.url });
+    store.signedAnswers.put({ ...signed, at, url: pageOf(config.publicUrl, item, round) ?? item.url });
     noteContested(context, item.contested ?? []);
   });
   const result = () => resultOfSigned(context, nonce, holder);

@@ -2,10 +2,12 @@ import { canonical } from "../../gates/eligibility.ts";
 import { passes } from "../../gates/kinds/index.ts";
 import { meaningInSlack } from "../../gates/meaning.ts";
 import { idOf } from "../../gates/round.ts";
+import { refusedAs } from "../../gates/signed.ts";
 import { itemKey } from "../../objects.ts";
 import { type Press, wordsOf } from "../../slack/inbound.ts";
 import { noticeEntry } from "../store/entries.ts";
 import type { SlackRecord } from "../store/records.ts";
+import type { ReceivedAnswer } from "../store/signed-answers.ts";
 import { situationOf } from "./commit.ts";
 import type { Context } from "./context.ts";
 
@@ -16,9 +18,21 @@ export function erase(context: Context, actor: string): number {
   const records = store.records.pending().filter(({ account, text }) => account.github === login && text);
   for (const record of records) eraseRecord(context, record);
   const signed = store.signedAnswers.pending().filter(({ holder, words }) => holder.github === login && words);
-  for (const answer of signed) store.signedAnswers.put({ ...answer, words: "" });
+  for (const answer of signed) eraseSigned(context, answer);
   store.events.add({ type: "text.erased", actor: login });
   return store.messages.erase(login) + records.filter(({ kind }) => kind !== "work-item.reply").length + signed.length;
+}
+
+/** A yes may depend on its words, so it does not count without them. A no does. */
+function eraseSigned({ store }: Context, answer: ReceivedAnswer): void {
+  const { gate: name, round, outcome } = answer.proof.statement;
+  if (outcome === "changes-requested") {
+    store.signedAnswers.put({ ...answer, words: "" });
+    return;
+  }
+  const reason = "not-decisive";
+  store.signedAnswers.settle(answer, refusedAs(reason, "its words were erased before it was read"));
+  store.events.add({ type: "answer.refused", name, round, actor: answer.holder.github, via: "passkey", reason });
 }
 
 /** A message that has not been judged yet cannot be, without its words. A no must not be lost with them. */

@@ -1,6 +1,6 @@
 import type { Unseen } from "../../../gates/holds.ts";
 import { instant } from "../../../gates/position.ts";
-import { resultOfSigning } from "../../../gates/signed.ts";
+import { isRevoked, resultOfSigning } from "../../../gates/signed.ts";
 import type { Context } from "../../state/context.ts";
 import type { ReceivedAnswer } from "../../store/signed-answers.ts";
 import type { FoundAct, Source } from "./source.ts";
@@ -15,15 +15,12 @@ export const signedAnswers: Source = async ({ store, config, signed, lookups }) 
     if (!planned.has(signedKey(answer))) continue;
     const { holder, words, proof, at, url } = answer;
     const account = await lookups.user(holder);
-    // A key that was taken out while its yes waited may have been stolen.
-    const isRevoked =
-      proof.statement.outcome !== "changes-requested" && !config.passkeys.some(({ id }) => id === proof.credentialId);
     found.push({
       key: signedKey(answer),
       commentId: null,
       act: {
         via: "passkey",
-        person: account === "failed" || isRevoked ? null : account,
+        person: account === "failed" || isRevoked(config, proof) ? null : account,
         lookupFailed: account === "failed",
         login: holder.github,
         position: instant(at),
