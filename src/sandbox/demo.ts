@@ -3,6 +3,7 @@ import type { Events } from "../api/events.ts";
 import type { Decision, Gate } from "../api/gate.ts";
 import { ReceiptRefused, verifyReceipt } from "../receipts/verify.ts";
 import { SECOND } from "../time.ts";
+import { answerOnPage, type SoftwarePasskey } from "./authenticator.ts";
 import type { Issue } from "./github/issue.ts";
 import type { PullRequest } from "./github/pull-request.ts";
 import { approver, FIRST_RELEASE_APP, REVIEW_GATE, writer } from "./samples.ts";
@@ -15,7 +16,7 @@ const POLL_MS = 50;
 const short = (commit: string): string => commit.slice(0, 7);
 
 /** Tells the story without a browser. Each line reports what the Worker really did; anything else throws. */
-export async function runDemo(sandbox: Sandbox): Promise<void> {
+export async function runDemo(sandbox: Sandbox, passkey: SoftwarePasskey): Promise<void> {
   sandbox.github.app.permissions = FIRST_RELEASE_APP.permissions;
   const reviewed = addReviewedPull(sandbox);
   await tickQuiz(sandbox, reviewed);
@@ -24,6 +25,7 @@ export async function runDemo(sandbox: Sandbox): Promise<void> {
   console.log(`${JSON.stringify(await sandbox.api("decisions", { item: reviewed }), null, 2)}\n`);
   const { pull, approved } = await reviewAndPush(sandbox);
   await checkReceipt(sandbox, pull, approved);
+  await demandPasskey(sandbox, passkey);
 }
 
 /** GitHub shows an App the least on a private pull request, so the story begins on one. */
@@ -42,18 +44,18 @@ function addReviewedPull({ github, issue: { repository } }: Sandbox): PullReques
 async function tickQuiz(sandbox: Sandbox, item: Issue): Promise<void> {
   const { name, statement } = (await sandbox.open("quiz", item)).gate;
   console.log(`1. An agent opens the gate "${name}" on ${item.reference}.`);
-  const comment = await until("the gate's comment", () => item.comments.find(({ boxes }) => boxes.length > 0));
+  // The policy's gate on this pull request has a box too.
+  const comment = await until("the gate's comment", () =>
+    item.comments.find(({ boxes }) => boxes[0]?.label === statement),
+  );
   console.log(`   tickmark posts: [ ] ${statement}`);
 
   console.log(`2. ${writer.login}, who can write to the repository but is no approver, ticks the box.`);
   comment.tick(writer);
-  const refusal = await until("a refusal", async () =>
-    (await sandbox.api<Events>("events", { item })).events.find((event) => event.type === "answer.refused"),
-  );
+  const reason = await firstRefusal(sandbox, item);
   await until("the box to be cleared", () => comment.boxes.find(({ checked }) => !checked));
-  const { state } = await sandbox.api<Gate>(`gates/${name}`, { item });
-  if (state !== "open") throw new Error(`The gate is ${state} after a tick that should not count.`);
-  console.log(`   Refused: ${refusal.reason}. The box is cleared and the gate stays open.`);
+  await expectOpen(sandbox, name, item);
+  console.log(`   Refused: ${reason}. The box is cleared and the gate stays open.`);
 
   console.log(`3. ${approver.login}, an approver, ticks it.`);
   comment.tick(approver);
@@ -116,6 +118,37 @@ async function checkReceipt(sandbox: Sandbox, pull: PullRequest, approved: strin
   console.log(`   Verified for ${short(approved)}: ${outcome} by ${attestedBy} at ${attestedAt}.`);
 }
 
+async function demandPasskey(sandbox: Sandbox, passkey: SoftwarePasskey): Promise<void> {
+  const item = sandbox.issue;
+  const { name, page } = (await sandbox.open("passkey", item)).gate;
+  if (!page) throw new Error(`The gate "${name}" has no page.`);
+  console.log(`\n10. The agent opens the gate "${name}" on ${item.reference}, which only a passkey can pass.`);
+  await until("the gate's comment", async () => (await sandbox.api<Gate>(`gates/${name}`, { item })).comment);
+
+  console.log(`11. The agent holds ${approver.login}'s GitHub token, and replies "approve ${name}" as her.`);
+  item.reply(approver, `approve ${name}`);
+  const reason = await firstRefusal(sandbox, item);
+  if (reason !== "wrong-route") throw new Error(`The reply was refused as ${reason}, and not for its route.`);
+  await expectOpen(sandbox, name, item);
+  console.log(`   Refused: ${reason}. The gate stays open.`);
+
+  console.log(`12. ${approver.login} opens the gate's page, and approves with her passkey (here, one in software).`);
+  await answerOnPage(passkey, page, { outcome: "approved" });
+  await reportDecision(sandbox, name, "passkey", item);
+}
+
+async function firstRefusal(sandbox: Sandbox, item: Issue): Promise<string> {
+  const { reason } = await until("a refusal", async () =>
+    (await sandbox.api<Events>("events", { item })).events.find((event) => event.type === "answer.refused"),
+  );
+  return reason;
+}
+
+async function expectOpen(sandbox: Sandbox, name: string, item: Issue): Promise<void> {
+  const { state } = await sandbox.api<Gate>(`gates/${name}`, { item });
+  if (state !== "open") throw new Error(`The gate is ${state} after an answer that should not count.`);
+}
+
 async function reportStatus({ repository, head }: PullRequest, state: string): Promise<void> {
   const context = `tickmark/${REVIEW_GATE}`;
   await until(`the status ${state}`, () => repository.statusOf(head, context) === state);
@@ -131,7 +164,7 @@ async function reportDecision(sandbox: Sandbox, name: string, via: Decision["via
   console.log(`   Decided: ${decision.outcome} by ${decision.attestedBy}, via ${decision.via}.`);
 }
 
-async function until<T>(what: string, look: () => Promise<T | undefined> | T | undefined): Promise<T> {
+async function until<T>(what: string, look: () => Promise<T | null | undefined> | T | undefined): Promise<T> {
   const deadline = Date.now() + LONGEST_WAIT_SECONDS * 1000;
   while (Date.now() < deadline) {
     const found = await look();

@@ -35,3 +35,13 @@ export async function listen(handler: (request: Request) => Promise<Response> | 
     },
   };
 }
+
+/** A loopback address by name. Browsers make no passkey for an IP address. */
+export const onLocalhost = (url: string): string => `http://localhost:${new URL(url).port}`;
+
+/** A free address, for a server that must know its own before it starts. */
+export async function freeAddress(): Promise<string> {
+  const { url, close } = await listen(() => new Response());
+  await close();
+  return onLocalhost(url);
+}

@@ -1,8 +1,9 @@
+import { SoftwarePasskey } from "./authenticator.ts";
 import { runDemo } from "./demo.ts";
-import { type Listener, listen } from "./listen.ts";
+import { type Listener, listen, onLocalhost } from "./listen.ts";
 import { pageFor } from "./page/routes.ts";
 import { sameOriginOnly } from "./same-origin.ts";
-import { CONFIG, writer } from "./samples.ts";
+import { approver, CONFIG, writer } from "./samples.ts";
 import { Sandbox } from "./sandbox.ts";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -16,7 +17,7 @@ export async function runSandbox(options: { demo: boolean; port?: number }): Pro
   const interrupt = (): void => interruption.abort(new Error("Interrupted."));
   for (const name of STOP_SIGNALS) process.on(name, interrupt);
   try {
-    await (options.demo ? withSandbox(new Sandbox(), signal, runDemo) : servePage(options.port, signal));
+    await (options.demo ? tellStory(signal) : servePage(options.port, signal));
   } catch (error) {
     // Ctrl-C is how the page is meant to end, but a demo cut short has proved nothing.
     if (options.demo || error !== signal.reason) throw error;
@@ -25,17 +26,23 @@ export async function runSandbox(options: { demo: boolean; port?: number }): Pro
   }
 }
 
+function tellStory(signal: AbortSignal): Promise<void> {
+  const passkey = new SoftwarePasskey(approver);
+  return withSandbox(new Sandbox({ passkeys: [passkey.entry] }), signal, (sandbox) => runDemo(sandbox, passkey));
+}
+
 async function servePage(port: number | undefined, signal: AbortSignal): Promise<void> {
   let serve = (_request: Request): Promise<Response> | Response =>
     new Response("The sandbox is starting.", { status: 503, headers: { refresh: "1" } });
   // Before anything slow, so that a taken port is reported at once.
   const page = await listenOn(port, (request) => serve(request));
+  const webUrl = onLocalhost(page.url);
   try {
-    await withSandbox(new Sandbox(page.url), signal, async (sandbox) => {
+    await withSandbox(new Sandbox({ webUrl }), signal, async (sandbox) => {
       await sandbox.open("quiz");
       await sandbox.open("approval");
       serve = pageFor(sandbox).fetch;
-      console.log(welcome(page.url, sandbox));
+      console.log(welcome(webUrl, sandbox));
       await sandbox.worker.crashed;
     });
   } finally {
@@ -68,7 +75,7 @@ async function listenOn(port: number | undefined, handler: Parameters<typeof lis
 function welcome(pageUrl: string, { worker, apiToken, issue, actions }: Sandbox): string {
   const { env } = actions.job({ repository: issue.repository, actor: writer, ...CONFIG.actions });
   return `
-Open ${pageUrl} and tick a box.
+Open ${pageUrl} and tick a box, or make a passkey and answer with that.
 
 To try the command line, in another terminal:
 

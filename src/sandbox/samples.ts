@@ -78,6 +78,15 @@ export const SAMPLE_GATES = {
     name: "release",
     request: { kind: "approval", prompt: "Release the cache to everyone?", quorum: 2, slackChannel: CHANNEL },
   },
+  passkey: {
+    name: "migrate",
+    request: {
+      kind: "approval",
+      via: ["passkey"],
+      title: "Drop the old index",
+      prompt: "The cache has replaced it. May I run this in **production**?\n\n```sql\nDROP TABLE widget_index;\n```",
+    },
+  },
 };
 
 export type SampleKind = keyof typeof SAMPLE_GATES;

@@ -1,16 +1,17 @@
 import { createHash, generateKeyPairSync, randomBytes } from "node:crypto";
 import type { Gate } from "../api/gate.ts";
+import { type Passkey, Passkeys } from "../config/passkeys.ts";
 import { Actions } from "./actions.ts";
 import type { Delivery } from "./deliveries.ts";
 import { generatePrivateKey } from "./github/credentials.ts";
 import { GitHub } from "./github/github.ts";
 import type { Issue } from "./github/issue.ts";
 import { loadGitHubSchema } from "./github-schema.ts";
-import { type Listener, listen } from "./listen.ts";
+import { freeAddress, type Listener, listen } from "./listen.ts";
 import { sameOriginOnly } from "./same-origin.ts";
 import { addSampleIssue, CONFIG, SAMPLE_GATES, type SampleKind } from "./samples.ts";
 import { Slack } from "./slack/slack.ts";
-import { type RunningWorker, startWorker } from "./wrangler-dev.ts";
+import { DevWorker } from "./wrangler-dev.ts";
 
 const secret = (): string => randomBytes(16).toString("hex");
 
@@ -32,11 +33,15 @@ export class Sandbox {
   /** The page and the demo call under a name, which the gates that they open show. */
   readonly #agentToken = secret();
   #listeners: Listener[] = [];
-  #worker: RunningWorker | undefined;
+  #worker: DevWorker | undefined;
+  #vars = {};
+  #passkeys: Passkey[];
+  #deploying = Promise.resolve();
   #sending = Promise.resolve();
 
   /** Links to the issue and its comments lead to `webUrl`. */
-  constructor(webUrl?: string) {
+  constructor({ webUrl, passkeys = [] }: { webUrl?: string; passkeys?: Passkey[] } = {}) {
+    this.#passkeys = passkeys;
     const surroundings = { now: Date.now, send: (delivery: Delivery) => this.#send(delivery) };
     const app = { name: "tickmark", privateKey: generatePrivateKey(), webhookSecret: secret() };
     this.github = new GitHub({ ...surroundings, schema: loadGitHubSchema(), app, webUrl });
@@ -44,7 +49,11 @@ export class Sandbox {
     this.issue = addSampleIssue(this.github);
   }
 
-  get worker(): RunningWorker {
+  get passkeys(): readonly Passkey[] {
+    return this.#passkeys;
+  }
+
+  get worker(): DevWorker {
     if (!this.#worker) throw new Error("The sandbox has not started.");
     return this.#worker;
   }
@@ -56,9 +65,7 @@ export class Sandbox {
     const issuer = await listen(sameOriginOnly(this.actions.fetch));
     this.#listeners = [githubApi, slackApi, issuer];
     this.actions.url = issuer.url;
-    const tokenSha256 = createHash("sha256").update(this.#agentToken).digest("hex");
-    const agent = { name: "agent", tokenSha256, repositories: CONFIG.repositories, access: "write" };
-    const vars = {
+    this.#vars = {
       ACTIONS_ISSUER_URL: issuer.url,
       API_TOKEN: this.apiToken,
       GITHUB_API_URL: githubApi.url,
@@ -69,10 +76,19 @@ export class Sandbox {
       SLACK_API_URL: `${slackApi.url}/api/`,
       SLACK_BOT_TOKEN: slack.botToken,
       SLACK_SIGNING_SECRET: slack.signingSecret,
-      CONFIG: { ...CONFIG, callers: [agent] },
     };
-    this.#worker = await startWorker(vars, signal);
+    this.#worker = new DevWorker(await freeAddress(), signal);
+    await this.#deploy();
     github.app.webhookUrl = `${this.worker.url}/webhooks/github`;
+  }
+
+  /** Adds the entry to the settings and deploys again, which is the only way in which the Worker learns of a key. */
+  enrol(entry: Passkey): Promise<void> {
+    this.#passkeys = Passkeys.parse([...this.#passkeys, entry]);
+    // In turn with the deliveries, so that none is lost while the Worker is down.
+    const deployed = this.#sending.then(() => this.#deploy());
+    this.#deploying = this.#sending = deployed.catch(() => {});
+    return deployed;
   }
 
   async stop(): Promise<void> {
@@ -110,7 +126,15 @@ export class Sandbox {
     return gate.state === "decided" ? this.open(kind, item, gate.round + 1) : { gate, isNew: response.status === 201 };
   }
 
+  #deploy(): Promise<void> {
+    const tokenSha256 = createHash("sha256").update(this.#agentToken).digest("hex");
+    const agent = { name: "agent", tokenSha256, repositories: CONFIG.repositories, access: "write" };
+    const settings = { ...CONFIG, callers: [agent], publicUrl: this.worker.url, passkeys: this.#passkeys };
+    return this.worker.deploy({ ...this.#vars, CONFIG: settings });
+  }
+
   async #fetch(path: string, init?: RequestInit): Promise<Response> {
+    await this.#deploying;
     const response = await fetch(this.worker.url + path, init);
     if (response.ok) return response;
     throw new Error(`The Worker answered ${response.status}: ${await response.text()}`);

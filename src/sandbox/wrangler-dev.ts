@@ -5,12 +5,7 @@ import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export interface RunningWorker {
-  url: string;
-  /** Rejects, with what wrangler printed, if it ends before `stop`. */
-  crashed: Promise<never>;
-  stop(): Promise<void>;
-}
+type Vars = Record<string, unknown>;
 
 /** The runtime settings of wrangler.toml, which an installed package does not have. */
 export const RUNTIME = {
@@ -31,51 +26,68 @@ const HAS_PROCESS_GROUPS = process.platform !== "win32";
 /** Loaded into wrangler, so that it ends with its children even if this process is killed outright. */
 const END_WITH_PARENT = 'data:text/javascript,process.on("disconnect",()=>process.kill(0,"SIGKILL"))';
 
-/** Runs the real Worker under `wrangler dev`, offline, with everything that it writes in a temporary folder. */
-export async function startWorker(vars: Record<string, unknown>, signal: AbortSignal): Promise<RunningWorker> {
-  signal.throwIfAborted();
-  const folder = mkdtempSync(join(tmpdir(), "tickmark-sandbox-"));
-  const child = spawnWrangler(folder, vars);
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.on("data", (chunk: Buffer) => {
-      output = (output + chunk).slice(-OUTPUT_KEPT);
-    });
-  }
-  const ended = new Promise<void>((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
-  const crashed = ended.then(() => Promise.reject(new Error(`wrangler dev ended unexpectedly.\n${output}`)));
-  const stop = async (): Promise<void> => {
-    killTree(child);
-    await ended;
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  };
-
-  const ready = new Promise<string>((resolve, reject) => {
-    child.on("message", (message) => {
-      const { event, port } = JSON.parse(String(message));
-      if (event !== "DEV_SERVER_READY") return;
-      // wrangler says so even if the Worker does not build, and then holds every request.
-      const url = `http://127.0.0.1:${port}`;
-      fetch(`${url}/healthz`).then(() => resolve(url), reject);
-    });
-    signal.addEventListener("abort", () => reject(signal.reason));
-    setTimeout(() => reject(new Error(`wrangler dev did not start.\n${output}`)), START_TIMEOUT_MS).unref();
+/** The real Worker under `wrangler dev`, offline, with everything that it writes in a temporary folder. */
+export class DevWorker {
+  readonly url: string;
+  readonly #signal: AbortSignal;
+  readonly #folder = mkdtempSync(join(tmpdir(), "tickmark-sandbox-"));
+  #crash: (error: Error) => void = () => {};
+  /** Rejects, with what wrangler printed, if it ends without being told to. */
+  readonly crashed = new Promise<never>((_, reject) => {
+    this.#crash = reject;
   });
-  try {
-    return { url: await Promise.race([ready, crashed]), crashed, stop };
-  } catch (error) {
-    await stop();
-    throw error;
+  #end = async (): Promise<void> => {};
+
+  constructor(url: string, signal: AbortSignal) {
+    this.url = url;
+    this.#signal = signal;
+  }
+
+  /** Starts it with these variables. A second deploy keeps the address and the storage, as at Cloudflare. */
+  async deploy(vars: Vars): Promise<void> {
+    await this.#end();
+    this.#signal.throwIfAborted();
+    const child = spawnWrangler(this.#folder, new URL(this.url).port, vars);
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) {
+      stream?.on("data", (chunk: Buffer) => {
+        output = (output + chunk).slice(-OUTPUT_KEPT);
+      });
+    }
+    let isWanted = true;
+    const ended = new Promise<void>((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
+    ended.then(() => isWanted && this.#crash(new Error(`wrangler dev ended unexpectedly.\n${output}`)));
+    this.#end = () => {
+      if (isWanted) killTree(child);
+      isWanted = false;
+      return ended;
+    };
+
+    const ready = new Promise((resolve, reject) => {
+      child.on("message", (message) => {
+        // wrangler says so even if the Worker does not build, and then holds every request.
+        if (JSON.parse(String(message)).event === "DEV_SERVER_READY")
+          fetch(`${this.url}/healthz`).then(resolve, reject);
+      });
+      this.#signal.addEventListener("abort", () => reject(this.#signal.reason));
+      setTimeout(() => reject(new Error(`wrangler dev did not start.\n${output}`)), START_TIMEOUT_MS).unref();
+    });
+    await Promise.race([ready, this.crashed]);
+  }
+
+  async stop(): Promise<void> {
+    await this.#end();
+    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
-function spawnWrangler(folder: string, vars: Record<string, unknown>): ChildProcess {
+function spawnWrangler(folder: string, port: string, vars: Vars): ChildProcess {
   // index.ts in a checkout, index.js once compiled.
   const main = fileURLToPath(new URL(`../index${extname(import.meta.url)}`, import.meta.url));
   // wrangler looks for .dev.vars and .env beside its configuration, and here it finds none.
   writeFileSync(join(folder, "wrangler.json"), JSON.stringify({ name: "tickmark-sandbox", main, ...RUNTIME, vars }));
   const wrangler = join(createRequire(import.meta.url).resolve("wrangler/package.json"), "../bin/wrangler.js");
-  const address = ["--ip", "127.0.0.1", "--port", "0", "--inspector-ip", "127.0.0.1", "--inspector-port", "0"];
+  const address = ["--ip", "127.0.0.1", "--port", port, "--inspector-ip", "127.0.0.1", "--inspector-port", "0"];
   const preload = HAS_PROCESS_GROUPS ? ["--import", END_WITH_PARENT] : [];
   const inherited = Object.entries(process.env).filter(([name]) => !/^(CLOUDFLARE|CF|WRANGLER)_/.test(name));
   return spawn(process.execPath, [...preload, wrangler, "dev", "--local", ...address, "--log-level", "warn"], {
@@ -97,7 +109,7 @@ function spawnWrangler(folder: string, vars: Record<string, unknown>): ChildProc
   });
 }
 
-/** wrangler starts workerd and esbuild. Their state is about to be deleted, so none needs a gentle end. */
+/** wrangler starts workerd and esbuild. Storage is on disk before a request is answered, so none needs a gentle end. */
 function killTree({ pid }: ChildProcess): void {
   if (pid === undefined) return;
   try {

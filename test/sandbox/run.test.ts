@@ -20,7 +20,7 @@ const answers = (url) =>
     () => false,
   );
 
-test("the demo refuses the wrong person, prints its decisions, voids a review, verifies a receipt, and ignores the user's own variables", async () => {
+test("the demo refuses the wrong person, prints its decisions, voids a review, verifies a receipt, demands a passkey, and ignores the user's own variables", async () => {
   const sandbox = start(["--demo"], (folder) => {
     for (const name of [".dev.vars", ".env"]) writeFileSync(join(folder, name), "API_TOKEN=mine\n");
   });
@@ -35,7 +35,8 @@ test("the demo refuses the wrong person, prints its decisions, voids a review, v
     deploy: { attestedBy: "alice", via: "slack", outcome: "approved" },
   });
   expect(stdout).toMatch(/via review\.\n.* shows success\.\n.*pushes.*\n.* shows pending\./);
-  expect(stdout).toMatch(/Refused for .*\n.*Verified for \w{7}: approved by alice .*\n$/);
+  expect(stdout).toMatch(/Refused for .*\n.*Verified for \w{7}: approved by alice .*\n/);
+  expect(stdout).toMatch(/alice's GitHub token.*\n.*Refused: wrong-route.*\n.*\n.*approved by alice, via passkey\.\n$/);
   expect(sandbox.leftovers()).toEqual([]);
 });
 
@@ -56,6 +57,12 @@ test("what it prints lets a caller and a job in, the page takes orders only from
   expect(await comment("https://other.example", "approved")).toBe(403);
   expect(await comment(page, " ")).toBe(400);
   expect(await comment(page, "hello")).toBe(204);
+  const badKey = new URLSearchParams({ as: "alice", id: "AAAA", publicKey: "AAAA" });
+  expect((await fetch(`${page}/actions/enrol`, { method: "POST", body: badKey })).status).toBe(400);
+  for (const url of [page, `${worker}/healthz`]) {
+    expect(new URL(url).hostname).toBe("localhost");
+    expect((await fetch(url.replace("localhost", "127.0.0.1"))).status).toBe(200);
+  }
   const [rebound] = await once(get(page, { headers: { host: "other.example" } }), "response");
   expect(rebound.resume().statusCode).toBe(403);
 

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Miniflare } from "miniflare";
 import { inject } from "vitest";
+import { onLocalhost } from "../../src/sandbox/listen.ts";
 import { runtime } from "./runtime.ts";
 
 /** The bundled Worker in workerd, on storage that outlasts its restarts. */
@@ -17,7 +18,7 @@ export class Worker {
 
   /** The same address by name, as passkeys need. */
   get publicUrl() {
-    return `http://localhost:${new URL(this.url).port}`;
+    return onLocalhost(this.url);
   }
 
   /** Kills the process if there is one, as a deploy or a crash would, and starts another. */

@@ -1,7 +1,8 @@
 // People act on the local GitHub and Slack only. The Worker hears of it as it would from the real ones.
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import { CHANNEL, type Person, SAMPLE_KINDS } from "../samples.ts";
+import { Passkey } from "../../config/passkeys.ts";
+import { CHANNEL, CONFIG, type Person, SAMPLE_KINDS } from "../samples.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { buttonsOf, escapeText } from "../slack/messages.ts";
 import { mayTick } from "./issue-panel.ts";
@@ -11,6 +12,7 @@ const Text = z.string().max(65_536, "That is too long: a comment holds 65,536 ch
 const Typed = z.object({ text: Text.regex(/\S/, "Write something first.") });
 const Tick = z.object({ comment: Position, box: Position, checked: z.stringbool() });
 const Press = z.object({ ts: z.string(), button: Position, text: Text.default("") });
+const Enrol = z.object({ id: Passkey.shape.id, publicKey: Passkey.shape.publicKey });
 const Open = z.object({ kind: z.enum(SAMPLE_KINDS) });
 
 /** It may resolve to a note for the person, as when there was nothing to do. */
@@ -39,10 +41,20 @@ const actions: Record<string, Action> = {
     slack.press(person.slack, message, button, text);
   },
   async open(sandbox, _person, form) {
-    const { gate, isNew } = await sandbox.open(Open.parse(form).kind);
+    const { kind } = Open.parse(form);
+    if (kind === "passkey" && !hasApproversPasskey(sandbox)) refuse(409, "Make a passkey for alice or bob first.");
+    const { gate, isNew } = await sandbox.open(kind);
     return isNew ? undefined : `${gate.name} is still open. Answer it, and then ask again.`;
   },
+  async enrol(sandbox, { login, id }, form) {
+    await sandbox.enrol({ github: login, githubId: id, ...Enrol.parse(form) });
+    if (hasApproversPasskey(sandbox)) await sandbox.open("passkey");
+    return `The Worker was deployed again, with a passkey for ${login}.`;
+  },
 };
+
+const hasApproversPasskey = ({ passkeys }: Sandbox): boolean =>
+  passkeys.some(({ githubId }) => CONFIG.authorizedUsers.some((user) => user.githubId === githubId));
 
 export const ACTIONS = new Map(Object.entries(actions));
 

@@ -1,8 +1,10 @@
 // What the API tells an agent. Everything here is read from the Worker over HTTP.
 import { html } from "hono/html";
 import type { Event, Message } from "../../api/events.ts";
-import type { Decision } from "../../api/gate.ts";
+import type { Decision, Gate } from "../../api/gate.ts";
 import type { Refinement, Refinements } from "../../api/refinements.ts";
+import { faultOfPass } from "../../gates/validity.ts";
+import { SAMPLE_GATES } from "../samples.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { clockTime, emptyNote, type Markup } from "./parts.ts";
 
@@ -25,6 +27,7 @@ export class AgentPanels {
       this.#renderRefinements(),
     ]);
     return {
+      passkeys: await this.#renderPasskeys(events),
       decisions: newest(2, decisions.map(decisionCard), "Nothing is decided yet."),
       inbox: newest(2, messages.map(messageRow), "No approver has written yet."),
       refinements,
@@ -41,6 +44,18 @@ export class AgentPanels {
       all.push(...entries);
       if (!page.more && entries.length < PAGE_SIZE) return all;
     }
+  }
+
+  async #renderPasskeys(events: Event[]): Promise<Markup> {
+    const { passkeys, worker } = this.#sandbox;
+    if (passkeys.length === 0)
+      return emptyNote("An agent with your token can tick and reply. It cannot use a passkey.");
+    const { name } = SAMPLE_GATES.passkey;
+    const wasOpened = events.some((event) => event.type === "gate.opened" && event.name === name);
+    const gate = wasOpened ? await this.#sandbox.api<Gate>(`gates/${name}`) : undefined;
+    return html`<p>Enrolled: <b>${[...new Set(passkeys.map(({ github }) => github))].join(", ")}</b> ·
+      ${gate?.state === "open" ? html`<a href="${gate.page}" target="_blank">Answer ${name} on its page</a> ·` : ""}
+      <a href="${worker.url}" target="_blank">What waits for you</a></p>`;
   }
 
   /** Refinements read the whole thread, so they are asked for again only after something has happened there. */
@@ -67,12 +82,14 @@ function newest(count: number, rows: Markup[], ifNone: string): Markup {
 }
 
 function decisionCard(decision: Decision): Markup {
-  const { gate, round, outcome, attestedBy, approvedBy, via, passed, selected, answers } = decision;
+  const { gate, round, outcome, attestedBy, approvedBy, via, selected, answers } = decision;
   const id = `decision-${gate}-${round}`;
+  const fault = faultOfPass(decision, { at: Date.now() });
+  const tag = fault && fault !== "rejected" ? html`<span class="tag">${fault}</span>` : "";
   const hasWords = ["answered", "approved-with-comments", "changes-requested"].includes(outcome);
   const words = hasWords && (decision.text ?? answers.at(-1)?.text);
-  return html`<article class="decision ${passed ? "passed" : "failed"}" id="${id}">
-    <p><b>${gate}</b> ${outcome}${selected ? ` ${selected.join(", ")}` : ""} by <b>${approvedBy?.join(", ") || attestedBy}</b> <span class="quiet">via ${via}</span></p>
+  return html`<article class="decision ${fault ? "failed" : "passed"}" id="${id}">
+    <p><b>${gate}</b> ${outcome}${selected ? ` ${selected.join(", ")}` : ""} by <b>${approvedBy?.join(", ") || attestedBy}</b> <span class="quiet">via ${via}</span> ${tag}</p>
     ${words ? html`<blockquote class="words">${words}</blockquote>` : ""}
     <a class="receipt" href="/receipts/${gate}/${round}" download="${gate}-${round}.receipt.json">Receipt</a>
     <details id="${id}-json"><summary>Round ${round} as JSON</summary><pre>${JSON.stringify(decision, null, 2)}</pre></details>

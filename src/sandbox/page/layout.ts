@@ -42,6 +42,9 @@ export function layout(issue: Issue): Markup {
       <div class="scroll">
         <div class="buttons">${openButtons}</div>
         <p class="note" role="alert"></p>
+        <h3>Passkeys</h3>
+        <div class="buttons"><button id="enrol">Make a passkey</button></div>
+        <div data-panel="passkeys"></div>
         <h3>Decisions <a href="/receipt-key.pem" download>Key for receipts</a></h3>
         <div data-panel="decisions"></div>
         <h3>Inbox</h3>

@@ -5,6 +5,8 @@ import { Idiomorph } from "/idiomorph.js";
 const OFFLINE = "The sandbox is not answering. Has it been stopped?";
 const POLL_MS = 400;
 const REPEAT_MS = 1000;
+const ES256 = -7;
+const RS256 = -257;
 const people = [...document.querySelectorAll("[name=as]")];
 const who = () => people.find(({ checked }) => checked).value;
 
@@ -63,7 +65,7 @@ let previous = {};
 /** Sends acts one at a time, so that they arrive in the order of the clicks. Resolves to whether it was accepted. */
 async function act(control, fields) {
   const note = control.closest("section").querySelector(".note");
-  const body = new URLSearchParams({ ...control.dataset, ...fields, as: who() });
+  const body = new URLSearchParams({ as: who(), ...control.dataset, ...fields });
   latestRefresh++;
   unanswered++;
   sending = sending.then(() => fetch("/actions/" + body.get("action"), { method: "POST", body }).catch(() => null));
@@ -92,6 +94,35 @@ async function send(control, field) {
   for (const thread of document.querySelectorAll(".thread")) showEnd(thread);
 }
 
+/** Makes a passkey for the chosen person. One from an earlier run has the same user id, so the device replaces it. */
+async function enrol(button) {
+  const note = button.closest("section").querySelector(".note");
+  if (location.hostname !== "localhost") {
+    return tell(note, "Passkeys need a host name. Open http://localhost:" + location.port + " instead.", false);
+  }
+  const as = who();
+  const name = as + " (tickmark sandbox)";
+  button.disabled = true;
+  try {
+    const { id, response } = await navigator.credentials.create({
+      publicKey: {
+        rp: { name: "tickmark sandbox" },
+        user: { id: new TextEncoder().encode(name), name, displayName: name },
+        challenge: crypto.getRandomValues(new Uint8Array(32)),
+        pubKeyCredParams: [ES256, RS256].map((alg) => ({ type: "public-key", alg })),
+        authenticatorSelection: { residentKey: "required", userVerification: "required" },
+      },
+    });
+    const base64 = btoa(String.fromCharCode(...new Uint8Array(response.getPublicKey())));
+    const publicKey = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+    tell(note, "Deploying the Worker again with the new passkey…", true);
+    await act(button, { action: "enrol", as, id, publicKey });
+  } catch (error) {
+    tell(note, "No passkey was made. " + error.message, false);
+  }
+  button.disabled = false;
+}
+
 document.addEventListener("change", ({ target }) => {
   if (target.name === "as") {
     sessionStorage.setItem("as", who());
@@ -104,6 +135,7 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 document.addEventListener("click", ({ target }) => {
+  if (target.id === "enrol") enrol(target);
   if (target.matches("button[data-action]")) send(target, target.closest("article")?.querySelector("[data-draft]"));
 });
 document.addEventListener("submit", (event) => {
