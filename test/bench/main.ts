@@ -8,6 +8,7 @@ import { latency } from "./measures/latency.ts";
 import { limits } from "./measures/limits.ts";
 import { markdown } from "./measures/markdown.ts";
 import { ownerList } from "./measures/owner-list.ts";
+import { passkey } from "./measures/passkey.ts";
 import { startUp } from "./measures/start-up.ts";
 import { textGrowth } from "./measures/text-growth.ts";
 import { usage } from "./measures/usage.ts";
@@ -15,7 +16,7 @@ import { waiters } from "./measures/waiters.ts";
 import { hardware, targetsTable } from "./report.ts";
 import { buildScripts } from "./rig/bundles.ts";
 
-const HEADLINE = { "ack-rate": ackRate, latency, usage, "start-up": startUp };
+const HEADLINE = { "ack-rate": ackRate, latency, passkey, usage, "start-up": startUp };
 const ALL = {
   ...HEADLINE,
   waiters,

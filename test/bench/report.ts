@@ -18,6 +18,8 @@ const TARGETS = {
   ackRateToFloor: { measures: "deliveries acknowledged a second, over the floor's" },
   latencyToRoundTrip: { measures: "tick to woken reader, over one GitHub round trip", atMost: 1.08 },
   latencyToProbot: { measures: "the same, over Probot's", atMost: 1.05 },
+  passkeyToRoundTrip: { measures: "signed answer to woken reader, over one GitHub round trip", atMost: 1.15 },
+  pageKb: { measures: "a gate's page with its style and script, gzipped, in KB", atMost: 30 },
   callsPerGate: { measures: "GitHub calls from opening to the closing rewrite, authentication aside", atMost: 4 },
   callsPerIdleDay: { measures: "GitHub calls while a gate waits 24 hours, authentication included", atMost: 87 },
   heldGateGbSeconds: { measures: "duration billed for a gate that is waited on for an hour", atMost: 20 },

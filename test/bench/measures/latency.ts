@@ -53,7 +53,7 @@ export async function latency({ scripts, quick }) {
 }
 
 /** Listens to the product judging one tick, so that the peers' query cannot drift from its own. */
-async function captureQuery(tickmark) {
+export async function captureQuery(tickmark) {
   const comment = await tickmark.open();
   const { body } = comment;
   const queries = [];

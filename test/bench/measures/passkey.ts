@@ -70,7 +70,7 @@ async function timeAnswer(tickmark, key, { issue, page }) {
   return ms;
 }
 
-/** The signed-in page and every file that it names, each gzipped, in thousands of bytes. */
+/** The signed-in page, whose style and script are inline, and any file that it names, each gzipped, in thousands of bytes. */
 async function weigh(page, key) {
   const cookie = await signIn(key, new URL(page).origin);
   const load = async (path) => {

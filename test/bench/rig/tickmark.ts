@@ -14,7 +14,7 @@ export const NO_RECONCILING = { reconcileSeconds: 3600 };
 const MOST_ALARMS = 10_000;
 export const API_TOKEN = "bench-api-token";
 /** Time for a reader's request to arrive and be held. */
-const HOLDING_MS = 20;
+export const HOLDING_MS = 20;
 
 /** The product in workerd, as a GitHub App, with a stand-in of its own. */
 export class Tickmark {
@@ -41,9 +41,9 @@ export class Tickmark {
   }
 
   /** Opens the next round, by default on a new issue, and returns its comment once that is posted. */
-  async open(issue = this.standIn.addIssue()) {
+  async open(issue = this.standIn.addIssue(), request = {}) {
     const before = issue.comments.length;
-    await this.api("PUT", issue, `gates/${GATE}`, { digest: `after-${before}` });
+    await this.api("PUT", issue, `gates/${GATE}`, { digest: `after-${before}`, ...request });
     await until("the gate's comment", () => issue.comments[before]);
     await until("the gate to know its comment", async () => (await this.api("GET", issue, `gates/${GATE}`)).comment);
     return issue.comments[before];
@@ -140,6 +140,7 @@ export function startTickmarkWorker(script, standIn, config = {}, vars = {}) {
       ...(config && { CONFIG: { ...defaultConfig, ...config } }),
       ...vars,
     },
+    config?.publicUrl && Number(new URL(config.publicUrl).port),
   );
 }
 

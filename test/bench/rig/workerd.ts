@@ -15,7 +15,7 @@ export async function withCpuClock(start) {
 }
 
 /** One script in a workerd process of its own, with its objects on disk. `classes` is by binding. */
-export async function startWorkerd(script, classes, bindings) {
+export async function startWorkerd(script, classes, bindings, port = 0) {
   const miniflare = new Miniflare({
     ...runtime,
     modulesRoot: scratch,
@@ -26,7 +26,7 @@ export async function startWorkerd(script, classes, bindings) {
     durableObjectsPersist: mkdtempSync(join(scratch, "storage-")),
     bindings,
     // Miniflare's router would add the same cost to every side, and so flatter the slower one.
-    unsafeDirectSockets: [{ host: "127.0.0.1" }],
+    unsafeDirectSockets: [{ host: "127.0.0.1", port }],
     handleRuntimeStdio: (...streams) => {
       for (const stream of streams) stream.on("data", (chunk) => process.stderr.write(chunk));
     },
