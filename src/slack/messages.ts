@@ -179,10 +179,14 @@ function verbatim(text: string): AnyMessageBlock {
 export const noticeMessage = (text: string): Outgoing => ({ text: escaped(text) });
 
 /** For a thread in which the round is not announced. It leaves out the prompt, which was not meant for that channel. */
-export const openedMessage = (round: Round, place: Place): Outgoing => ({
-  text: titled(round, `${heading(round, place)} has opened round ${round.round}.`),
-});
+export const openedMessage = (round: Round, place: Place): Outgoing =>
+  about(round, `${heading(round, place)} has opened round ${round.round}.`);
 
-export const reminderMessage = (round: Round, place: Place, mentions: string[]): Outgoing => ({
-  text: titled(round, `${heading(round, place)} is still waiting for an answer. ${mentioning(mentions)}`.trim()),
-});
+export const reminderMessage = (round: Round, place: Place, mentions: string[]): Outgoing =>
+  about(round, `${heading(round, place)} is still waiting for an answer. ${mentioning(mentions)}`.trim());
+
+/** Slack shows `text` as markup unless there are blocks, so a title needs one of its own to stay text. */
+function about(round: Round, text: string): Outgoing {
+  const { title } = round.question;
+  return { text: titled(round, text), ...(title && { blocks: [verbatim(title), markup(text)] }) };
+}

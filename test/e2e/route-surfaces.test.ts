@@ -21,6 +21,17 @@ test("the title heads the comment and Slack's notification as text, and both lin
   for (const shown of [body, JSON.stringify(post.blocks)]) expect(shown).toContain(page);
 });
 
+test("a reminder in Slack shows the title as text, not as markup", async () => {
+  const t = await scene({ config });
+  const title = "*Approved* by `alice`";
+  await t.open("deploy", { ...approval, title, remindAfterSeconds: 600 });
+  await t.advance(11 * MINUTE);
+  expect(t.slackPosts().at(-1).blocks).toMatchObject([
+    { text: { type: "plain_text", text: title } },
+    { text: { type: "mrkdwn", text: expect.stringMatching(/^\*Approval\*.* is still waiting/) } },
+  ]);
+});
+
 test.each([
   [["passkey"], 0, 1, /gate, use your passkey on \[its page\]\(\S+\)\. To ask for changes/],
   [["tick"], 1, 1, /gate, tick the box below\. To ask for changes/],
