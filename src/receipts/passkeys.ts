@@ -116,6 +116,7 @@ function impliedBy({ answers, selected, attestedAt }: Verified, question: Questi
     approvedBy: undefined,
     selected: undefined,
     ...rules.decisionFields({ answers, passed: true, selected }),
+    text: undefined,
     textSha256: rules.decisionText ? last?.textSha256 : undefined,
     validUntil: validForSeconds ? iso(Date.parse(attestedAt) + validForSeconds * SECOND) : undefined,
   };

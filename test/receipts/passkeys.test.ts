@@ -143,6 +143,11 @@ test.each([
   ["another digest", changed({ digest: OTHER }), /receipt's digest/],
   ["a question called an approval", { ...question(), kind: "approval" }, /receipt's kind/],
   ["another answer to a question", { ...question(), textSha256: "00" }, /receipt's textSha256/],
+  [
+    "words beside their hash",
+    { ...question(), textSha256: hash("sha256", "Postgres"), text: "MySQL" },
+    /receipt's text /,
+  ],
   ["another outcome", changed({ outcome: "approved-with-comments" }), /receipt's outcome/],
   ["another approver", changed({ approvedBy: ["alice", "carol"] }), /receipt's approvedBy/],
   ["other options", { ...selection(), selected: ["a", "b"] }, /statement's selected/],
