@@ -33,6 +33,19 @@ test("by default it asks for an approval of this run on the event's item, and a 
   expect(Object.keys(outputs())).toEqual(declared("outputs"));
 });
 
+test.each([
+  ["a pass", decidedGate(), 0],
+  ["a request for changes", decidedGate({ outcome: "changes-requested", passed: false }), 1],
+  ["an expiry", openGate({ state: "expired" }), 4],
+])("a private prompt is sent, and is in no log, output or summary after %s", async (_, end, exitCode) => {
+  const request = { quorum: 1, private: true, prompt: "zebra", title: "Ship v2" };
+  const answers = [openGate({ request }), { ...end, request, decision: end.decision && { ...end.decision, request } }];
+  const { code, requests, stdout, stderr, outputs, summary } = await job({ private: true, prompt: "zebra" }, answers);
+  expect([code, requests[0].body]).toMatchObject([exitCode, { private: true, prompt: "zebra" }]);
+  expect(stdout + stderr).toContain("Ship v2");
+  expect(JSON.stringify([stdout, stderr, outputs(), summary()])).not.toContain("zebra");
+});
+
 test("it asks again while the service does not know its token's key", async () => {
   const { code, requests } = await job({}, [problem(503, "unavailable"), decidedGate()]);
   expect([code, requests.map(({ method }) => method)]).toEqual([0, ["PUT", "PUT"]]);

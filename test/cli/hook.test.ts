@@ -50,6 +50,17 @@ test("a pass allows the call, whose gate is named by its id and bound to its too
   expect(await sameAsFirst({ tool_input: { command: "ls" } })).toEqual([true, false]);
 });
 
+test("it passes on --title, --via and --private, and a private call may be longer than a comment", async () => {
+  const service = await scripted(decidedGate());
+  const command = "ab".repeat(5000);
+  const flags = ["--title", "Run a tool", "--via", "passkey", "--private"];
+  const { code } = await tickmark([...HOOK, ...flags], service.env, { input: toolCall({ tool_input: { command } }) });
+  expect([code, service.requests[0].body]).toMatchObject([
+    0,
+    { title: "Run a tool", via: ["passkey"], private: true, prompt: expect.stringContaining(command) },
+  ]);
+});
+
 const rejection = { outcome: "changes-requested", passed: false, answers: [{ actor: "bob", text: "Plan it first." }] };
 test.each([
   [/Plan it first/, decidedGate(rejection)],
