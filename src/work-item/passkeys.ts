@@ -6,7 +6,7 @@ import type { Round, RoundId } from "../gates/round.ts";
 import { pageOf } from "../gates/routes.ts";
 import { answersTaken, faultOfVerdict, type SignedResult } from "../gates/signed.ts";
 import { objectionsTo } from "../gates/standing.ts";
-import { challengeOf, statementOf } from "../passkeys/statement.ts";
+import { challengeOf, publicRequest, statementOf } from "../passkeys/statement.ts";
 import { Problem } from "../problem.ts";
 import { SECOND } from "../time.ts";
 import { Budget } from "../upstream.ts";
@@ -48,15 +48,17 @@ export async function viewRound(context: Context, id: RoundId, holder: KeyHolder
   const eligibility = await eligibilityFor(context, roundOf(context, id), holder);
   const [round, standing] = [store.rounds.get(id), store.standings.get(id.name)];
   const isEligible = eligibility === "eligible";
-  const said = [...round.answers, ...objectionsTo(standing, round.question.digest)];
-  if (!isEligible && !said.some(({ actorId }) => actorId === holder.githubId)) {
+  const isOwn = ({ actorId }: { actorId: number }) => actorId === holder.githubId;
+  const isTheirs = isEligible || round.answers.some(isOwn);
+  // Someone whom a later request rules out still ends their objection here, but is shown no private prompt.
+  if (!isTheirs && !objectionsTo(standing, round.question.digest).some(isOwn)) {
     if (eligibility !== "lookup-failed") throw notTheirs();
     throw new Problem("upstream-failed", "GitHub cannot say just now whether you may see this. Try again.");
   }
   return {
     workItem: store.workItem,
     url: store.item.get().url,
-    gate: gateOf(context, round),
+    gate: gateOf(context, isTheirs ? round : { ...round, question: publicRequest(round.question) }),
     latestRound: store.rounds.current(id.name)?.round ?? id.round,
     takes: answersTaken(round, standing, { id: holder.githubId, isEligible }),
   };

@@ -9,6 +9,7 @@ import {
   SECOND,
   SoftwarePasskey,
   scene,
+  signIn,
   signOnPage,
 } from "../support/index.ts";
 import { GUARD, pullScene } from "../support/pulls.ts";
@@ -150,6 +151,19 @@ describe("a signed answer", () => {
     expect(await t.standing()).toEqual([2, "open", "pending"]);
     expect(await t.sign(bob, YES)).toEqual({ state: "counted" });
     expect((await t.gate("review")).decision.answers[0].passkey.statement).toMatchObject({ round: 2 });
+  });
+
+  test("ends the objection of someone who is ruled out since, without showing them a private prompt", async () => {
+    const t = await withGuard();
+    await t.sign(bob, NO);
+    await t.advance(SECOND);
+    await t.open("review", { ...GUARD, private: true, prompt: "KEY=zebra", approvers: ["alice"] });
+    const shownTo = async (key) =>
+      (await fetch(await t.page(), { headers: { cookie: await signIn(key, t.publicUrl) } })).text();
+    expect(await shownTo(keys.alice)).toContain("zebra");
+    expect(await shownTo(keys.bob)).not.toContain("zebra");
+    await t.sign(bob, YES);
+    expect(await t.gate("review")).toMatchObject({ state: "open", answers: [], objections: [] });
   });
 
   test("counts once for a person, and its words reach the inbox and can be erased", async () => {
