@@ -10,7 +10,7 @@ inputs:
     description: The gate's name. Put the run's id in it, so that runs do not replace each other's rounds.
     required: true
   item:
-    description: "The issue or pull request: a number in this repository, owner/repo#12, or its address. Default: the event's."
+    description: "The issue or pull request: a number or a key in this repository, owner/repo#12, owner/repo#a-key, or its address. Default: the event's."
   token:
     description: "A token of the service's. Default: the job's OIDC token, which needs `id-token: write`."
   kind:

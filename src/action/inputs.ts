@@ -29,12 +29,12 @@ export function clientOf(env: Env, signal?: AbortSignal): Tickmark {
   return connect({ env: { ...env, TICKMARK_URL: url, TICKMARK_TOKEN: token } }, signal);
 }
 
-/** A bare number is an item of the job's own repository. */
+/** A bare number or key is an item of the job's own repository. */
 export function itemOf(env: Env, { number }: RunEvent): string {
   const item = input(env, "item") || number?.toString();
   if (!item)
     throw misuse("This run's event has no issue or pull request. Set the input item to the one that holds the gate.");
-  return /^#?\d+$/.test(item) ? `${env.GITHUB_REPOSITORY}#${item.replace("#", "")}` : item;
+  return /^#?[a-z\d-]+$/i.test(item) ? `${env.GITHUB_REPOSITORY}#${item.replace("#", "")}` : item;
 }
 
 export const requestFlagsOf = (env: Env): RequestFlags => ({

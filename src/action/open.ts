@@ -5,7 +5,7 @@ import { EXIT, Failure, misuse } from "../cli/exit.ts";
 import { appendValues } from "../cli/step-outputs.ts";
 import type { Tickmark } from "../client/client.ts";
 import { TickmarkError } from "../client/connection.ts";
-import { itemName } from "../client/names.ts";
+import { isKeyed, itemParts, pinItem } from "../client/names.ts";
 import { type Patience, persist } from "../client/persist.ts";
 import type { RunEvent } from "./event.ts";
 import { type Runner, savePending } from "./runner.ts";
@@ -39,7 +39,14 @@ async function askAsOwn(job: Job, request: GateRequestInput): Promise<Gate> {
   await savePending(runner, { item, name, commit: request.followHead ? request.digest : null });
   const gate = await send(job, request);
   await savePending(runner, { item, name, round: gate.round });
+  if (isKeyed(item)) await savePending(runner, { item: await issueOf(job), name, round: gate.round });
   return gate;
+}
+
+/** By the time of the post step, a key may name a new issue, where the same round is another job's. */
+async function issueOf({ client, patience, item }: Job): Promise<string> {
+  const { workItem } = await persist(() => client.decisions(item, { limit: 1, current: false }), patience);
+  return pinItem(item, workItem);
 }
 
 /** The service refuses a digest that is not the head, before it touches any round. */
@@ -78,9 +85,9 @@ async function joinQueued(job: Job, request: GateRequestInput): Promise<Gate> {
 }
 
 function isInQueue({ event, item, runner }: Job): boolean {
-  const { repository, number } = itemName(item);
+  const { repository, id } = itemParts(item);
   const isHere = repository.toLowerCase() === runner.env.GITHUB_REPOSITORY?.toLowerCase();
-  return event.queued && isHere && number === event.number;
+  return event.queued && isHere && id === event.number;
 }
 
 const send = ({ client, patience, item, name }: Job, request: GateRequestInput): Promise<Gate> =>

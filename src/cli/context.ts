@@ -16,7 +16,7 @@ export interface JsonOption {
   json?: boolean;
 }
 
-export const ITEM_HELP = "owner/repo#12, or the issue's or pull request's address";
+export const ITEM_HELP = "owner/repo#12, owner/repo#a-key, or the issue's or pull request's address";
 export const JSON_HELP = "print the API's JSON";
 
 export function subcommand(program: Command, name: string, description: string, ...examples: string[]): Command {

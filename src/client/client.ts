@@ -7,7 +7,7 @@ import type { OwnerGates, OwnerRepositories } from "../api/listing.ts";
 import type { Receipt } from "../api/receipt.ts";
 import type { Refinements } from "../api/refinements.ts";
 import { Connection, type ConnectionOptions } from "./connection.ts";
-import { gatePath, itemName, itemPath, ownerName, repositoryName } from "./names.ts";
+import { gatePath, itemParts, itemPath, ownerName, repositoryName } from "./names.ts";
 import type { Page } from "./pages.ts";
 
 /** The filters of an owner's list. `since` and `until` are ISO times, and `after` is the last page's `next`. */
@@ -20,10 +20,23 @@ export type OwnerQuery = {
   limit?: number;
 };
 
+export type AskOptions = {
+  /** The title of the issue, if this call opens one for a key. */
+  itemTitle?: string;
+  /** Has the service refuse a public repository. */
+  onlyPrivate?: boolean;
+};
+
+/** Decisions without the map of standing ones. */
+export type History = Omit<Decisions, "decisions">;
+
+/** The map is there unless it was declined. */
+export type AllDecisions = History & Required<Pick<Decisions, "decisions">>;
+
 /** For calls that the service answers only after many of its own. */
 const SLOW = { seconds: 240 };
 
-/** One method a route, and one request a call. An `item` is `owner/repo#12` or its GitHub address. */
+/** One method a route, and one request a call. An `item` is `owner/repo#12`, `owner/repo#a-key` or a GitHub address. */
 export class Tickmark {
   readonly signal: AbortSignal | undefined;
   readonly #options: ConnectionOptions;
@@ -40,13 +53,16 @@ export class Tickmark {
     return new Tickmark({ ...this.#options, signal });
   }
 
-  async track(item: string): Promise<Tracked> {
-    return this.#http.json<Tracked>("workItem", itemPath(item), { method: "PUT" });
+  /** `title` is for the issue, if this call opens one for a key. */
+  async track(item: string, { title }: { title?: string } = {}): Promise<Tracked> {
+    const body = title === undefined ? undefined : { title };
+    return this.#http.json<Tracked>("workItem", itemPath(item), { method: "PUT", body });
   }
 
   /** Opens a gate. Safe to repeat: the same request returns the same round. */
-  async ask(item: string, name: string, request: GateRequestInput = {}): Promise<Gate> {
-    return this.#http.json<Gate>("round", gatePath(item, name), { method: "PUT", body: request });
+  async ask(item: string, name: string, request: GateRequestInput = {}, options: AskOptions = {}): Promise<Gate> {
+    const query = { itemTitle: options.itemTitle, onlyPrivate: options.onlyPrivate || undefined };
+    return this.#http.json<Gate>("round", gatePath(item, name), { method: "PUT", query, body: request });
   }
 
   /** `wait` holds the request for up to 60 seconds. To wait longer, use `waitForGate`. */
@@ -59,8 +75,11 @@ export class Tickmark {
     return this.#http.json<Gate>("round", gatePath(item, name), { method: "DELETE", query });
   }
 
-  async decisions(item: string, query: Page = {}): Promise<Decisions> {
-    return this.#http.json<Decisions>("history", `${itemPath(item)}/decisions`, { query });
+  /** `current: false` leaves out the map, which is large on an item with many gates. */
+  decisions(item: string, query?: Page & { current?: true }): Promise<AllDecisions>;
+  decisions(item: string, query: Page & { current?: boolean }): Promise<History>;
+  async decisions(item: string, query: Page & { current?: boolean } = {}): Promise<History> {
+    return this.#http.json<History>("history", `${itemPath(item)}/decisions`, { query });
   }
 
   /** Every round of the item, decided or not. */
@@ -128,8 +147,8 @@ export class Tickmark {
 
   /** With an item, the service also reads its thread and reports what GitHub withholds. */
   async doctor(item?: string): Promise<Diagnosis> {
-    const name = item === undefined ? undefined : itemName(item);
-    const query = { item: name && `${name.repository}#${name.number}` };
+    const parts = item === undefined ? undefined : itemParts(item);
+    const query = { item: parts && `${parts.repository}#${parts.id}` };
     return this.#http.json<Diagnosis>("checks", "/v1/doctor", { query, ...SLOW });
   }
 }

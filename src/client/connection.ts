@@ -1,4 +1,5 @@
 import { SECOND } from "../time.ts";
+import { untilAborted } from "./abort.ts";
 import { baseAddress } from "./address.ts";
 
 /** Asked before each request, with the service's address. */
@@ -40,6 +41,12 @@ export interface Call {
   body?: object;
   /** How long the service may take, if longer than usual. */
   seconds?: number;
+}
+
+interface Exchanged {
+  status: number;
+  type: string;
+  text: string;
 }
 
 const USUAL_SECONDS = 30;
@@ -84,7 +91,7 @@ export class Connection {
     throw this.#failure(status, text);
   }
 
-  async #exchange(accept: string, path: string, call: Call): Promise<{ status: number; type: string; text: string }> {
+  async #exchange(accept: string, path: string, call: Call): Promise<Exchanged> {
     const { token: source, signal, fetch: send = fetch } = this.#options;
     const url = new URL(this.#base + path);
     for (const [name, value] of Object.entries(call.query ?? {})) {
@@ -96,8 +103,9 @@ export class Connection {
     const end = (): void => ending.abort();
     const timer = setTimeout(end, (USUAL_SECONDS + (call.seconds ?? 0)) * SECOND);
     signal?.addEventListener("abort", end);
-    try {
+    const exchange = async (): Promise<Exchanged> => {
       const token = typeof source === "string" ? source : await source(this.#base, ending.signal);
+      ending.signal.throwIfAborted();
       const response = await send(url.href, {
         method: call.method ?? "GET",
         headers: { accept, authorization: `Bearer ${token}`, ...(call.body && { "content-type": "application/json" }) },
@@ -106,6 +114,9 @@ export class Connection {
         signal: ending.signal,
       });
       return { status: response.status, type: response.headers.get("content-type") ?? "", text: await response.text() };
+    };
+    try {
+      return await untilAborted(ending.signal, exchange());
     } catch (error) {
       signal?.throwIfAborted();
       if (error instanceof TickmarkError) throw error;

@@ -2,6 +2,7 @@
 import type { Message, Messages } from "../api/events.ts";
 import type { Gate } from "../api/gate.ts";
 import type { Tickmark } from "./client.ts";
+import { pinItem } from "./names.ts";
 import { PAGE_SIZE } from "./pages.ts";
 import { FIRST_CONTACT, paceFrom, persist } from "./persist.ts";
 import { firstLook, HOLD_SECONDS, type WaitOptions, waitForGate } from "./wait.ts";
@@ -31,12 +32,13 @@ export async function waitUnlessStopped(
 ): Promise<Waited> {
   if (options.stopOn.length === 0) return { gate: await waitForGate(client, item, name, options), stop: null };
   let gate = await firstLook(client, item, name, options);
-  const inbox = new Inbox(item, gate, options);
+  const issue = pinItem(item, gate.comment);
+  const inbox = new Inbox(issue, gate, options);
   if (gate.state === "open") {
     await race(
       client,
       async (racer) => {
-        gate = await waitForGate(racer, item, name, { ...options, round: gate });
+        gate = await waitForGate(racer, issue, name, { ...options, round: gate });
       },
       async (racer) => {
         while (!inbox.stop) await inbox.read(racer, HOLD_SECONDS);
@@ -53,7 +55,8 @@ export async function waitUnlessStopped(
     wait = Math.min(wait + 1, HOLD_SECONDS);
   }
   // A pass that was held back may have been overturned meanwhile.
-  if (wait > 0 && !inbox.stop) gate = await firstLook(client, item, name, { ...options, round: gate.round });
+  if (wait > 0 && !inbox.stop)
+    gate = await firstLook(client, pinItem(item, gate.comment), name, { ...options, round: gate.round });
   return { gate, stop: inbox.stop };
 }
 
@@ -61,9 +64,10 @@ export async function waitUnlessStopped(
 export function cancelRound(
   client: Tickmark,
   item: string,
-  { name, round }: Pick<Gate, "name" | "round">,
+  { name, round, comment }: Pick<Gate, "name" | "round"> & Partial<Pick<Gate, "comment">>,
 ): Promise<Gate> {
-  return persist(() => client.cancel(item, name, { round }), { signal: client.signal, within: FIRST_CONTACT });
+  const issue = pinItem(item, comment);
+  return persist(() => client.cancel(issue, name, { round }), { signal: client.signal, within: FIRST_CONTACT });
 }
 
 /** The messages since a round opened, each read once. */

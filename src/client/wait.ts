@@ -1,5 +1,7 @@
 import type { Gate } from "../api/gate.ts";
 import type { Tickmark } from "./client.ts";
+import { TickmarkError } from "./connection.ts";
+import { isKeyed, pinItem } from "./names.ts";
 import { FIRST_CONTACT, type Patience, paceFrom, persist } from "./persist.ts";
 
 export interface WaitOptions extends Patience {
@@ -22,13 +24,16 @@ export async function waitForGate(
   const { signal } = client;
   const { onOpen, onRetry } = options;
   let gate = await firstLook(client, item, name, options);
-  const pinned = gate.round;
+  const { round: pinned, openedAt } = gate;
   for (let looks = 1; gate.state === "open"; looks++) {
     onOpen?.(gate);
     // A held request ends only with the round, so the comment's address is fetched by short ones.
     const wait = gate.comment ? HOLD_SECONDS : Math.min(looks, HOLD_SECONDS);
+    const issue = pinItem(item, gate.comment);
     const askedAt = Date.now();
-    gate = await persist(() => client.gate(item, name, { round: pinned, wait }), { onRetry, signal });
+    gate = await persist(() => client.gate(issue, name, { round: pinned, wait }), { onRetry, signal });
+    if (isKeyed(issue) && gate.openedAt !== openedAt)
+      throw new TickmarkError("not-found", `The issue of ${item} is gone, and the round with it. Ask again.`);
     if (gate.state === "open") await paceFrom(askedAt, signal);
   }
   return gate;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { isKeyed } from "../../client/names.ts";
 import { FIRST_CONTACT, persist } from "../../client/persist.ts";
 import { type Context, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { misuse } from "../exit.ts";
@@ -32,7 +33,9 @@ export function addAsk(program: Command, context: Context): void {
       if (!wait && (timeout || stopOn)) throw misuse(`${timeout ? "--timeout" : "--stop-on"} needs --wait.`);
       const client = connectUntil(context, timeout);
       const request = await requestOf(fields);
-      const patience = { ...reportingRetries(context), signal: client.signal, within: wait ? FIRST_CONTACT : 0 };
+      // The service answers 5xx while it finds out whether GitHub opened a key's issue.
+      const within = wait || isKeyed(item) ? FIRST_CONTACT : 0;
+      const patience = { ...reportingRetries(context), signal: client.signal, within };
       const gate = await persist(() => client.ask(item, name, request), patience);
       if (wait) await awaitRound(context, client, item, name, { round: gate, stopOn, json });
       else printGate(context, gate, json);

@@ -1,11 +1,11 @@
 // Receipts, and erasing.
 import type { Command } from "commander";
-import { itemName } from "../../client/names.ts";
+import { isKeyed, itemName } from "../../client/names.ts";
 import { describeEnd, endingOfDecision } from "../../gates/explanations.ts";
 import type { Verified } from "../../receipts/verify.ts";
 import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { describeRequester, lines, roundName } from "../describe.ts";
-import { EXIT } from "../exit.ts";
+import { EXIT, misuse } from "../exit.ts";
 import { readText } from "../files.ts";
 import { readSigners } from "../settings-file.ts";
 import { filled, instant, wholeNumber } from "../values.ts";
@@ -42,7 +42,7 @@ export function addVerify(program: Command, context: Context): void {
     .requiredOption("--key <file>", "the service's public key, from /receipt-key.pem", filled)
     .requiredOption("--gate <name>", "the gate that it must be for", filled)
     .option("--digest <digest>", "the digest that it must be for", filled)
-    .option("--item <item>", "the item that it must be for", filled)
+    .option("--item <item>", "the item that it must be for, by number", filled)
     .option("--repository-id <id>", "GitHub's id of the repository that it must be for", wholeNumber(1))
     .option(
       "--passkeys <file>",
@@ -52,6 +52,10 @@ export function addVerify(program: Command, context: Context): void {
     .option("--at <time>", "the time at which the pass must not have lapsed (default: now)", instant)
     .option("--json", "print the signed decision")
     .action(async (file: string, { key, gate, digest, item, repositoryId, passkeys, at, json }: VerifyFlags) => {
+      if (item && isKeyed(item))
+        throw misuse(
+          "--item needs the issue's number, as in owner/repo#12. A receipt holds no key, and verify works offline.",
+        );
       const expected = { gate, digest, at, repositoryId, item: item === undefined ? undefined : itemName(item) };
       const signers = passkeys && (await readSigners(passkeys));
       const [text, pem] = [await readText(file, EXIT.unread), await readText(key, EXIT.unread)];

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import type { Decision, Rounds } from "../../api/gate.ts";
 import type { Tickmark } from "../../client/client.ts";
 import { TickmarkError } from "../../client/connection.ts";
-import { parseOwner, repositoryName } from "../../client/names.ts";
+import { parseOwner, pinItem, repositoryName } from "../../client/names.ts";
 import { entriesOf, type Page, pagesByCursor, pagesOf, seqOf } from "../../client/pages.ts";
 import { FIRST_CONTACT, persist } from "../../client/persist.ts";
 import { type Context, connect, subcommand } from "../context.ts";
@@ -30,11 +30,11 @@ export function addExport(program: Command, context: Context): void {
   subcommand(
     program,
     "export",
-    "Print every decision of a repository or an owner, as JSON Lines",
+    "Print every decision of an item, a repository or an owner, as JSON Lines",
     "acme/widgets > decisions.jsonl",
     "acme --since 2026-01-01 --until 2026-04-01 --all --receipts > q1.jsonl",
   )
-    .argument("<scope>", "owner/repo, or an owner")
+    .argument("<scope>", "owner/repo#12, owner/repo#a-key, owner/repo, or an owner")
     .option("--since <date>", "only rounds opened then or later; UTC unless it has a zone", instant)
     .option("--until <date>", "only rounds opened before then", instant)
     .option("--all", "also the rounds that ended with no decision")
@@ -61,8 +61,7 @@ class Export {
   }
 
   async run(scope: string): Promise<void> {
-    const owner = parseOwner(scope);
-    const items = owner ? this.#itemsOfOwner(owner) : this.#itemsOf(repositoryName(scope));
+    const items = this.#itemsIn(scope);
     try {
       for await (const batch of batchesOf(items, CALLS_AT_ONCE)) {
         await this.#print(batch);
@@ -94,6 +93,17 @@ class Export {
       }
       this.#count.items++;
     }
+  }
+
+  #itemsIn(scope: string): AsyncGenerator<string> {
+    if (scope.includes("#")) return this.#oneItem(scope);
+    const owner = parseOwner(scope);
+    return owner ? this.#itemsOfOwner(owner) : this.#itemsOf(repositoryName(scope));
+  }
+
+  async *#oneItem(item: string): AsyncGenerator<string> {
+    const { workItem } = await this.#call(() => this.#client.decisions(item, { limit: 1, current: false }));
+    yield pinItem(item, workItem);
   }
 
   async *#itemsOfOwner(owner: string): AsyncGenerator<string> {
@@ -134,7 +144,7 @@ class Export {
         );
       }
     } else {
-      const read = (page: Page) => this.#call(() => this.#client.decisions(item, page));
+      const read = (page: Page) => this.#call(() => this.#client.decisions(item, { ...page, current: false }));
       for await (const { history } of pagesOf({ read, entries: ({ history }) => history, position: seqOf }, PAGE)) {
         yield history;
       }

@@ -1,13 +1,14 @@
 // The commands that make one call, or one for each page.
 import type { Command } from "commander";
-import type { Decisions } from "../../api/gate.ts";
-import type { Tickmark } from "../../client/client.ts";
+import type { AllDecisions, Tickmark } from "../../client/client.ts";
+import { isKeyed } from "../../client/names.ts";
 import { type Page, pagesOf, seqOf } from "../../client/pages.ts";
+import { FIRST_CONTACT, persist } from "../../client/persist.ts";
 import { faultOfPass } from "../../gates/validity.ts";
 import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { describeDecision } from "../describe.ts";
-import { wholeNumber } from "../values.ts";
-import { printGate } from "../waiting.ts";
+import { filled, wholeNumber } from "../values.ts";
+import { printGate, reportingRetries } from "../waiting.ts";
 
 export function addCancel(program: Command, context: Context): void {
   subcommand(program, "cancel", "Cancel a gate's open round", "acme/widgets#12 deploy")
@@ -25,9 +26,12 @@ export function addCancel(program: Command, context: Context): void {
 export function addTrack(program: Command, context: Context): void {
   subcommand(program, "track", "Collect an item's messages from now on, without opening a gate", "acme/widgets#12")
     .argument("<item>", ITEM_HELP)
+    .option("--title <text>", "the title of the issue, if this opens one for a key", filled)
     .option("--json", JSON_HELP)
-    .action(async (item: string, { json }: JsonOption) => {
-      const tracked = await connect(context).track(item);
+    .action(async (item: string, { title, json }: JsonOption & { title?: string }) => {
+      const client = connect(context);
+      const patience = { ...reportingRetries(context), within: isKeyed(item) ? FIRST_CONTACT : 0 };
+      const tracked = await persist(() => client.track(item, { title }), patience);
       if (json) context.terminal.json(tracked);
       else context.terminal.print(`${tracked.workItem} is tracked.`);
     });
@@ -64,9 +68,9 @@ export function addSync(program: Command, context: Context): void {
 }
 
 /** The pages of the history, as one answer. */
-async function allDecisions(client: Tickmark, item: string): Promise<Decisions> {
-  const whole: Decisions = { workItem: item, decisions: {}, history: [] };
-  const read = (page: Page): Promise<Decisions> => client.decisions(item, page);
+async function allDecisions(client: Tickmark, item: string): Promise<AllDecisions> {
+  const whole: AllDecisions = { workItem: item, decisions: {}, history: [] };
+  const read = (page: Page): Promise<AllDecisions> => client.decisions(item, page);
   for await (const page of pagesOf({ read, entries: ({ history }) => history, position: seqOf })) {
     whole.workItem = page.workItem;
     Object.assign(whole.decisions, page.decisions);
