@@ -22,6 +22,7 @@ const STATUSES = {
   "too-many-gates": 409,
   "too-large": 413,
   "invalid-request": 422,
+  "public-repository": 422,
   "policy-conflict": 422,
   "quorum-unreachable": 422,
   internal: 500,

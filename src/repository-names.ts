@@ -1,5 +1,5 @@
 // What the directories know of a repository's names, and how they are told of a new one.
-import type { Repository } from "./directory/names.ts";
+import type { FoundRepository, Repository } from "./directory/names.ts";
 import type { Env } from "./env.ts";
 import { nameDirectory, repositoryDirectory } from "./objects.ts";
 import { unwrap } from "./problem.ts";
@@ -9,8 +9,8 @@ export const learnName = (env: Env, repository: Repository, formerNames: string[
   repositoryDirectory(env, repository.id)((directory) => directory.learnName(repository, formerNames));
 
 /** Asks GitHub which repository answers to a name, and remembers the answer. */
-export async function lookUp(env: Env, name: string): Promise<Repository | null> {
-  const found = unwrap<Repository | null>(await nameDirectory(env, name)((stub) => stub.findRepository(name)));
+export async function lookUp(env: Env, name: string): Promise<FoundRepository | null> {
+  const found = unwrap<FoundRepository | null>(await nameDirectory(env, name)((stub) => stub.findRepository(name)));
   if (found) await learnName(env, found, [name]);
   return found;
 }

@@ -1,16 +1,10 @@
 import * as z from "zod";
-import type { ItemName } from "./item.ts";
+import { ItemReference } from "./item.ts";
 
 export const DoctorQuery = z.strictObject({
-  item: z
-    .string()
-    .regex(/^[A-Za-z0-9][\w-]*\/(?!\.\.?#)[\w.-]+#[1-9]\d{0,8}$/, "expected owner/repo#12")
-    .transform((item): ItemName => {
-      const [repository = "", number] = item.split("#");
-      return { repository, number: Number(number) };
-    })
-    .optional()
-    .describe("Also read this item's thread, as owner/repo#12, and report what GitHub withholds."),
+  item: ItemReference.optional().describe(
+    "Also read this item's thread, as owner/repo#12, and report what GitHub withholds.",
+  ),
 });
 
 export const Check = z

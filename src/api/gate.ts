@@ -149,6 +149,10 @@ export const Decisions = z
   .meta({ id: "Decisions" });
 export type Decisions = z.infer<typeof Decisions>;
 
+/** With `current=false`. */
+export const DecisionHistory = Decisions.omit({ decisions: true }).meta({ id: "DecisionHistory" });
+export type DecisionHistory = z.infer<typeof DecisionHistory>;
+
 export const Rounds = z
   .object({
     rounds: z.array(Gate.extend({ seq: z.int(), endedAt: Time.nullable() })).describe("In the order of their opening."),

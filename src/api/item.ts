@@ -1,28 +1,55 @@
 import * as z from "zod";
 import { SlackChannel, SlackTs } from "./names.ts";
 
-/** A work item as a caller names it. */
 export interface ItemName {
   /** `owner/repo` */
   repository: string;
   number: number;
 }
 
-export const formatItem = ({ repository, number }: ItemName): string => `${repository}#${number}`;
+/** An item whose issue the service opens when it is first needed. */
+export interface KeyedItem {
+  repository: string;
+  key: string;
+}
 
-const REFERENCE =
-  /^(?:@?|https?:\/\/[^/]+\/)([A-Za-z0-9][\w-]{0,99}\/(?!\.\.?[#/])[\w.-]{1,100})(?:#|\/issues\/|\/pull\/)([1-9]\d{0,8})(?:[/?#].*)?$/;
+/** A work item as a caller names it. */
+export type ItemRef = ItemName | KeyedItem;
 
-/** `owner/repo#12`, or the item's address on GitHub. */
+export const ItemKey = z
+  .string()
+  .regex(/^[a-z][a-z0-9-]{0,62}$/, "expected up to 63 of a-z, 0-9 and -, starting with a letter");
+
+export const formatItem = (item: ItemRef): string => `${item.repository}#${"key" in item ? item.key : item.number}`;
+
+const REPOSITORY = /([A-Za-z0-9][\w-]{0,99}\/(?!\.\.?[#/])[\w.-]{1,100})/.source;
+const NUMBERED = new RegExp(`^(?:@?|https?://[^/]+/)${REPOSITORY}(?:#|/issues/|/pull/)([1-9]\\d{0,8})(?:[/?#].*)?$`);
+const KEYED = new RegExp(`^@?${REPOSITORY}#(.*)$`);
+
+/** `owner/repo#12`, `owner/repo#a-key`, or the item's address on GitHub. */
 export const ItemReference = z
   .string()
   .trim()
-  .transform((text, context): ItemName => {
-    const [, repository, number] = REFERENCE.exec(text) ?? [];
-    if (repository) return { repository, number: Number(number) };
-    context.addIssue("expected owner/repo#12, or the address of an issue or pull request");
+  .transform((text, context): ItemRef => {
+    const [, repository, id = ""] = NUMBERED.exec(text) ?? KEYED.exec(text) ?? [];
+    if (repository && ItemKey.safeParse(id).success) return { repository, key: id };
+    if (repository && NUMBERED.test(text)) return { repository, number: Number(id) };
+    context.addIssue(
+      "expected owner/repo#12, owner/repo#a-key in lower case, or the address of an issue or pull request",
+    );
     return z.NEVER;
   });
+
+export const ItemTitle = z
+  .string()
+  .trim()
+  .min(1)
+  .max(256)
+  .regex(/^[^\r\n]*$/, "expected one line")
+  .describe("For a key: the title of its issue, if this opens one. Default: the key.");
+
+export const ItemRequest = z.strictObject({ title: ItemTitle.optional() });
+export type ItemRequest = z.infer<typeof ItemRequest>;
 
 export const Tracked = z.object({ workItem: z.string() }).meta({ id: "Tracked" });
 export type Tracked = z.infer<typeof Tracked>;

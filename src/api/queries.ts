@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { State } from "./gate.ts";
+import { ItemTitle } from "./item.ts";
 import { Login } from "./names.ts";
 
 // The fields of reads. They coerce, since a query string holds only text.
@@ -19,10 +20,17 @@ export type RoundQuery = z.infer<typeof RoundQuery>;
 export const GateQuery = RoundQuery.extend({ wait: Wait });
 export type GateQuery = z.infer<typeof GateQuery>;
 
+export const AskQuery = z.strictObject({
+  itemTitle: ItemTitle.optional(),
+  onlyPrivate: z.stringbool().optional().describe("Refuse a public repository, before anything is written there."),
+});
+export type AskQuery = z.infer<typeof AskQuery>;
+
 // Not strict: this route has always ignored what it does not know.
 export const DecisionsQuery = z.object({
   after: After,
   limit: Limit.optional().describe("Default: the whole history."),
+  current: z.stringbool().optional().describe("With false, the map `decisions` is left out."),
 });
 export type DecisionsQuery = z.infer<typeof DecisionsQuery>;
 

@@ -12,8 +12,9 @@ import { CommitStatuses, type Report, type ReportedStatus } from "./commits.ts";
 import { NameHistory } from "./history.ts";
 import { findRepositories, type RepositoryPage } from "./installation.ts";
 import { type ItemFilter, TrackedItems } from "./items.ts";
+import { Keys, type WantedIssue } from "./keys.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import { type Repository, RepositoryName } from "./names.ts";
+import { type FoundRepository, type Repository, RepositoryName } from "./names.ts";
 import { takeName } from "./renames.ts";
 import { type Listing, pageOfRounds } from "./round-pages.ts";
 import { type RoundEntry, RoundIndex } from "./rounds.ts";
@@ -32,6 +33,7 @@ export class Directory extends DurableObject<Env> {
   readonly #name = new RepositoryName(this.#db);
   readonly #history = new NameHistory(this.#db);
   readonly #items = new TrackedItems(this.#db);
+  readonly #keys = new Keys(this.#db);
   readonly #threads = new BoundThreads(this.#db);
   readonly #rounds = new RoundIndex(this.#db);
   readonly #statuses = new CommitStatuses(this.#db);
@@ -54,7 +56,7 @@ export class Directory extends DurableObject<Env> {
     this.#name.forget(holder);
   }
 
-  findRepository(name: string): Promise<Result<Repository | null>> {
+  findRepository(name: string): Promise<Result<FoundRepository | null>> {
     return resultOf(() => this.#name.findRepository(configOf(this.env), name));
   }
 
@@ -86,6 +88,18 @@ export class Directory extends DurableObject<Env> {
 
   items(filter: ItemFilter): Items {
     return this.#items.page(filter);
+  }
+
+  numberOf(key: string): number | null {
+    return this.#keys.numberOf(key);
+  }
+
+  noteShown(key: string, number: number): void {
+    this.#keys.noteShown(key, number);
+  }
+
+  issueFor(repository: Repository, wanted: WantedIssue): Promise<Result<number>> {
+    return resultOf(() => this.#keys.issueFor(configOf(this.env), repository, wanted));
   }
 
   // A Slack channel

@@ -21,5 +21,6 @@ export const MIGRATIONS = [
 
   `CREATE TABLE former_holders (id INTEGER PRIMARY KEY);
    CREATE TABLE known_names (seq INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
-   CREATE TABLE present_name (one INTEGER PRIMARY KEY CHECK (one = 1), name TEXT NOT NULL);`,
+   CREATE TABLE present_name (one INTEGER PRIMARY KEY CHECK (one = 1), name TEXT NOT NULL);
+   CREATE TABLE keys (key TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;`,
 ];

@@ -7,12 +7,13 @@ import { findItem } from "../github/find.ts";
 import { Problem } from "../problem.ts";
 
 export type Repository = { id: number; name: string };
+export type FoundRepository = Repository & { isPrivate: boolean };
 
 const FIND_REPOSITORY = `query FindRepository($owner: String!, $repo: String!) {
-  repository(owner: $owner, name: $repo) { databaseId nameWithOwner }
+  repository(owner: $owner, name: $repo) { databaseId nameWithOwner isPrivate }
 }`;
 const FindRepository = z.object({
-  repository: z.object({ databaseId: z.number(), nameWithOwner: z.string() }).nullable(),
+  repository: z.object({ databaseId: z.number(), nameWithOwner: z.string(), isPrivate: z.boolean() }).nullable(),
 });
 
 /** Which repository one name stands for. Whatever GitHub says of the name is remembered. */
@@ -56,12 +57,14 @@ export class RepositoryName {
   }
 
   /** Resolves to the repository with the name that it has now, or null if GitHub shows none. */
-  async findRepository(config: Config, name: string): Promise<Repository | null> {
+  async findRepository(config: Config, name: string): Promise<FoundRepository | null> {
     const github = new GitHub(config, name);
     try {
       const { repository } = await github.graphql(FindRepository, FIND_REPOSITORY, github.coordinates);
       if (repository) this.remember(repository.databaseId);
-      return repository && { id: repository.databaseId, name: repository.nameWithOwner };
+      return (
+        repository && { id: repository.databaseId, name: repository.nameWithOwner, isPrivate: repository.isPrivate }
+      );
     } catch (error) {
       if (error instanceof NotInstalled) return null;
       throw error;

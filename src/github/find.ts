@@ -7,6 +7,7 @@ export interface FoundItem extends ItemState {
   repository: string;
   repositoryId: number;
   repositoryNodeId: string;
+  isPrivate: boolean;
   installationId: number | null;
   number: number;
   nodeId: string;
@@ -19,7 +20,7 @@ export interface FoundItem extends ItemState {
 
 const FIND_ITEM = `query FindItem($owner: String!, $repo: String!, $number: Int!) {
   repository(owner: $owner, name: $repo) {
-    id databaseId nameWithOwner
+    id databaseId nameWithOwner isPrivate
     issueOrPullRequest(number: $number) {
       ${onItem(`id url ${STATE_FIELDS} author { ${ACTOR_FIELDS} } comments(last: 1) { edges { cursor node { fullDatabaseId } } }`)}
     }
@@ -32,6 +33,7 @@ const FindItem = z.object({
       id: z.string(),
       databaseId: z.number(),
       nameWithOwner: z.string(),
+      isPrivate: z.boolean(),
       issueOrPullRequest: z
         .object({
           ...stateShape,
@@ -60,6 +62,7 @@ export async function findItem(github: GitHub, number: number): Promise<FoundIte
     repository: repository.nameWithOwner,
     repositoryId: repository.databaseId,
     repositoryNodeId: repository.id,
+    isPrivate: repository.isPrivate,
     installationId: github.installationId,
     number,
     nodeId: item.id,

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Decisions, Gate } from "../api/gate.ts";
+import { DecisionHistory, Decisions, Gate } from "../api/gate.ts";
 import { GateRequest } from "../api/gate-request.ts";
-import { DecisionsQuery, GateQuery, RoundQuery } from "../api/queries.ts";
-import { ask, cancel, readDecisions, readGate } from "../service/gates.ts";
+import { AskQuery, DecisionsQuery, GateQuery, RoundQuery } from "../api/queries.ts";
+import { ask, cancel, readDecisions, readGate, readHistory } from "../service/gates.ts";
 import { GATE, GateParams, ITEM, ItemParams, itemOf, json, operation, type Route } from "./route.ts";
 
 export const gateRoutes: Route[] = [
@@ -12,12 +12,12 @@ export const gateRoutes: Route[] = [
       path: GATE,
       summary: "Open a gate",
       params: GateParams,
-      query: z.strictObject({}),
+      query: AskQuery,
       body: GateRequest,
       responses: { 200: json("The current round, which asks the same", Gate), 201: json("A new round", Gate) },
     },
-    async (context, { params, body }, http) => {
-      const { gate, created } = await ask(context, itemOf(params), params.name, body);
+    async (context, { params, query, body }, http) => {
+      const { gate, created } = await ask(context, itemOf(params), params.name, body, query);
       return http.json(gate, created ? 201 : 200);
     },
   ),
@@ -50,8 +50,9 @@ export const gateRoutes: Route[] = [
       summary: "Read the item's decisions",
       params: ItemParams,
       query: DecisionsQuery,
-      responses: { 200: json("The decisions", Decisions) },
+      responses: { 200: json("The decisions", z.union([Decisions, DecisionHistory])) },
     },
-    (context, { params, query }) => readDecisions(context, itemOf(params), query),
+    (context, { params, query }) =>
+      (query.current === false ? readHistory : readDecisions)(context, itemOf(params), query),
   ),
 ];

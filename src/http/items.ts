@@ -1,6 +1,5 @@
-import * as z from "zod";
 import { Events, Messages } from "../api/events.ts";
-import { SlackThread, Synced, Tracked } from "../api/item.ts";
+import { ItemRequest, SlackThread, Synced, Tracked } from "../api/item.ts";
 import { MessagesQuery, PageQuery } from "../api/queries.ts";
 import { bindSlackThread, readEvents, readMessages, sync, track } from "../service/items.ts";
 import { ITEM, ItemParams, itemOf, json, operation, type Route } from "./route.ts";
@@ -12,10 +11,10 @@ export const itemRoutes: Route[] = [
       path: ITEM,
       summary: "Track an item, so that its messages are collected",
       params: ItemParams,
-      body: z.strictObject({}).optional(),
+      body: ItemRequest.optional(),
       responses: { 200: json("It is tracked", Tracked) },
     },
-    (context, { params }) => track(context, itemOf(params)),
+    (context, { params, body }) => track(context, itemOf(params), body),
   ),
   operation(
     {

@@ -1,6 +1,6 @@
 import type { Context as HonoContext } from "hono";
 import * as z from "zod";
-import type { ItemName } from "../api/item.ts";
+import { ItemKey, type ItemRef } from "../api/item.ts";
 import { Name, Owner, Repo } from "../api/names.ts";
 import { configOf } from "../config/config.ts";
 import type { Env } from "../env.ts";
@@ -96,18 +96,26 @@ export const GATE = `${ITEM}/gates/{name}`;
 export const OwnerParams = z.object({ owner: Owner.transform(canonical) });
 export const RepositoryParams = z.object({ owner: Owner, repo: Repo });
 export const ItemParams = RepositoryParams.extend({
-  number: z.coerce
-    .number()
-    .int()
-    .min(1)
-    .max(2 ** 31 - 1),
+  number: z
+    .union(
+      [
+        z.coerce
+          .number()
+          .int()
+          .min(1)
+          .max(2 ** 31 - 1),
+        ItemKey,
+      ],
+      "expected a number, or a key such as release-train",
+    )
+    .describe("The number of an issue or pull request, or a key."),
 });
 export const GateParams = ItemParams.extend({ name: Name });
 
 export const repositoryOf = ({ owner, repo }: z.infer<typeof RepositoryParams>): string =>
   `${owner.replace("@", "")}/${repo}`;
 
-export const itemOf = (params: z.infer<typeof ItemParams>): ItemName => ({
-  repository: repositoryOf(params),
-  number: params.number,
-});
+export function itemOf({ number, ...params }: z.infer<typeof ItemParams>): ItemRef {
+  const repository = repositoryOf(params);
+  return typeof number === "string" ? { repository, key: number } : { repository, number };
+}

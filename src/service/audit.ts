@@ -1,5 +1,5 @@
 import type { Rounds } from "../api/gate.ts";
-import type { Erased, ItemName } from "../api/item.ts";
+import type { Erased, ItemRef } from "../api/item.ts";
 import type { OwnerRepositories } from "../api/listing.ts";
 import type { EraseQuery, PageQuery, RepositoriesQuery, RoundQuery } from "../api/queries.ts";
 import type { Attestation, Receipt } from "../api/receipt.ts";
@@ -14,7 +14,7 @@ import { reaches, requireOperator } from "./caller.ts";
 import type { Context, Deployment } from "./context.ts";
 import { admitOwner, isVisible, knownId, locate } from "./locate.ts";
 
-export async function readReceipt(context: Context, item: ItemName, name: string, query: RoundQuery): Promise<Receipt> {
+export async function readReceipt(context: Context, item: ItemRef, name: string, query: RoundQuery): Promise<Receipt> {
   const { call } = await locate(context, item, "read");
   const { receiptKey } = context.config;
   if (!receiptKey) throw new Problem("receipts-disabled", "There are no receipts, as RECEIPT_KEY is not set.");
@@ -26,14 +26,14 @@ export function readReceiptKey({ config }: Deployment): string {
   return publicKeyOf(config.receiptKey);
 }
 
-export async function erase(context: Context, item: ItemName, { actor }: EraseQuery): Promise<Erased> {
+export async function erase(context: Context, item: ItemRef, { actor }: EraseQuery): Promise<Erased> {
   requireOperator(context.caller, "write");
   const { workItem, call } = await locate(context, item, "write");
   const { erased } = await call((stub) => stub.erase(actor));
   return { workItem, erased };
 }
 
-export async function listRounds(context: Context, item: ItemName, page: PageQuery): Promise<Rounds> {
+export async function listRounds(context: Context, item: ItemRef, page: PageQuery): Promise<Rounds> {
   const { call } = await locate(context, item, "read");
   return call((stub) => stub.rounds(page));
 }

@@ -1,19 +1,20 @@
 import type { Events, Messages } from "../api/events.ts";
-import type { ItemName, SlackThread, Synced, Tracked } from "../api/item.ts";
+import type { ItemRef, ItemRequest, SlackThread, Synced, Tracked } from "../api/item.ts";
 import type { MessagesQuery, PageQuery } from "../api/queries.ts";
 import { channelDirectory } from "../objects.ts";
 import { Problem, unwrap } from "../problem.ts";
 import type { Context } from "./context.ts";
-import { locate, verify } from "./locate.ts";
+import { locate } from "./locate.ts";
+import { verify } from "./verify.ts";
 import { waitFor } from "./wait.ts";
 
-export async function track(context: Context, name: ItemName): Promise<Tracked> {
-  const { item, workItem, call } = await verify(context, name);
+export async function track(context: Context, name: ItemRef, { title }: ItemRequest = {}): Promise<Tracked> {
+  const { item, workItem, call } = await verify(context, name, { itemTitle: title });
   await call((stub) => stub.track(item));
   return { workItem };
 }
 
-export async function bindSlackThread(context: Context, name: ItemName, thread: SlackThread): Promise<SlackThread> {
+export async function bindSlackThread(context: Context, name: ItemRef, thread: SlackThread): Promise<SlackThread> {
   const { item, key, call } = await verify(context, name);
   if (!context.config.slackApp)
     throw new Problem("slack-disabled", "Slack is off: it needs SLACK_SIGNING_SECRET and SLACK_BOT_TOKEN.");
@@ -23,18 +24,18 @@ export async function bindSlackThread(context: Context, name: ItemName, thread: 
   return thread;
 }
 
-export async function sync(context: Context, name: ItemName): Promise<Synced> {
+export async function sync(context: Context, name: ItemRef): Promise<Synced> {
   const { workItem, call } = await locate(context, name, "write");
   return { workItem, pending: unwrap(await call((stub) => stub.sync())) };
 }
 
-export async function readEvents(context: Context, name: ItemName, page: PageQuery): Promise<Events> {
+export async function readEvents(context: Context, name: ItemRef, page: PageQuery): Promise<Events> {
   const { call } = await locate(context, name, "read");
   return call((stub) => stub.events(page));
 }
 
 /** With `wait`, holds on until there is a message. */
-export async function readMessages(context: Context, name: ItemName, query: MessagesQuery): Promise<Messages> {
+export async function readMessages(context: Context, name: ItemRef, query: MessagesQuery): Promise<Messages> {
   const { call } = await locate(context, name, "read");
   const first: Messages = await call((stub) => stub.messages(query, true));
   if (first.messages.length || !query.wait) return first;

@@ -1,12 +1,11 @@
 // Every operation finds its owner, repository or item here, so this is the one place where a caller is let in.
-import { formatItem, type ItemName } from "../api/item.ts";
+import { formatItem, type ItemName, type ItemRef } from "../api/item.ts";
 import { coversRepository, ownerOf } from "../config/config.ts";
-import type { Repository } from "../directory/names.ts";
+import type { FoundRepository } from "../directory/names.ts";
 import { canonical } from "../gates/eligibility.ts";
-import { itemKey, nameDirectory, type Remote, workItem } from "../objects.ts";
-import { Problem, resultOf, unwrap } from "../problem.ts";
-import { holdersOf, learnName, lookUp, presentName } from "../repository-names.ts";
-import type { NamedItem } from "../work-item/state/track.ts";
+import { itemKey, nameDirectory, type Remote, repositoryDirectory, workItem } from "../objects.ts";
+import { Problem, resultOf } from "../problem.ts";
+import { holdersOf, lookUp, presentName } from "../repository-names.ts";
 import type { WorkItem } from "../work-item/work-item.ts";
 import { type Access, outOfScope, reaches, reachesOwner, requireAccess, type Scope } from "./caller.ts";
 import type { Context } from "./context.ts";
@@ -19,10 +18,25 @@ export interface Located {
 }
 
 /** A name seen before costs no call, so that this works while GitHub is down. */
-export async function locate(context: Context, name: ItemName, access: Access): Promise<Located> {
-  const key = itemKey(await locateRepository(context, name.repository, access), name.number);
-  return { workItem: formatItem(name), key, call: workItem(context.env, key) };
+export async function locate(context: Context, ref: ItemRef, access: Access): Promise<Located> {
+  const id = await locateRepository(context, ref.repository, access);
+  const number = await numberOf(context, id, ref);
+  // No item has the number 0, so a key with no issue reads as any item that is not tracked.
+  const key = itemKey(id, number ?? 0);
+  const named = number ? { repository: ref.repository, number } : ref;
+  return { workItem: formatItem(named), key, call: workItem(context.env, key) };
 }
+
+/** For a read that needs the item to exist. */
+export async function numbered(context: Context, ref: ItemRef): Promise<ItemName> {
+  if (!("key" in ref)) return ref;
+  const number = await numberOf(context, await locateRepository(context, ref.repository, "read"), ref);
+  if (number) return { repository: ref.repository, number };
+  throw new Problem("not-found", `${formatItem(ref)} has no issue yet. Its first gate opens one.`);
+}
+
+export const numberOf = async ({ env }: Context, repositoryId: number, ref: ItemRef): Promise<number | null> =>
+  "key" in ref ? repositoryDirectory(env, repositoryId)((directory) => directory.numberOf(ref.key)) : ref.number;
 
 /** Resolves to the repository's id. */
 export async function locateRepository(context: Context, name: string, access: Access): Promise<number> {
@@ -41,38 +55,15 @@ export async function locateRepository(context: Context, name: string, access: A
   return successor.id;
 }
 
-async function lookUpInScope({ env, caller }: Context, name: string): Promise<Repository> {
+export async function lookUpInScope({ env, caller }: Context, name: string): Promise<FoundRepository> {
   const found = await lookUp(env, name);
   if (isOutside(caller.scope, found ?? { id: null, name })) throw outOfScope();
   return found ?? notShown(name);
 }
 
 /** A job goes by id, so a repository that GitHub does not show is not yet outside its scope. */
-const isOutside = (scope: Scope, repository: { id: number | null; name: string }): boolean =>
+export const isOutside = (scope: Scope, repository: { id: number | null; name: string }): boolean =>
   !(scope.kind === "job" && repository.id === null) && !reaches(scope, repository);
-
-/** For a write that tracks the item. GitHub is always asked, so that a new repository under an old name inherits nothing. */
-export async function verify(context: Context, name: ItemName): Promise<Located & { item: NamedItem }> {
-  await admit(context, name.repository, "write");
-  const { env, config, caller } = context;
-  const item = unwrap(await nameDirectory(env, name.repository)((directory) => directory.findItem(name)));
-  const id = item.repositoryId;
-  const present = ("repository" in item ? item.repository : item.repositoryName) ?? name.repository;
-  const knownAs = id === null ? [] : await learnName(env, { id, name: present }, [name.repository]);
-  if (isOutside(caller.scope, { id, name: present })) throw outOfScope();
-  if (!("repository" in item)) return notShown(formatItem(name));
-  if (canonical(item.repository) !== canonical(name.repository))
-    await nameDirectory(env, item.repository)((directory) => directory.setRepositoryId(item.repositoryId));
-  // Its deliveries would be ignored.
-  if (!coversRepository(config, item.repository)) {
-    throw new Problem(
-      "repository-not-configured",
-      `${name.repository} is now ${item.repository}, which is not in CONFIG.repositories.`,
-    );
-  }
-  const key = itemKey(item.repositoryId, item.number);
-  return { item: { ...item, knownAs }, key, workItem: formatItem(item), call: workItem(env, key) };
-}
 
 /** For a read that goes to GitHub by name, and so gets whichever repository answers to that name now. */
 export async function admitLiveRead(context: Context, name: string): Promise<void> {
@@ -92,7 +83,7 @@ export function isVisible({ config, caller }: Context, repository: { id: number 
 }
 
 /** The first check of a repository. Scope comes before the configuration, of which an outsider learns nothing. */
-async function admit(context: Context, name: string, access: Access): Promise<void> {
+export async function admit(context: Context, name: string, access: Access): Promise<void> {
   const { config, caller } = context;
   const { scope } = caller;
   if (!(scope.kind === "job" ? await mayBeOwn(context, scope, name) : await mayBeInScope(context, name)))
@@ -121,7 +112,7 @@ async function mayBeOwn(context: Context, job: Extract<Scope, { kind: "job" }>, 
 export const knownId = ({ env }: Context, name: string): Promise<number | null> =>
   nameDirectory(env, name)((directory) => directory.repositoryId());
 
-function notShown(name: string): never {
+export function notShown(name: string): never {
   throw new Problem(
     "not-found",
     `GitHub does not show ${name} to the service. Check the name, and the service's access.`,

@@ -13,7 +13,8 @@ import { lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
 import { send } from "./send.ts";
 import { change } from "./state/commit.ts";
 import type { Context } from "./state/context.ts";
-import { RECORDS_QUEUE } from "./store/entries.ts";
+import { stateOwed } from "./state/keyed.ts";
+import { ISSUE_STATE, RECORDS_QUEUE } from "./store/entries.ts";
 import type { Item } from "./store/item.ts";
 
 /** Each service has its own, so that one that hangs holds up no other. In a lane steps take turns, so no read meets a post. */
@@ -176,6 +177,9 @@ export class Driver {
         const at = lapsesAt(round);
         if (at) tasks.push({ lanes: ["status"], at, run: () => change(context, (draft) => showLapse(draft, round)) });
       }
+      const owed = status.isConfigured && stateOwed(store, item);
+      if (owed && !store.outbox.find(ISSUE_STATE.key))
+        tasks.push({ lanes: ["github"], at: owed.at, run: () => store.outbox.enqueue(ISSUE_STATE) });
       for (const round of status.open) {
         const lapse = lapseOf(round, status.doorbells);
         // It makes no call, so no rate limit delays it.

@@ -5,6 +5,7 @@ import { DAY, SECOND } from "../time.ts";
 import type { Budget } from "../upstream.ts";
 import { callback } from "./effects/callback.ts";
 import { comment, duplicate } from "./effects/comment.ts";
+import { issueState } from "./effects/issue-state.ts";
 import { index, listing, reindex } from "./effects/listing.ts";
 import { explanation, reminder } from "./effects/notes.ts";
 import type { Sender } from "./effects/sender.ts";
@@ -24,6 +25,7 @@ const EFFECTS: { [Type in Job["type"]]: Sender<JobOf<Type>> } = {
   status,
   "recheck-twins": recheckTwins,
   discover,
+  "issue-state": issueState,
   record,
   announcement,
   notice,

@@ -33,6 +33,7 @@ import { startUp } from "./startup.ts";
 import { change } from "./state/commit.ts";
 import type { Context } from "./state/context.ts";
 import { erase } from "./state/erase.ts";
+import { noteUse } from "./state/keyed.ts";
 import { formerNamesOf, type NamedItem, noteNames, track, useThread } from "./state/track.ts";
 import { attestationOf, type DecisionsPage, decisionsOf, gateOf, roundsOf } from "./state/views.ts";
 import { discoverEntry } from "./store/entries.ts";
@@ -87,6 +88,7 @@ export class WorkItem extends DurableObject<Env> {
   track(item: NamedItem, thread?: SlackThread): void {
     this.#transaction(({ store }) => {
       track(store, item);
+      noteUse(store, item);
       if (thread) useThread(store, thread);
     });
   }
@@ -106,6 +108,7 @@ export class WorkItem extends DurableObject<Env> {
       const next = { name, question, request, requestedBy, item, cause: "request" } as const;
       return this.#transaction((context) => {
         track(context.store, item);
+        noteUse(context.store, item);
         const { round, created } = change(context, (draft) => ask(draft, next, expected));
         return { gate: gateOf(context, round), created };
       });

@@ -3,7 +3,7 @@ import type { GitHub } from "./github.ts";
 import type { GraphqlRequest } from "./graphql.ts";
 import type { Repository } from "./repository.ts";
 
-export type CallKind = "auth" | "read" | "post" | "rewrite" | "permission" | "team" | "status";
+export type CallKind = "auth" | "read" | "post" | "rewrite" | "permission" | "team" | "status" | "issue";
 
 export interface GitHubCall {
   kind: CallKind;
@@ -21,6 +21,7 @@ const REST_KINDS: [RegExp, CallKind][] = [
   [/\/collaborators\/[^/]+\/permission$/, "permission"],
   [/^\/orgs\/[^/]+\/teams\//, "team"],
   [/\/statuses\/[^/]+$/, "status"],
+  [/\/issues(\/\d+)?$/, "issue"],
 ];
 const FIELD_KINDS: Record<string, CallKind> = {
   addComment: "post",

@@ -33,12 +33,13 @@ export class Repository {
   readonly statuses: CommitStatus[] = [];
   fullName: string;
   private = true;
+  hasIssues = true;
   deleted = false;
   /** Whether the App can see the repository, and so is sent its deliveries. */
   installed = true;
   /** Comments, reviews and edits made from now on take this long to show in reads. Their deliveries do not wait. */
   lagMs = 0;
-  readonly #issues: Issue[] = [];
+  readonly issues: Issue[] = [];
   readonly #roles = new Map<number, Role>();
 
   constructor(github: GitHub, id: number, fullName: string) {
@@ -85,7 +86,7 @@ export class Repository {
   }
 
   issue(number: number): Issue | undefined {
-    const issue = this.#issues[number - 1];
+    const issue = this.issues[number - 1];
     return issue?.gone ? undefined : issue;
   }
 
@@ -162,8 +163,8 @@ export class Repository {
     Kind: new (at: Repository, number: number, fields: IssueFields) => Item,
     fields: IssueFields,
   ): Item {
-    const item = new Kind(this, this.#issues.length + 1, fields);
-    this.#issues.push(item);
+    const item = new Kind(this, this.issues.length + 1, fields);
+    this.issues.push(item);
     this.github.nodes.set(item.nodeId, item);
     return item;
   }

@@ -7,8 +7,9 @@ import { appRoutes } from "./app-routes.ts";
 import { describeGraphql } from "./calls.ts";
 import { run } from "./graphql.ts";
 import { notFound, pageOf, type Routes, refuse, viewerOf } from "./http.ts";
+import type { Issue } from "./issue.ts";
 import { ownerRoutes } from "./owner-routes.ts";
-import { accountPayload, commentPayload, repositoryPayload, restReviewPayload } from "./payloads.ts";
+import { accountPayload, commentPayload, issuePayload, repositoryPayload, restReviewPayload } from "./payloads.ts";
 import { PullRequest } from "./pull-request.ts";
 import type { BaseRole, Repository } from "./repository.ts";
 import { rootResolvers } from "./resolvers.ts";
@@ -27,6 +28,8 @@ const Status = z.object({
   description: z.string().max(140).optional(),
   target_url: z.url().optional(),
 });
+
+const NewIssue = z.object({ title: z.string().min(1).max(256), body: z.string().optional() });
 
 const repositoryRoutes = new Hono<Routes>()
   .get("/", (c) => c.json(repositoryPayload(readable(c, "metadata"))))
@@ -51,6 +54,30 @@ const repositoryRoutes = new Hono<Routes>()
     if (!comment || comment.original.visibleAt > c.env.github.now()) return notFound();
     readable(c, permissionFor(comment.issue));
     return c.json(commentPayload(comment).comment);
+  })
+  .get("/issues", (c) => {
+    const state = c.req.query("state") ?? "open";
+    const shown = readable(c, "issues").issues.filter(
+      ({ gone, closedAt }) => !gone && (state === "all" || (state === "open") === (closedAt === null)),
+    );
+    return c.json(pageOf(c, shown.toReversed()).map(issuePayload));
+  })
+  .post("/issues", async (c) => {
+    const repository = writable(c);
+    const { data } = NewIssue.safeParse(await c.req.json());
+    if (!data) refuse(422, "Validation Failed");
+    const viewer = viewerOf(c.env);
+    const wait = c.env.github.commentLimits.admit(viewer, c.env.github.now());
+    if (wait) return limited(c, wait);
+    return c.json(issuePayload(repository.addIssue({ ...data, author: viewer.account })), 201);
+  })
+  .get("/issues/:number{[0-9]+}", (c) => c.json(issuePayload(issueOf(c, readable(c, "issues")))))
+  .patch("/issues/:number{[0-9]+}", async (c) => {
+    const issue = issueOf(c, writable(c));
+    const { state } = await c.req.json<{ state?: string }>();
+    if (state === "closed" && issue.closedAt === null) issue.close(viewerOf(c.env).account);
+    if (state === "open" && issue.closedAt !== null) issue.reopen(viewerOf(c.env).account);
+    return c.json(issuePayload(issue));
   })
   .get("/pulls/:number/reviews", (c) =>
     c.json(pageOf(c, reviewsOf(c)).map((review) => restReviewPayload(review, c.env.github.now()))),
@@ -86,8 +113,7 @@ export const routes = new Hono<Routes>()
     if (!graphql) refuse(400, "Problems parsing JSON");
     const isPost = describeGraphql(github, graphql).kind === "post";
     const wait = isPost ? github.commentLimits.admit(viewer, github.now()) : 0;
-    if (wait)
-      return c.json({ message: "You have exceeded a secondary rate limit." }, 403, { "retry-after": String(wait) });
+    if (wait) return limited(c, wait);
     return c.json(await run(github, graphql, rootResolvers(github, viewer)));
   })
   .get("/user", (c) => {
@@ -130,6 +156,21 @@ function readable(c: Context<Routes>, permission: string): Repository {
   const repository = repositoryOf(c);
   return mayRead(viewerOf(c.env), repository, permission) ? repository : refuse(403, NOT_ACCESSIBLE);
 }
+
+/** The repository, for a route that opens or changes an issue. */
+function writable(c: Context<Routes>): Repository {
+  const repository = repositoryOf(c);
+  if (!isGranted(viewerOf(c.env), "issues", "write")) refuse(403, NOT_ACCESSIBLE);
+  return repository.hasIssues ? repository : refuse(410, "Issues has been disabled in this repository.");
+}
+
+function issueOf(c: Context<Routes>, repository: Repository): Issue {
+  const issue = repository.issues.find(({ number }) => number === Number(c.req.param("number"))) ?? notFound();
+  return issue.gone ? refuse(410, "This issue was deleted") : issue;
+}
+
+const limited = (c: Context<Routes>, wait: number): Response =>
+  c.json({ message: "You have exceeded a secondary rate limit." }, 403, { "retry-after": String(wait) });
 
 function reviewsOf(c: Context<Routes>): Review[] {
   const pull = readable(c, "pull_requests").issue(Number(c.req.param("number")));

@@ -35,7 +35,7 @@ export function stopReading(context: Context, cause: "gone" | "disabled"): void 
   deliveries.forget(doorbells.all());
   doorbells.remove(doorbells.all());
   remarks.clear();
-  item.update({ hasMore: false, waiting: {}, remarksDueAt: null });
+  item.update({ hasMore: false, waiting: {}, remarksDueAt: null, ...(cause === "gone" && { keyed: undefined }) });
 }
 
 /** Ends the rounds that are past their expiry or the item's closing, unless an answer given in time is on its way. */

@@ -10,6 +10,7 @@ import { followPullRequest, followQueue, recheckTwins } from "../pull-request/fo
 import { change } from "../state/commit.ts";
 import { type Context, githubOf } from "../state/context.ts";
 import { asUpstream, noteMove } from "../state/failures.ts";
+import { isOwnClosing } from "../state/keyed.ts";
 import { Lookups } from "../state/lookups.ts";
 import { listUnder } from "../state/track.ts";
 import { noticeAlterations } from "./alterations.ts";
@@ -80,7 +81,8 @@ function catchUp(context: Context, plan: Plan, thread: Thread, github: GitHub): 
     retryUnconfirmedPosts(store, plan.startedAt - LAG_LIMIT);
     return false;
   }
-  followPullRequest(context, plan.live, thread, plan.doorbells);
+  const closedAt = isOwnClosing(store.item.get(), thread.closedAt) ? null : thread.closedAt;
+  followPullRequest(context, plan.live, { ...thread, closedAt }, plan.doorbells);
   noticeAlterations(store, plan, thread);
   // Every read looks at the evidence again, so a lost delivery cannot leave an edited approval counting.
   change(context, (draft) => {

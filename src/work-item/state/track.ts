@@ -6,7 +6,7 @@ import { listingEntry, reindexEntry } from "../store/entries.ts";
 import type { Tables } from "../store/store.ts";
 
 /** With every name that the directory has for its repository. */
-export type NamedItem = FoundItem & { knownAs: string[] };
+export type NamedItem = FoundItem & { knownAs: string[]; isKeyed?: boolean };
 
 /** The names other than the present one, from what the item has stored and what the directory knows. */
 export function formerNamesOf({ item }: Tables<"item">, present: string, knownAs: string[]): string[] {

@@ -112,6 +112,8 @@ export function callbackEntry(round: RoundId): NewEntry {
   };
 }
 
+export const ISSUE_STATE: NewEntry = { service: "github", key: "issue-state", job: { type: "issue-state" } };
+
 export const listingEntry = (): NewEntry => ({ service: "directory", key: "listing", job: { type: "listing" } });
 
 export const indexEntry = (id: RoundId): NewEntry => ({

@@ -27,6 +27,16 @@ export interface QueueEntry {
   base: string;
 }
 
+/** An issue that the service opened for a key, and so closes and reopens. */
+export interface KeyedIssue {
+  /** As the service last left it. It is unknown from the start of a call until its reply. */
+  state: "open" | "closed" | "unknown";
+  /** When a caller last named it. */
+  usedAt: number;
+  /** A closing that GitHub dates within these times is the service's own. */
+  ownClosing?: { from: number; to: number };
+}
+
 export interface Item
   extends Pick<
     FoundItem,
@@ -75,6 +85,7 @@ export interface Item
   queueNeeds?: string | null;
   /** The gates that once followed the head and no longer do, with that head today, or null while the item is closed. */
   unfollowed: Record<string, string | null>;
+  keyed?: KeyedIssue;
   /** The Slack thread in each channel. */
   threads: Record<string, string>;
 }

@@ -19,6 +19,7 @@ export type Job =
   | { type: "notice"; channel: string; threadTs: string | null; text: string; onlyTo?: string }
   | ({ type: "round-notice"; channel: string; about: "opened" | "reminder" } & RoundId)
   | ({ type: "callback"; id: string; timestamp: string } & RoundId)
+  | { type: "issue-state" }
   | { type: "listing" }
   | ({ type: "index" } & RoundId)
   | { type: "reindex"; formerly: string | null };
