@@ -181,7 +181,7 @@ export function script(browser: Browser): void {
       const result = first.state === "pending" ? await service.judgementOf(statement.nonce) : first;
       if (result.state === "refused") {
         view.show("#reload");
-        throw new Error(`Your answer did not count. ${result.explanation}`);
+        throw new Error(`Your answer did not count: ${result.explanation}.`);
       }
       memory.keep(draftKey, "");
       memory.keep(countedKey, "yes");

@@ -28,6 +28,8 @@ export class Issue {
   locked = false;
   /** Transferred or deleted: its number and ids no longer resolve. */
   gone = false;
+  /** REST redirects its old number there. */
+  movedTo: Issue | null = null;
 
   constructor(repository: Repository, number: number, fields: IssueFields, head: string | null = null) {
     this.repository = repository;
@@ -90,6 +92,7 @@ export class Issue {
     const moved = destination.addIssue({ author: this.author, title: this.title, body: this.body });
     for (const { author, body } of this.comments) moved.seed(author, body);
     this.gone = true;
+    this.movedTo = moved;
     const changes = { new_issue: issuePayload(moved), new_repository: repositoryPayload(destination) };
     this.announce("transferred", by, { changes });
     return moved;

@@ -146,8 +146,11 @@ function repositoryOf(c: Context<Routes>): Repository {
   const repository = id ? github.repositories.get(Number(id)) : github.repository(asked);
   if (!repository || !canSee(viewer, repository)) return notFound();
   if (id || asked.toLowerCase() === repository.fullName.toLowerCase()) return repository;
+  return redirect(c, c.req.url.replace(/\/repos\/[^/]+\/[^/?]+/, `/repositories/${repository.id}`));
+}
+
+function redirect(c: Context<Routes>, location: string): never {
   const status = c.req.method === "GET" ? 301 : 307;
-  const location = c.req.url.replace(/\/repos\/[^/]+\/[^/?]+/, `/repositories/${repository.id}`);
   throw new HTTPException(status, { res: Response.json({ message: "Moved" }, { status, headers: { location } }) });
 }
 
@@ -166,6 +169,8 @@ function writable(c: Context<Routes>): Repository {
 
 function issueOf(c: Context<Routes>, repository: Repository): Issue {
   const issue = repository.issues.find(({ number }) => number === Number(c.req.param("number"))) ?? notFound();
+  const { movedTo } = issue;
+  if (movedTo) redirect(c, new URL(`/repositories/${movedTo.repository.id}/issues/${movedTo.number}`, c.req.url).href);
   return issue.gone ? refuse(410, "This issue was deleted") : issue;
 }
 
