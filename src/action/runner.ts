@@ -1,6 +1,5 @@
 // What the Action tells the runner, besides its outputs.
 import type { Writable } from "node:stream";
-import { codeBlock } from "../cli/code-block.ts";
 import { type Context, failureOf } from "../cli/context.ts";
 import { describeGate, describeStop, lines } from "../cli/describe.ts";
 import { EXIT, type ExitCode } from "../cli/exit.ts";
@@ -9,6 +8,7 @@ import { harmless } from "../cli/terminal.ts";
 import { parseUrl } from "../client/address.ts";
 import { TickmarkError } from "../client/connection.ts";
 import type { Waited } from "../client/stop.ts";
+import { codeBlock } from "../text/code-block.ts";
 
 export interface Runner {
   env: Context["env"];

@@ -25,7 +25,7 @@ export const Policy = z.strictObject({
   approvers: z.array(LoginOrTeam).min(1).max(50).optional().describe("Only these logins or teams may answer."),
   exclude: z.array(LoginOrTeam).max(50).optional().describe("These logins or teams may not answer."),
   excludeAuthor: z.boolean().optional().describe("The item's author may not answer."),
-  excludeRequester: z.boolean().optional().describe("The person who started the CI run may not answer."),
+  excludeRequester: z.boolean().optional().describe("Whoever started the CI run, or owns the token, may not answer."),
   quorum: z.int().min(1).max(50).optional().describe("Distinct accounts needed. Default 1."),
   expiresInSeconds: Seconds.optional().describe("Then the round is expired."),
   validForSeconds: Seconds.optional().describe("This long after the decision, the same request asks again."),
@@ -62,11 +62,20 @@ const question = {
   ...Policy.shape,
 };
 
+/** For a caller that cannot know the gate's policy, as a hook cannot. */
+const Preferred = z.strictObject({
+  title: question.title.describe("Replaces `title`, unless the gate is private."),
+  expiresInSeconds: Seconds.optional().describe("Unless the request or the policy says less."),
+  validForSeconds: Seconds.optional().describe("Unless the request or the policy says less."),
+  notifyRequester: z.boolean().optional().describe("Without `notify`: mention only the requester, if they may answer."),
+});
+
 /** The body of a PUT that opens a gate. */
 export const GateRequest = z
   .strictObject({
     kind: Kind.optional().describe("Optional for spec-quiz and code-quiz, and where a policy fixes it."),
     ...question,
+    preferred: Preferred.optional().describe("Wishes that give way to the gate's policy, and never conflict with it."),
     round: z.int().optional().describe("The current round + 1 asks the same question again."),
   })
   .meta({ id: "GateRequest" });

@@ -25,7 +25,7 @@ export const Requester = z
       .string()
       .nullable()
       .describe("An entry of CONFIG.callers, `actions` or `api-token`. Null if a policy asked."),
-    actor: z.string().nullable().describe("Who started the CI run."),
+    actor: z.string().nullable().describe("Who started the CI run, or owns the named token."),
     actorId: z.int().nullable(),
     run: z.string().nullable().describe("The CI run's id."),
   })

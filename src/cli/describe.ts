@@ -70,7 +70,7 @@ const isNamed = ({ caller }: Requester): boolean => caller !== null && caller !=
 export function describeRequester({ caller, actor, run }: Requester): string {
   if (caller === null) return "a policy";
   if (caller === "api-token") return "a caller with API_TOKEN";
-  if (caller !== "actions") return `the caller ${caller}`;
+  if (caller !== "actions") return `the caller ${caller}${actor ? `, for ${actor}` : ""}`;
   return `GitHub Actions${run ? ` run ${run}` : ""}${actor ? `, which ${actor} started` : ""}`;
 }
 

@@ -4,7 +4,7 @@ import { EXIT, misuse } from "./exit.ts";
 import { digestOfFiles, readText } from "./files.ts";
 import { duration, filled, list, listOf, oneOf, repeated, wholeNumber } from "./values.ts";
 
-export interface RequestFlags extends Omit<GateRequestInput, "options"> {
+export interface RequestFlags extends Omit<GateRequestInput, "options" | "preferred"> {
   digestOf?: string[];
   promptFile?: string;
   option?: string[];

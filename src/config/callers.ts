@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CallerName, RepositoryPattern } from "../api/names.ts";
+import { CallerName, Login, RepositoryPattern } from "../api/names.ts";
 import { canonical } from "../gates/eligibility.ts";
 
 const NamedToken = z.strictObject({
@@ -11,6 +11,7 @@ const NamedToken = z.strictObject({
     .regex(/^[0-9a-f]{64}$/, "expected the token's SHA-256 as 64 hex digits, which `tickmark token` prints"),
   repositories: z.array(RepositoryPattern.transform(canonical)),
   access: z.enum(["read", "write"]).default("write"),
+  owner: Login.transform(canonical).optional(),
 });
 
 /** `CONFIG.callers` */

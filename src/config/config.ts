@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type * as z from "zod";
-import { canonical } from "../gates/eligibility.ts";
+import { canonical, pinnedIdOf } from "../gates/eligibility.ts";
 import { describeIssues, Problem } from "../problem.ts";
 import { Options } from "./options.ts";
 import { Variables, withoutEmpty } from "./variables.ts";
@@ -13,6 +13,8 @@ export interface Grant {
   access: "read" | "write";
   /** Null for API_TOKEN and API_READ_TOKEN, which reach the whole deployment. */
   repositories: string[] | null;
+  /** The person on whose behalf a named token asks. */
+  owner?: { login: string; id: number | null };
 }
 
 /** Each list of secrets has the current one first, and then its `_PREVIOUS` twin if that is set. */
@@ -116,8 +118,13 @@ function withTwin(variables: Variables, name: Rotating): string[] {
   return [...new Set([variables[name], variables[`${name}_PREVIOUS`]])].filter((secret) => secret !== undefined);
 }
 
-function grantsOf(variables: Variables, { callers }: Options): Map<string, Grant> {
-  const grants = new Map<string, Grant>(callers.map(({ tokenSha256, ...grant }) => [tokenSha256, grant]));
+function grantsOf(variables: Variables, { callers, authorizedUsers }: Options): Map<string, Grant> {
+  const grants = new Map<string, Grant>(
+    callers.map(({ tokenSha256, owner: login, ...grant }) => [
+      tokenSha256,
+      login ? { ...grant, owner: { login, id: pinnedIdOf(login, authorizedUsers) } } : grant,
+    ]),
+  );
   for (const [name, access] of [
     ["API_TOKEN", "write"],
     ["API_READ_TOKEN", "read"],

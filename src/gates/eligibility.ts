@@ -39,7 +39,13 @@ export function narrowingOf(
 ): Narrowing & { excludedIds: number[] } {
   const { approvers, exclude, excludeAuthor, excludeRequester } = question;
   const ids = [excludeAuthor && author?.id, excludeRequester && requestedBy.actorId];
-  return { approvers, exclude, excludedIds: ids.filter((id) => typeof id === "number") };
+  // A token's owner is configured by login, and may have no id.
+  const owner = excludeRequester && !requestedBy.run && requestedBy.actor;
+  return {
+    approvers,
+    exclude: owner ? [...(exclude ?? []), owner] : exclude,
+    excludedIds: ids.filter((id) => typeof id === "number"),
+  };
 }
 
 /** Whether a person may answer, or the group to ask GitHub about before that can be said. */
@@ -85,6 +91,11 @@ function granteeNamed(name: string, authorized: Grantee[]): Grantee {
   const login = canonical(name);
   if (login.includes("/")) return { team: login };
   return authorized.filter(isAccount).find(({ github }) => canonical(github) === login) ?? { github: login };
+}
+
+export function pinnedIdOf(login: string, authorized: Grantee[]): number | null {
+  const grantee = granteeNamed(login, authorized);
+  return (isAccount(grantee) && grantee.githubId) || null;
 }
 
 /** How many people could answer at most; infinite where a team or a permission leaves that open. */

@@ -41,6 +41,8 @@ export function ask(draft: Draft, next: NextRound, expected: number | undefined)
   return { round: openRound(draft, next), created: true };
 }
 
+const personOf = ({ actor, actorId }: Requester): number | string | undefined => actorId ?? actor?.toLowerCase();
+
 /** `expected` is the round that the request asks for. */
 function reusesRound(current: Round | undefined, next: NextRound, expected: number | undefined, now: number): boolean {
   const number = (current?.round ?? 0) + 1;
@@ -48,7 +50,7 @@ function reusesRound(current: Round | undefined, next: NextRound, expected: numb
     throw new Problem("round-conflict", `round: the next round of ${next.name} is ${number}, not ${expected}.`);
   }
   if (!current || expected === number) return false;
-  const sameAsker = !next.question.excludeRequester || next.requestedBy.actorId === current.requestedBy.actorId;
+  const sameAsker = !next.question.excludeRequester || personOf(next.requestedBy) === personOf(current.requestedBy);
   const same = sameAsker && isSameQuestion(current.question, next.question) && !isOutdated(current, next.item);
   const voided = voidedBy(current, now);
   if (expected === undefined) return same && !voided && !["expired", "cancelled"].includes(current.life.state);

@@ -10,7 +10,7 @@ import {
 } from "../api/gate-request.ts";
 import { Problem } from "../problem.ts";
 import type { Keywords } from "../text/keywords.ts";
-import { canonical, type Grantee, reachOf } from "./eligibility.ts";
+import { canonical, eligibilityOf, type Grantee, reachOf } from "./eligibility.ts";
 import { KINDS, kindOf } from "./kinds/index.ts";
 import { OWN_FIELDS } from "./kinds/kind.ts";
 import { usableRoutes } from "./routes.ts";
@@ -141,7 +141,7 @@ export function questionOf(asking: GateAsked, settings: Settings): Question {
       "policy-conflict",
       `${loosened}: CONFIG.policies fixes it for ${name}. Leave it out, or ask for something tighter.`,
     );
-  const question = fillIn(asking, policy);
+  const question = withPreferred(fillIn(asking, policy), asking, settings);
   // The caller cannot leave out a channel that the policy names, so that must not stop the gate while Slack is off.
   if (policy?.slackChannel && !settings.slackApp) delete question.slackChannel;
   // A job's answer is for its own run unless it is for something else, so that no later run inherits it.
@@ -181,7 +181,7 @@ export function questionNow(
   if (policy?.kind)
     for (const field of OWN_FIELDS) if (!KINDS[policy.kind].ownFields.includes(field)) delete request[field];
 
-  const question = fillIn({ ...asking, request }, policy, last);
+  const question = withPreferred(fillIn({ ...asking, request }, policy, last), asking, settings);
   if (!settings.slackApp) delete question.slackChannel;
   try {
     checkAnswerable(question, asking, settings);
@@ -202,7 +202,7 @@ export function deadlockOf({ approvers, via }: Pick<Question, "approvers" | "via
 }
 
 function fillIn(
-  { name, request, item }: GateAsked,
+  { name, request: { preferred, ...request }, item }: GateAsked,
   { autoOpen, ...policy }: ConfiguredPolicy = {},
   last?: Question,
 ): Question {
@@ -219,6 +219,28 @@ function fillIn(
   // Elsewhere a person would be approving words that they cannot see.
   if (question.private) question.via = (question.via ?? ["passkey"]).filter((route) => route === "passkey");
   return question.followHead && item.head ? { ...question, digest: item.head } : question;
+}
+
+/** Grants what the caller prefers, as far as that loosens nothing and publishes nothing private. */
+function withPreferred(asked: Question, asking: GateAsked, settings: Settings): Question {
+  const { preferred = {} } = asking.request;
+  const { actor } = asking.requestedBy;
+  const question = { ...asked };
+  if (preferred.title && !asked.private) question.title = preferred.title;
+  for (const field of ["expiresInSeconds", "validForSeconds"] as const) {
+    const seconds = preferred[field];
+    if (seconds) question[field] = Math.min(seconds, asked[field] ?? seconds);
+  }
+  if (preferred.notifyRequester && actor && requesterSuffices(asked, asking, settings)) question.notify ??= [actor];
+  return question;
+}
+
+/** GitHub is not asked: a requester is taken to have a permission on the repository, and to be in no team. */
+function requesterSuffices(question: Question, { item, requestedBy }: GateAsked, settings: Settings): boolean {
+  const person = { login: requestedBy.actor ?? "", id: requestedBy.actorId ?? 0, bot: false };
+  const narrowing = { approvers: question.approvers, exclude: ruledOut(question, item.author?.login, requestedBy) };
+  const eligibility = eligibilityOf(person, settings.authorizedUsers, narrowing, (group) => "permission" in group);
+  return question.quorum === 1 && eligibility === "eligible";
 }
 
 function checkAnswerable(question: Question, { name, item, requestedBy }: GateAsked, settings: Settings): void {
@@ -250,8 +272,8 @@ function checkAnswerable(question: Question, { name, item, requestedBy }: GateAs
   if (followHead && !item.head) throw invalid("followHead: only a pull request has a head to follow.");
   if (reviews && !(item.head && rules.review))
     throw invalid("reviews: only an approval on a pull request takes reviews.");
-  if (excludeRequester && requestedBy.actorId === null) {
-    throw invalid("excludeRequester: only a GitHub Actions token says who started the run.");
+  if (excludeRequester && requestedBy.actor === null) {
+    throw invalid("excludeRequester: only a GitHub Actions token, or a named token with an owner, says who asks.");
   }
 }
 

@@ -9,6 +9,7 @@ import { isReconsiderable } from "../gates/lifecycle.ts";
 import { deadlockOf } from "../gates/policy.ts";
 import { baseOf, commentOf, decisionOf, endingOf, type Round } from "../gates/round.ts";
 import { allows } from "../gates/routes.ts";
+import { inWords } from "../text/duration.ts";
 import { broken, code, plain, quoted } from "../text/inert.ts";
 import { type Keywords, replaceKeywords } from "../text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../text/markers.ts";
@@ -69,12 +70,12 @@ function howToAnswer(round: Round, where: Medium["where"], page: string | null):
   return `${OWN_WORDS.howToAnswer}, ${how(round, { where, quote: toType, page: page && `[its page](${page})` })}`;
 }
 
-function policy({ question, answers, expiresAt }: Round, { waitingFor }: People): string {
-  const { exclude = [], excludeAuthor, excludeRequester, quorum } = question;
+function policy({ question, requestedBy, answers, expiresAt }: Round, { waitingFor }: People): string {
+  const { exclude = [], excludeAuthor, excludeRequester, quorum, validForSeconds } = question;
   const ruledOut = [
     ...exclude.map(code),
     excludeAuthor && "the author",
-    excludeRequester && "whoever started the run",
+    excludeRequester && (requestedBy.run ? "whoever started the run" : "the token's owner"),
   ].filter(Boolean);
   const named = [...waitingFor.slice(0, MOST_NAMED).map(code), ...(waitingFor.length > MOST_NAMED ? ["others"] : [])];
   const answered = answers.map(({ actor }) => code(actor)).join(", ") || "nobody yet";
@@ -82,6 +83,7 @@ function policy({ question, answers, expiresAt }: Round, { waitingFor }: People)
     `**May answer:** ${named.join(", ") || "nobody"}${ruledOut.length ? `, but not ${ruledOut.join(", ")}` : ""}`,
     deadlockOf(question) ?? false,
     quorum > 1 && `**Answered (${answers.length} of ${quorum}):** ${answered}`,
+    !!validForSeconds && `**A pass is remembered for:** ${inWords(validForSeconds)}, for an identical request`,
     expiresAt !== null && `**Open until:** ${iso(expiresAt).slice(0, 19).replace("T", " ")} UTC`,
   );
 }

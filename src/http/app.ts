@@ -7,6 +7,7 @@ import { auditRoutes } from "./audit.ts";
 import { answerError } from "./errors.ts";
 import { gateRoutes } from "./gates.ts";
 import { healthRoutes } from "./health.ts";
+import { hookRoutes } from "./hook.ts";
 import { itemRoutes } from "./items.ts";
 import { listingRoutes } from "./listing.ts";
 import { serveMcp } from "./mcp.ts";
@@ -17,6 +18,7 @@ import { webhookRoutes } from "./webhooks.ts";
 const routes = [
   webhookRoutes,
   gateRoutes,
+  hookRoutes,
   itemRoutes,
   refinementRoutes,
   listingRoutes,

@@ -59,9 +59,11 @@ export const deploymentOf = ({ env }: Http): Deployment => ({ env, config: confi
 
 export async function contextOf(http: Http): Promise<Context> {
   const { env, config } = deploymentOf(http);
-  const token = /^bearer +(\S+)$/i.exec(http.req.header("authorization") ?? "")?.[1];
-  return { env, config, caller: await identify(config, token) };
+  return { env, config, caller: await identify(config, tokenOf(http)) };
 }
+
+export const tokenOf = (http: Http): string | undefined =>
+  /^bearer +(\S+)$/i.exec(http.req.header("authorization") ?? "")?.[1];
 
 export function checked<T>(shape: z.ZodType<T> | undefined, input: unknown): T {
   if (!shape) return undefined as T;

@@ -22,5 +22,5 @@ function fromNow(ms: number): string {
 export function requester({ caller, actor, run }: Requester): string {
   if (caller === "actions") return `${actor}, in workflow run ${run}`;
   if (caller === "api-token") return "a holder of the API token";
-  return caller ?? "a policy";
+  return actor ? `${actor}, through ${caller}` : (caller ?? "a policy");
 }

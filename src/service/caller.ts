@@ -26,9 +26,13 @@ export async function identify(config: Config, token: string | undefined): Promi
   // The time that this takes can tell only of the hash, from which no token can be worked out.
   const grant = config.grants.get(hashOfToken(token));
   if (grant) {
-    const { name, access, repositories } = grant;
+    const { name, access, repositories, owner } = grant;
     const scope: Scope = repositories ? { kind: "names", repositories } : { kind: "deployment" };
-    return { requester: { caller: name, actor: null, actorId: null, run: null }, access, scope };
+    return {
+      requester: { caller: name, actor: owner?.login ?? null, actorId: owner?.id ?? null, run: null },
+      access,
+      scope,
+    };
   }
   if (!JWT.test(token))
     throw new Problem("bad-token", "The token is not API_TOKEN, API_READ_TOKEN or one of CONFIG.callers.");

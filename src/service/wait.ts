@@ -8,10 +8,16 @@ import type { WorkItem } from "../work-item/work-item.ts";
 /** After a socket is dropped, as by a deploy. */
 const RECONNECT_AFTER = 200;
 
-/** Resolves when what is watched has happened, or after `seconds`: to the round's gate, if the object sent that along. */
-export async function waitFor(call: Remote<WorkItem>, watch: Watch, seconds: number): Promise<Gate | null> {
+/** Resolves when what is watched has happened, or after `seconds` or the signal: to the round's gate, if the object sent that along. */
+export async function waitFor(
+  call: Remote<WorkItem>,
+  watch: Watch,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<Gate | null> {
   const timeUp = Promise.withResolvers<"time-up">();
   const timer = setTimeout(() => timeUp.resolve("time-up"), seconds * SECOND);
+  signal?.addEventListener("abort", () => timeUp.resolve("time-up"));
   const headers = { upgrade: "websocket", watch: JSON.stringify(watch) };
   try {
     for (;;) {

@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { promptOf } from "../../src/cli/tool-call.ts";
+import { promptOf } from "../../src/hook/question.ts";
 import {
   decidedGate,
   openGate,

@@ -2,11 +2,12 @@ import { hash, randomBytes } from "node:crypto";
 import type { Command } from "commander";
 import { type Context, type JsonOption, subcommand } from "../context.ts";
 import { misuse } from "../exit.ts";
-import { list, oneOf } from "../values.ts";
+import { filled, list, oneOf } from "../values.ts";
 
 interface Flags extends JsonOption {
   repositories?: string[];
   access: "read" | "write";
+  owner?: string;
 }
 
 export function addToken(program: Command, { terminal }: Context): void {
@@ -20,11 +21,12 @@ export function addToken(program: Command, { terminal }: Context): void {
     .argument("<name>", "who will hold it; gates show this name")
     .option("--repositories <names>", "what it may reach: owner/repo or owner/*", list)
     .option("--access <access>", "read or write", oneOf(["read", "write"]), "write")
+    .option("--owner <login>", "the person on whose behalf it asks; a hook mentions only them", filled)
     .option("--json", "print {token, entry}")
-    .action(async (name: string, { repositories = [], access, json }: Flags) => {
+    .action(async (name: string, { repositories = [], access, owner, json }: Flags) => {
       const token = `tickmark_${randomBytes(24).toString("hex")}`;
       const tokenSha256 = hash("sha256", token);
-      const entry = { name: name.trim(), tokenSha256, repositories, access };
+      const entry = { name: name.trim(), tokenSha256, repositories, access, ...(owner && { owner }) };
       // Loaded only here, so that other commands start without the schemas.
       const { faultsOfOptions } = await import("../../config/check.ts");
       const faults = faultsOfOptions({ callers: [entry] });

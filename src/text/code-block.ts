@@ -1,5 +1,5 @@
 // Text as Markdown that shows all of it, and that it cannot break out of.
-import { spelt, UNSEEN, WIDEST_GAP } from "../text/unseen.ts";
+import { spelt, UNSEEN, WIDEST_GAP } from "./unseen.ts";
 
 /** The notation's own bracket is spelt too, so that no text can imitate it. */
 const TO_SPELL = new RegExp(`${UNSEEN.source}|⟨+`, "gu");
