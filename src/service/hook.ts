@@ -61,7 +61,7 @@ async function watch(context: Context, item: ItemRef, opened: Gate, signal: Abor
   let after = opened.inboxSeq;
   for (let timesBehind = 0; ; ) {
     const gate = unwrap<Gate>(await call((stub) => stub.gate(name, round)));
-    const { messages, behind } = await call((stub) => stub.messages({ after, limit: 100, wait: 0 }, false));
+    const { messages, behind } = await call((stub) => stub.messages({ after, limit: 100 }, false));
     const stop = messages.find(({ command }) => command === "stop");
     if (stop) return { gate, stop };
     after = messages.at(-1)?.seq ?? after;
