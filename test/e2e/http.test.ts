@@ -89,7 +89,7 @@ describe("problems", () => {
     expect((await t.api("GET", items)).body).toEqual({ items: [] });
   });
 
-  test.each(["0", "-1", "1.5", "one", "99999999999"])("the item number %s is a 422", async (number) => {
+  test.each(["0", "-1", "1.5", "One", "99999999999"])("the item number %s is a 422", async (number) => {
     const t = await scene();
     expectProblem(await t.api("PUT", `/v1/repos/${t.repo.fullName}/items/${number}`), 422, "invalid-request", "number");
   });

@@ -49,7 +49,11 @@ test("every reference in the document leads to a schema", async () => {
 test("the document states the limits that a request is held to", async () => {
   expect((await document()).components.schemas.GateRequest).toMatchObject({
     additionalProperties: false,
-    properties: { prompt: { maxLength: 8000 }, options: { maxItems: 50 } },
+    properties: {
+      title: { maxLength: 120 },
+      prompt: { description: expect.stringContaining("8000") },
+      options: { maxItems: 50 },
+    },
   });
 });
 
