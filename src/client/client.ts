@@ -1,6 +1,6 @@
 import type { Diagnosis } from "../api/doctor.ts";
 import type { Events, Messages } from "../api/events.ts";
-import type { Decisions, Gate, Rounds, State } from "../api/gate.ts";
+import type { DecisionHistory, Decisions, Gate, Rounds, State } from "../api/gate.ts";
 import type { GateRequestInput } from "../api/gate-request.ts";
 import type { Erased, Items, SlackThread, Synced, Tracked } from "../api/item.ts";
 import type { OwnerGates, OwnerRepositories } from "../api/listing.ts";
@@ -26,12 +26,6 @@ export type AskOptions = {
   /** Has the service refuse a public repository. */
   onlyPrivate?: boolean;
 };
-
-/** Decisions without the map of standing ones. */
-export type History = Omit<Decisions, "decisions">;
-
-/** The map is there unless it was declined. */
-export type AllDecisions = History & Required<Pick<Decisions, "decisions">>;
 
 /** For calls that the service answers only after many of its own. */
 const SLOW = { seconds: 240 };
@@ -76,10 +70,10 @@ export class Tickmark {
   }
 
   /** `current: false` leaves out the map, which is large on an item with many gates. */
-  decisions(item: string, query?: Page & { current?: true }): Promise<AllDecisions>;
-  decisions(item: string, query: Page & { current?: boolean }): Promise<History>;
-  async decisions(item: string, query: Page & { current?: boolean } = {}): Promise<History> {
-    return this.#http.json<History>("history", `${itemPath(item)}/decisions`, { query });
+  decisions(item: string, query?: Page & { current?: true }): Promise<Decisions>;
+  decisions(item: string, query: Page & { current?: boolean }): Promise<DecisionHistory>;
+  async decisions(item: string, query: Page & { current?: boolean } = {}): Promise<DecisionHistory> {
+    return this.#http.json<DecisionHistory>("history", `${itemPath(item)}/decisions`, { query });
   }
 
   /** Every round of the item, decided or not. */

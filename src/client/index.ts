@@ -1,13 +1,13 @@
 export type { Check, Diagnosis } from "../api/doctor.ts";
 export type { Event, Events, Message, Messages } from "../api/events.ts";
-export type { Answer, Decision, Gate, Requester, Rounds } from "../api/gate.ts";
+export type { Answer, Decision, DecisionHistory, Decisions, Gate, Requester, Rounds } from "../api/gate.ts";
 export type { GateRequestInput as GateRequest } from "../api/gate-request.ts";
 export type { Erased, Items, SlackThread, Synced, Tracked } from "../api/item.ts";
 export type { ListedGate, OwnerGates, OwnerRepositories } from "../api/listing.ts";
 export type { Receipt } from "../api/receipt.ts";
 export type { Declarations, Refinement, Refinements } from "../api/refinements.ts";
 export { faultOfPass, type PassFault } from "../gates/validity.ts";
-export { type AllDecisions as Decisions, type AskOptions, type History, type OwnerQuery, Tickmark } from "./client.ts";
+export { type AskOptions, type OwnerQuery, Tickmark } from "./client.ts";
 export { type ConnectionOptions, TickmarkError, type TokenSource } from "./connection.ts";
 export { actionsToken } from "./oidc.ts";
 export type { Page } from "./pages.ts";

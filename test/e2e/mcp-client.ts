@@ -16,5 +16,6 @@ export async function connect(t, { token = secrets.API_TOKEN, older = false } = 
 
 export async function callTool(client, name, input) {
   const { isError = false, content, structuredContent } = await client.callTool({ name, arguments: input });
-  return { isError, sentence: content[0].text, json: structuredContent };
+  const { next, ...json } = structuredContent ?? {};
+  return { isError, sentence: next ?? content[0].text, json };
 }

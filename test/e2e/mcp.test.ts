@@ -13,6 +13,12 @@ test.each([
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual(["ask", "wait", "cancel", "decisions", "messages", "refinements"]);
 
+  for (const { name, annotations, inputSchema } of tools) {
+    const readOnlyHint = !["ask", "cancel"].includes(name);
+    expect(annotations).toEqual({ readOnlyHint, destructiveHint: false, idempotentHint: true, openWorldHint: false });
+    expect(inputSchema).toMatchObject({ type: "object", required: expect.arrayContaining(["item"]) });
+  }
+
   const asked = await call("ask", { name: "plan", kind: "approval", prompt: "Go?" });
   expect(asked).toMatchObject({ isError: false, json: { state: "open", round: 1, request: { prompt: "Go?" } } });
   await t.settle();
@@ -26,10 +32,19 @@ test.each([
   expect(decided.json.decision).toEqual((await t.gate("plan")).decision);
   expect(decided.sentence).toBe("Round 1 of plan passed: alice approved. Read the comments in `answers`.");
 
-  for (const name of ["decisions", "messages", "refinements"])
+  for (const name of ["decisions", "messages"])
     expect((await call(name, { item: t.issue.url })).json).toEqual((await t.api("GET", name)).body);
-  const { content } = await client.callTool({ name: "refinements", arguments: { item: t.issue.reference } });
+  const { content, structuredContent } = await client.callTool({
+    name: "refinements",
+    arguments: { item: t.issue.reference },
+  });
   expect([/Build the widget/, /zebra/].map((words) => words.test(JSON.stringify(content)))).toEqual([true, false]);
+  expect(structuredContent).toEqual({
+    ...(await t.api("GET", "refinements")).body,
+    body: "Build the widget. ",
+    digest: content[0].text,
+    next: expect.stringContaining("`digest`"),
+  });
   expect((await call("messages", { after: 1 })).sentence).toBe("No new messages.");
 });
 
@@ -80,6 +95,20 @@ test("bad input is refused with its cause, and opens or answers nothing", async 
     });
   }
   expect(await t.events()).toEqual([]);
+});
+
+test("a host with a narrow Accept and null arguments is served JSON", async () => {
+  const t = await scene();
+  const options = [{ id: "a", label: "A", checked: null }];
+  const input = { item: t.issue.reference, name: "plan", kind: "selection", options, link: null, round: null };
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "ask", arguments: input } };
+  for (const accept of ["application/json", "*/*", ""]) {
+    const { headers, body } = await t.api("POST", "/mcp", call, { headers: { accept } });
+    expect(headers.get("content-type")).toMatch(/^application\/json/);
+    expect(body.result.structuredContent).toMatchObject({ round: 1, next: expect.stringContaining("still open") });
+  }
+  const refused = await callTool(await connect(t), "ask", { ...input, approvers: [null] });
+  expect(refused).toMatchObject({ isError: true, sentence: expect.stringContaining("approvers") });
 });
 
 test("a failure of GitHub is an error that says it is no answer", async () => {

@@ -1,6 +1,7 @@
 // The commands that make one call, or one for each page.
 import type { Command } from "commander";
-import type { AllDecisions, Tickmark } from "../../client/client.ts";
+import type { Decisions } from "../../api/gate.ts";
+import type { Tickmark } from "../../client/client.ts";
 import { isKeyed } from "../../client/names.ts";
 import { type Page, pagesOf, seqOf } from "../../client/pages.ts";
 import { FIRST_CONTACT, persist } from "../../client/persist.ts";
@@ -68,9 +69,9 @@ export function addSync(program: Command, context: Context): void {
 }
 
 /** The pages of the history, as one answer. */
-async function allDecisions(client: Tickmark, item: string): Promise<AllDecisions> {
-  const whole: AllDecisions = { workItem: item, decisions: {}, history: [] };
-  const read = (page: Page): Promise<AllDecisions> => client.decisions(item, page);
+async function allDecisions(client: Tickmark, item: string): Promise<Decisions> {
+  const whole: Decisions = { workItem: item, decisions: {}, history: [] };
+  const read = (page: Page): Promise<Decisions> => client.decisions(item, page);
   for await (const page of pagesOf({ read, entries: ({ history }) => history, position: seqOf })) {
     whole.workItem = page.workItem;
     Object.assign(whole.decisions, page.decisions);
