@@ -114,9 +114,11 @@ test("the hook gives way to a policy, and a private one keeps the command out of
 test("excludeRequester keeps a token's owner out, and the others are mentioned", async () => {
   const { t, hook, asked, approve } = await hookScene({ policy: { kind: "approval", excludeRequester: true } });
   const answer = hook(permission("ls"));
+  const { posted } = await asked();
+  expect(posted.body).toContain("@bob");
+  expect(posted.body).not.toContain("@alice");
   await approve();
-  const { state, posted } = await asked();
-  expect([state, posted.body.match(/For @.*/)[0].includes("@alice")]).toEqual(["open", false]);
+  expect((await asked()).state).toBe("open");
   posted.tick(bob);
   await t.advance(10 * SECOND);
   expect(await answer).toEqual(ALLOW);
@@ -135,7 +137,7 @@ test("what must not be posted is refused, and asks nobody", async () => {
   expect(await refusal(permission("ls"), "item=Not+a+key")).toMatch(/^422.*item:/);
   t.repo.private = false;
   expect(await refusal(permission("ls"))).toMatch(/^422 public-repository/);
-  expect(t.repo.issues.size).toBe(1);
+  expect(t.repo.issues.length).toBe(1);
 });
 
 test("a session has one issue, whether it asks over HTTP or from the command line", async () => {
@@ -153,7 +155,7 @@ test("a session has one issue, whether it asks over HTTP or from the command lin
     { code: 2, stdout: "", stderr: expect.stringContaining("Nobody answered") },
     { code: 2, stdout: "", stderr: expect.stringContaining("own token") },
   ]);
-  expect(t.repo.issues.size).toBe(2);
+  expect(t.repo.issues.length).toBe(2);
   await post(permission("ls", { session_id: "s2" }), "timeout=1");
-  expect(t.repo.issues.size).toBe(3);
+  expect(t.repo.issues.length).toBe(3);
 });

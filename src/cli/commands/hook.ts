@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import type { Gate } from "../../api/gate.ts";
 import type { Tickmark } from "../../client/client.ts";
 import { TickmarkError } from "../../client/connection.ts";
-import { itemName, repositoryName } from "../../client/names.ts";
+import { itemParts, repositoryName } from "../../client/names.ts";
 import { FIRST_CONTACT, persist } from "../../client/persist.ts";
 import { waitUnlessStopped } from "../../client/stop.ts";
 import { waitForGate } from "../../client/wait.ts";
@@ -78,7 +78,7 @@ async function approve(context: HookContext, where: string, flags: Flags): Promi
   const isRepository = namesRepository(where);
   const item = isRepository ? `${repositoryName(where)}#${sessionKeyOf(call, caller)}` : where;
   // A bad item is refused here, before there is anything to cancel.
-  const isNumbered = "number" in itemName(item);
+  const isNumbered = typeof itemParts(item).id === "number";
 
   if (call.event === "PreToolUse" && isNumbered && !remember)
     return handOver(context, allowedToolUse(describeGate(await approveById(context, client, item, call, fields))));

@@ -25,6 +25,9 @@ export async function usage({ scripts }) {
     await liveGate(tickmark, HOUR),
     await liveGate(tickmark, DAY),
   ];
+  // A session's first prompt also opens its issue.
+  await toolCall(tickmark, issue.repository);
+  const prompt = await toolCall(tickmark, issue.repository);
   await checkDoorbellsAreStored(tickmark);
   await tickmark.stop();
   const held = await heldGate(scripts);
@@ -38,9 +41,17 @@ export async function usage({ scripts }) {
   const rows = Object.entries(lives).map(([name, { whole }]) => row(name, whole));
   const header = ["Case", "GitHub calls", "Authentication", "Rows written", "Alarms set", "Object requests"];
   return {
-    figures: { callsPerIdleDay: day.idle.calls + day.idle.authentication, heldGateGbSeconds: held.gigabyteSeconds },
+    figures: {
+      callsPerToolCall: prompt.calls,
+      callsPerIdleDay: day.idle.calls + day.idle.authentication,
+      heldGateGbSeconds: held.gigabyteSeconds,
+    },
     tables: [
-      table(header, [...rows, row("That day's waiting alone", day.idle)]),
+      table(header, [
+        ...rows,
+        row("That day's waiting alone", day.idle),
+        row("A further prompt of an agent's session", prompt),
+      ]),
       held.table,
       priceTable(hour.whole, held.waiting),
     ],
@@ -68,6 +79,28 @@ async function liveGate(tickmark, waitMs, issue = tickmark.standIn.addIssue()) {
   });
   const whole = Object.fromEntries(Object.keys(idle).map((key) => [key, opening[key] + idle[key] + closing[key]]));
   return { issue, idle, whole };
+}
+
+/** Sends an agent's prompt to the hook, ticks it and reads the answer. */
+function toolCall(tickmark, repository) {
+  const call = {
+    hook_event_name: "PermissionRequest",
+    session_id: "bench",
+    tool_name: "Bash",
+    tool_input: { command: "make" },
+  };
+  const isOpenPrompt = ({ body, boxes }) => body.includes("Bash: make") && boxes.length > 0;
+  return used(tickmark, async () => {
+    const answer = tickmark.hook(repository, call);
+    const comment = await until("the prompt's comment", async () => {
+      await tickmark.advance(0);
+      return repository.issues.flatMap(({ comments }) => comments).find(isOpenPrompt);
+    });
+    comment.tick(alice);
+    await tickmark.advance(SECOND);
+    assert.equal((await answer).hookSpecificOutput?.decision.behavior, "allow");
+    assert.deepEqual(comment.boxes, []);
+  });
 }
 
 /** A gate that is waited on for an hour and then ticked, and how long its objects cannot hibernate meanwhile. */

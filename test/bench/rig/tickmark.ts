@@ -40,6 +40,12 @@ export class Tickmark {
     return send(url, { ...options, agent: false });
   }
 
+  /** Holds until a person has answered an agent's prompt. */
+  hook(repository, call) {
+    const [, options] = this.#request("POST", { repository }, "", call);
+    return succeed(`${this.worker.url}/v1/repos/${repository.fullName}/hook`, options);
+  }
+
   /** Opens the next round, by default on a new issue, and returns its comment once that is posted. */
   async open(issue = this.standIn.addIssue(), request = {}) {
     const before = issue.comments.length;
