@@ -61,15 +61,20 @@ test("every route and every tool lets in the callers that it should, and no othe
 
   const { paths } = (await t.api("GET", "/openapi.json")).body;
   const values = { owner: "acme", repo: t.repo.name, number: 1, name: "deploy" };
-  const bodies = { deploy: approval, "slack-thread": { channel: channels.chat, threadTs: "1700000000.000100" } };
+  const bodies = {
+    deploy: approval,
+    "slack-thread": { channel: channels.chat, threadTs: "1700000000.000100" },
+    hook: { hook_event_name: "PermissionRequest", session_id: "s", tool_name: "Bash", tool_input: { command: "ls" } },
+  };
+  const queries = { text: "?actor=sam", hook: "?item=1&timeout=1" };
   const needs = { doctor: "doctor", text: "erase" };
   const routes = Object.entries(paths).flatMap(([template, methods]) => {
     const path = template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
     const last = path.split("/").at(-1);
     return Object.keys(methods).map((method) => ({
       method: method.toUpperCase(),
-      path: last === "text" ? `${path}?actor=sam` : path,
-      body: method === "put" ? bodies[last] : undefined,
+      path: path + (queries[last] ?? ""),
+      body: ["put", "post"].includes(method) ? bodies[last] : undefined,
       need: needs[last] ?? (path.startsWith("/v1/owners/") ? "owner" : method === "get" ? "read" : "write"),
     }));
   });

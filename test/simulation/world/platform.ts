@@ -11,7 +11,7 @@ const ALARM_RETRY = 2 * SECOND;
 const DIRECTORY_LATENCY = 3;
 /** The item has the host's database to itself but for the directories, whose tables get a prefix each. */
 const DIRECTORY_TABLES =
-  /\b(migrations|repository|items|waiting_items|threads|listed_\w+|commit_statuses|former_holders|known_names|present_name)\b/g;
+  /\b(migrations|repository|items|waiting_items|threads|listed_\w+|commit_statuses|former_holders|known_names|present_name|keys)\b/g;
 
 export class Platform {
   alarmAt = null;
