@@ -168,6 +168,18 @@ describe("closing and reopening", () => {
     },
   );
 
+  test("a gate that opens before a person's closing is heard of reopens the issue", async () => {
+    const t = await keyScene();
+    await t.ask("one");
+    await t.advance(MINUTE);
+    t.github.deliveries.mode = "lose";
+    t.opened()[0].close(alice);
+    await t.advance(SECOND);
+    await t.ask("two");
+    await t.advance(HOUR);
+    expect([t.isClosed(), await t.stateOf("one"), await t.stateOf("two")]).toEqual([false, "cancelled", "open"]);
+  });
+
   test("an issue that was transferred unheard is not closed where it went", async () => {
     const t = await idleKey();
     t.github.deliveries.mode = "lose";

@@ -10,7 +10,7 @@ import { followPullRequest, followQueue, recheckTwins } from "../pull-request/fo
 import { change } from "../state/commit.ts";
 import { type Context, githubOf } from "../state/context.ts";
 import { asUpstream, noteMove } from "../state/failures.ts";
-import { isOwnClosing } from "../state/keyed.ts";
+import { isOwnClosing, noteClosing } from "../state/keyed.ts";
 import { Lookups } from "../state/lookups.ts";
 import { listUnder } from "../state/track.ts";
 import { noticeAlterations } from "./alterations.ts";
@@ -83,6 +83,7 @@ function catchUp(context: Context, plan: Plan, thread: Thread, github: GitHub): 
   }
   const closedAt = isOwnClosing(store.item.get(), thread.closedAt) ? null : thread.closedAt;
   followPullRequest(context, plan.live, { ...thread, closedAt }, plan.doorbells);
+  if (closedAt !== null) noteClosing(store, closedAt);
   noticeAlterations(store, plan, thread);
   // Every read looks at the evidence again, so a lost delivery cannot leave an edited approval counting.
   change(context, (draft) => {

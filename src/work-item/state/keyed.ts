@@ -35,3 +35,10 @@ export function noteUse(
   const isClosed = found.closedAt !== null && rounds.open().length === 0;
   item.update({ keyed: { ...keyed, state: isClosed ? "closed" : (keyed?.state ?? "open"), usedAt: Date.now() } });
 }
+
+/** For a read that shows a person's closing. Once no open gate is still to learn of it, a later gate may reopen the issue. */
+export function noteClosing({ item, rounds }: Tables<"item" | "rounds">, closedAt: number): void {
+  const { keyed } = item.get();
+  const knowsOfIt = (round: Round) => closedAtOf(round) !== null || round.opening.item.closedAt === closedAt;
+  if (keyed?.state === "open" && rounds.open().every(knowsOfIt)) item.update({ keyed: { ...keyed, state: "closed" } });
+}
