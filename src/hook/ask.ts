@@ -19,7 +19,7 @@ export const CANCEL_WITHIN = 4 * SECOND;
 const EXPIRY_MARGIN = 15;
 const LONGEST_PAUSE = 20 * SECOND;
 const NAME_DIGITS = 6;
-const MOST_NAMES = 5;
+const MOST_TRIES = 5;
 
 type Slot = Pick<Gate, "name" | "round">;
 type Request = Omit<GateRequest, "options">;
@@ -50,16 +50,13 @@ export async function askAbout(gates: Gates, asking: Asking, signal: AbortSignal
   const request = requestOf(asking);
   let slot: Slot | undefined;
   try {
-    if (asking.remember) {
-      requireSession(asking.call);
-      const name = nameOf(fingerprint);
-      const last = await persist(() => unless("not-found", gates.read(name, undefined, signal)), signal);
-      const recalled = last?.digest?.startsWith(fingerprint) && (await recall(gates, last, request, signal));
-      if (recalled) return recalled;
-      if (last?.state !== "open") slot = { name, round: (last?.round ?? 0) + 1 };
-    }
-    for (let names = 0; names < MOST_NAMES; names++, slot = undefined) {
-      slot ??= { name: nameOf(randomBytes(NAME_DIGITS).toString("hex")), round: 1 };
+    if (asking.remember) requireSession(asking.call);
+    for (let tries = 0; tries < MOST_TRIES; tries++, slot = undefined) {
+      const next = asking.remember
+        ? await takeTurn(gates, fingerprint, request, signal)
+        : { name: nameOf(randomBytes(NAME_DIGITS).toString("hex")), round: 1 };
+      if ("is" in next) return next;
+      slot = next;
       const { name, round } = slot;
       const open = () => unless("round-conflict", gates.ask(name, { ...request, digest, round }, signal));
       const gate = await persist(open, signal);
@@ -73,7 +70,7 @@ export async function askAbout(gates: Gates, asking: Asking, signal: AbortSignal
     // A request that failed or was interrupted may have opened its round too.
     const verdict = slot && (await takeBack(gates, slot, digest));
     if (verdict && verdict.is !== "none") return verdict;
-    if (signal.aborted) return verdict || { is: "none", why: "The service did not answer in time." };
+    if (signal.aborted) return verdict || { is: "none", why: "There was no answer in time." };
     throw error;
   }
 }
@@ -96,6 +93,28 @@ function requestOf({ call, fields: { options, ...fields }, timeout, remember }: 
       notifyRequester: true,
     },
   };
+}
+
+/**
+ * A remembered verdict, or else the round to ask in. Identical calls take turns on one gate, so that its latest round
+ * is the person's latest word, and no earlier pass outlives a no.
+ */
+async function takeTurn(
+  gates: Gates,
+  fingerprint: string,
+  request: Request,
+  signal: AbortSignal,
+): Promise<Verdict | Slot> {
+  const name = nameOf(fingerprint);
+  for (;;) {
+    const last = await persist(() => unless("not-found", gates.read(name, undefined, signal)), signal);
+    if (last?.state !== "open") {
+      const recalled = last?.digest?.startsWith(fingerprint) && (await recall(gates, last, request, signal));
+      return recalled || { name, round: (last?.round ?? 0) + 1 };
+    }
+    const watched = await persist(() => gates.watch(last, signal), signal);
+    if (watched.stop) return verdictOf(watched, fingerprint);
+  }
 }
 
 /** An identical call's pass, if the service agrees that it still holds and that its round asked what this one would. */

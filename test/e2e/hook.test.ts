@@ -84,7 +84,7 @@ test("a remembered pass allows only the identical call, and only for that long",
   expect(await hook(permission("make"), "remember=600&timeout=1")).toEqual({});
   await approve();
   expect([await first, await hook(permission("make"), "remember=600&timeout=5")]).toEqual([ALLOW, ALLOW]);
-  expect(await rounds()).toHaveLength(2);
+  expect(await rounds()).toHaveLength(1);
 
   const others = [permission("make all"), permission("make", { session_id: "s2" }), permission("make", { cwd: "/" })];
   const answers = others.map((call) => hook(call, "remember=600&timeout=1"));
@@ -102,6 +102,18 @@ test("a refusal is not remembered", async () => {
   const second = hook(permission("make"), "remember=600");
   await approve(2);
   expect(await second).toEqual(ALLOW);
+});
+
+test("identical calls that overlap take turns, so that no pass is remembered past a later no", async () => {
+  const { t, hook, rounds, asked } = await hookScene();
+  const calls = [1, 2].map(() => hook(permission("make"), "remember=600"));
+  for (const round of [1, 2]) {
+    const { name } = await asked(round);
+    expect((await rounds()).map((each) => [each.name, each.round]).slice(round - 1)).toEqual([[name, round]]);
+    t.issue.reply(bob, `reject ${name}: not yet`);
+    await t.advance(10 * SECOND);
+  }
+  expect(await Promise.all(calls)).toEqual([denial("not yet"), denial("not yet")]);
 });
 
 test("the hook gives way to a policy, and a private one keeps the command out of the title", async () => {
