@@ -264,7 +264,7 @@ function checkAnswerable(question: Question, { name, item, requestedBy }: GateAs
   }
   const fault = rules.faultIn(question, settings.keywords);
   if (fault) throw invalid(fault);
-  if (!question.private && (question.prompt?.length ?? 0) > LONGEST_PUBLIC_PROMPT) {
+  if (!question.private && [...(question.prompt ?? "")].length > LONGEST_PUBLIC_PROMPT) {
     throw invalid(
       `prompt: a comment shows ${LONGEST_PUBLIC_PROMPT} characters at most. Shorten it and give the rest as link, or make the gate private.`,
     );

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { publicKeyOf, signReceipt } from "../../src/receipts/sign.ts";
+import { SoftwarePasskey } from "../../src/sandbox/authenticator.ts";
 import { scratchFolder, tickmark } from "./launch.ts";
 
 function saved(name, content) {
@@ -55,8 +56,15 @@ test.each([
 
 test.each(["ci.md", "agents.md"])("the settings that %s shows have no faults", async (page) => {
   const blocks = readFileSync(new URL(`../../docs/${page}`, import.meta.url), "utf8").match(/^\[vars\.CONFIG[^`]+/gm);
+  // A passkey-only policy is added to the set-up that passkeys.md describes.
+  const entry = Object.entries(new SoftwarePasskey({ login: "alice", id: 1001 }).entry);
+  const enrolled = [
+    '[vars.CONFIG]\npublicUrl = "https://tickmark.acme.workers.dev"\nauthorizedUsers = ["alice"]\n[[vars.CONFIG.passkeys]]',
+    ...entry.map(([field, value]) => `${field} = ${JSON.stringify(value)}`),
+  ].join("\n");
   for (const block of blocks) {
-    expect(await tickmark(["check", saved("wrangler.toml", block)])).toMatchObject({ code: 0, stderr: "" });
+    const settings = block.includes('"passkey"') ? `${enrolled}\n${block}` : block;
+    expect(await tickmark(["check", saved("wrangler.toml", settings)])).toMatchObject({ code: 0, stderr: "" });
   }
 });
 

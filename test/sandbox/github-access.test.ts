@@ -20,7 +20,8 @@ test.each(routes)("%s needs what the service's table says, and no more", async (
   const [method, path] = route.replace(/{(\w+)}/g, (_, name) => values[name]).split(" ");
   const statusWith = async (permissions) => {
     github.app.permissions = permissions;
-    return (await rest(method, path, { body: method === "POST" ? '{"state":"pending"}' : undefined })).status;
+    const body = method === "GET" ? undefined : '{"state":"pending","title":"Release"}';
+    return (await rest(method, path, { body })).status;
   };
   expect(await statusWith(needs)).toBeLessThan(300);
   expect(await statusWith({})).toBe(403);
