@@ -125,12 +125,16 @@ function blocksOf(parts: Part[]): RichTextBlock[] {
         part = { type, elements: [] };
         blocks.at(-1)?.push(part);
       }
-      part.elements.push(run);
+      part.elements.push(...withoutMentions(run));
       room -= lengthOf(run);
     }
   }
   return blocks.map((elements) => ({ type: "rich_text", elements }));
 }
+
+/** Slack should read no mention into a run. In case it or another app ever does, none holds a whole one. */
+const withoutMentions = (run: Run): Run[] =>
+  run.type === "link" ? [run] : run.text.split(/(?<=<)(?=[!@#])/).map((piece) => ({ ...run, text: piece }));
 
 /** A new block starts a new line, so a long run is split at a line's end if it has one, and never within a character. */
 function piecesOf(run: Run): Run[] {

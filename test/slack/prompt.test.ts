@@ -36,6 +36,11 @@ test.each([
   expect(partsOf(rendered(prompt)).map((part) => wordsOf([part]))).toEqual(parts);
 });
 
+test("no run holds a whole mention", () => {
+  const [{ elements }] = partsOf(rendered("Tell <!channel> and <@U0BOSS>"));
+  expect(elements.map(({ text }) => text)).toEqual(["Tell <", "!channel> and <", "@U0BOSS>"]);
+});
+
 test("any prompt makes blocks that Slack takes", () => {
   fc.assert(
     fc.property(hostileText, (prompt) => Blocks.safeParse(announce(prompt).blocks).success),
