@@ -20,7 +20,7 @@ preToolUse satisfies Read & { tool_use_id: string };
 permissionOf(verdict) satisfies SyncHookJSONOutput;
 allowedToolUse("") satisfies SyncHookJSONOutput;
 
-// @ts-expect-error The host's types are in force, and have not fallen back on `any`.
 ({
+  // @ts-expect-error The host's types are in force, and have not fallen back on `any`.
   hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "ask" } },
 }) satisfies SyncHookJSONOutput;
