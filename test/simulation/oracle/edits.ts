@@ -36,6 +36,17 @@ export function mayLookAltered(facts, { posts }, at) {
   });
 }
 
+/** Other words than the service's were up at some moment of the act's second, which is all that GitHub's times tell. */
+export function wasAlteredDuring(facts, { posts }, act) {
+  return posts.some(({ comment }) =>
+    comment.revisions.some((edit, index) => {
+      const replacedAt = comment.revisions[index + 1]?.at ?? NEVER;
+      const wasUp = second(edit.at) <= second(act.at) && second(replacedAt) >= second(act.at);
+      return wasUp && !runAround(facts, comment, edit).isIntact(edit);
+    }),
+  );
+}
+
 /** When a doubled post was rewritten to point at the other. */
 export const retiredAt = ({ revisions }) =>
   revisions.find(({ body }) => body.startsWith("This was a second copy"))?.at ?? NEVER;

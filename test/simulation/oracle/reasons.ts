@@ -1,7 +1,7 @@
 // When each reason for a refusal is true. Without this, a service that refused everything would pass.
 import { SECOND } from "../../../src/time.ts";
 import { POLICIES } from "../script.ts";
-import { checklistAt, erasureOf, isRecordSpoilt, mayLookAltered, runAround } from "./edits.ts";
+import { checklistAt, erasureOf, isRecordSpoilt, mayLookAltered, runAround, wasAlteredDuring } from "./edits.ts";
 import { addresses, isTyped, objectorsIn, objects, second } from "./facts.ts";
 import { alwaysMay, switchesOver, wasEverOff } from "./people.ts";
 import { isSecondThought } from "./pulls.ts";
@@ -36,6 +36,7 @@ const REASONS = {
       const { onward, isIntact } = runAround(facts, act.comment, act.revision);
       return !onward.every(isIntact) || !!erasureOf(facts, act);
     }
+    if (act.via === "review" && !objects(act) && wasAlteredDuring(facts, round, act)) return true;
     if (round.kind !== "selection") return isTyped(act) && !act.ts && !objects(act) && mayLookAltered(facts, round, at);
     const { comment, signed, late } = checklistAt(round, act);
     const isAltered = (revision) => !runAround(facts, comment, revision).isIntact(revision);
