@@ -41,8 +41,9 @@ export interface Body {
 }
 
 /** A comment or a review, as GitHub shows it now. */
-export interface Post extends BaseAct, Body {
+export interface Post extends Body {
   person: Person;
+  url: string;
   id: number;
   nodeId: string;
   isMinimized: boolean;
@@ -56,17 +57,19 @@ export interface Post extends BaseAct, Body {
   } | null;
 }
 
-export interface ReplyAct extends Post {
+export interface ReplyAct extends Post, Omit<BaseAct, "person"> {
   via: "reply";
 }
 
 export type ReviewVerdict = "approves" | "objects" | "dismissed";
 
-export interface ReviewAct extends Post {
+export interface ReviewAct extends Post, Omit<BaseAct, "person"> {
   via: "review";
   /** When its draft was started. */
   begunAt: number;
   verdict: ReviewVerdict | null;
+  /** Its comments on lines of code. */
+  inline: Post[];
   /** It requested changes before these gates first opened, and is read for them alone. */
   precedes?: string[];
 }

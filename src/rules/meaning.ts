@@ -200,10 +200,11 @@ function isMarked({ settings }: ReplyContext, { prose, text }: Body, hasCopy: bo
 
 /** A review is about the code, so its body passes only a gate that it names. A no in either part wins. */
 function meaningOfReview(context: ReplyContext, review: ReviewAct): Meaning {
-  const meaning = meaningOfPost(context, review, review.verdict);
+  const inline = review.inline.map((comment) => meaningOfPost(context, comment, null));
+  const meaning = withInline(meaningOfPost(context, review, review.verdict), inline);
   const { intent } = meaning;
   const text = meaning.text?.trim() ? meaning.text : null;
-  if (intent.type === "no" || intent.type === "withdrawal")
+  if (isRetraction(intent))
     return { ...meaning, text, verdict: meaning.verdict === "approves" ? null : meaning.verdict };
   // The words beside an approval are only comments, so the verdict outlasts an edit to them.
   const verdict =
@@ -213,9 +214,32 @@ function meaningOfReview(context: ReplyContext, review: ReviewAct): Meaning {
   return { ...meaning, text, verdict, intent: verdict ? REMARK : intent.type === "remark" ? intent : NEAR_YES };
 }
 
+/** Inline comments talk about lines of code, so they pass nothing. A no, a withdrawal or a stop counts as in the body. */
+function withInline(body: Meaning, inline: Meaning[]): Meaning {
+  const holding = inline.filter(({ intent, command }) => isRetraction(intent) || command === "stop");
+  if (!holding.length) {
+    const namesGate = inline.some(({ intent }) => "name" in intent && intent.name !== null);
+    return namesGate && !looksLikeAnswer(body.intent) ? { ...body, intent: NEAR_YES } : body;
+  }
+  const parts = [body, ...holding];
+  const retractions = parts.map(({ intent }) => intent).filter(isRetraction);
+  const strongest = retractions.find(({ type }) => type === "no") ?? retractions[0];
+  // One that names no gate reaches all those that they name.
+  const name = retractions.every((each) => each.name === strongest?.name) ? (strongest?.name ?? null) : null;
+  return {
+    ...body,
+    intent: strongest ? { ...strongest, name } : takesBack(body.intent) ? body.intent : REMARK,
+    command: holding.some(({ command }) => command === "stop") ? "stop" : body.command,
+    text: parts.flatMap(({ text }) => text || []).join("\n\n"),
+    ignored: null,
+  };
+}
+
+const isRetraction = (intent: Intent) => intent.type === "no" || intent.type === "withdrawal";
+
 export const isDoubt = (intent: Intent): boolean => intent.type === "remark" && intent.looksLike === "doubt";
 
-const takesBack = (intent: Intent): boolean => intent.type === "no" || intent.type === "withdrawal" || isDoubt(intent);
+const takesBack = (intent: Intent): boolean => isRetraction(intent) || isDoubt(intent);
 
 export const looksLikeAnswer = (intent: Intent): boolean => intent.type !== "remark" || intent.looksLike !== null;
 
@@ -241,7 +265,7 @@ export function stakeOf(context: ReplyContext, meaning: Meaning, position: Posit
   const named = "name" in intent ? intent.name : null;
   const isKnown = named !== null && !!(context.rounds.current(named) ?? context.standings.get(named).exemption);
   const isForAny = verdict !== null || (!isKnown && (intent.type !== "remark" || isDoubt(intent)));
-  const reachesPass = verdict === "objects" || (!named && (intent.type === "no" || intent.type === "withdrawal"));
+  const reachesPass = verdict === "objects" || (!named && isRetraction(intent));
   const rounds = [
     ...(isForAny ? gatesAtHand(context) : []),
     ...(reachesPass ? passedLast(context, position) : []),

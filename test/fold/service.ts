@@ -180,6 +180,7 @@ function postOf(act) {
     text,
     prose: proses.get(text),
     verdict: VERDICTS[type],
+    inline: [],
     isMinimized: false,
     edit: null,
   };

@@ -151,12 +151,22 @@ export class Comment extends Post {
 export type Verdict = "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED";
 export type ReviewState = Verdict | "PENDING" | "DISMISSED";
 
+export class InlineComment extends Post {
+  get url(): string {
+    return `${this.issue.url}#discussion_r${this.id}`;
+  }
+
+  /** It has an event of its own, to which the App does not subscribe. */
+  announce(): void {}
+}
+
 /** A pull request's review. It gets its id when the draft starts, so ids are not in the order of submission. */
 export class Review extends Post {
   declare readonly issue: PullRequest;
   /** The head when the draft started, until GitHub re-points it. */
   commit: string;
   submittedAt: number | null = null;
+  readonly inline: InlineComment[] = [];
   readonly #states: { state: ReviewState; at: number; visibleAt: number }[] = [];
 
   constructor(pull: PullRequest, author: Account | null) {
@@ -175,6 +185,12 @@ export class Review extends Post {
   /** The state that a read at that time finds, and when it was reached. */
   stateAsOf(time: number): { state: ReviewState; at: number } {
     return this.#states.findLast(({ visibleAt }) => visibleAt <= time) ?? { state: "PENDING", at: this.original.at };
+  }
+
+  /** Adds a comment on a line of code to the draft. */
+  comment(body: string): this {
+    this.inline.push(new InlineComment("PRRC", this.issue, this.author, body, 0));
+    return this;
   }
 
   submit(verdict: Verdict, body = ""): this {

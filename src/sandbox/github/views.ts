@@ -74,6 +74,12 @@ function pullRequestFields(pull: PullRequest, viewer: Viewer, now: number): obje
     headRefOid: pull.head,
     baseRefName: pull.base,
     isDraft: pull.draft,
+    totalCommentsCount: () =>
+      pull.comments.length +
+      pull.reviews
+        .filter((review) => review.submittedAt)
+        .flatMap((review) => [review, ...review.inline])
+        .filter(({ body }) => body).length,
     changedFiles: new Set(pull.files.map(({ filename }) => filename)).size,
     mergeQueueEntry() {
       if (!isGranted(viewer, "merge_queues", "read")) return forbidden();
@@ -105,6 +111,8 @@ export function reviewView(review: Review, viewer: Viewer, asOf: number): object
     state,
     submittedAt: state === "PENDING" ? null : timestamp(review.submittedAt),
     commit: () => commitView(review.commit, review.issue.repository, viewer),
+    comments: (page: PageArguments) =>
+      connection({ name: "comments", items: review.inline, view: (each) => postView(each, viewer, asOf) }, page),
   };
 }
 

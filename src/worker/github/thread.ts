@@ -75,7 +75,7 @@ export function threadRequest({
   viewer { databaseId login }
   repository: node(id: $repository) { ... on Repository { nameWithOwner isPrivate } }
   item: node(id: $item) {
-    ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`, `${REVIEWS} ${withQueue ? QUEUE : ""} ${withFileCount ? "changedFiles" : ""}`)}
+    ${onItem(`url ${STATE_FIELDS} comments(first: $first, after: $after) { totalCount pageInfo { hasNextPage } edges { cursor node { ...Reply } } }`, `totalCommentsCount ${REVIEWS} ${withQueue ? QUEUE : ""} ${withFileCount ? "changedFiles" : ""}`)}
   }
   ${lists.map(({ name, fields }) => `${name}: nodes(ids: $${name}) { ${fields} }`).join("\n")}
 }
@@ -131,6 +131,10 @@ const Review = Post.extend({
 );
 export type Review = NonNullable<z.infer<typeof Review>>;
 
+export type InlineComment = Reply & { review: string };
+
+const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
+
 const Evidence = z.object({
   id: z.string(),
   updatedAt: Time,
@@ -181,17 +185,14 @@ const ReadThread = z
         ...stateShape,
         url: z.string(),
         changedFiles: z.number().optional(),
+        totalCommentsCount: z.number().nullish(),
         mergeQueueEntry: z.object({ headCommit: z.object({ oid: z.string() }).nullable() }).nullish(),
         comments: z.object({
+          totalCount: z.number(),
           pageInfo: z.object({ hasNextPage: z.boolean() }),
           edges: z.array(z.object({ cursor: z.string(), node: Reply })),
         }),
-        reviews: z
-          .object({
-            pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-            nodes: z.array(Review.nullable()),
-          })
-          .optional(),
+        reviews: z.object({ pageInfo: PageInfo, nodes: z.array(Review.nullable()) }).optional(),
       })
       .nullable(),
     gates: z.array(GateComment.nullable()).default([]),
@@ -240,6 +241,8 @@ export interface Thread extends ItemState {
   reviews: Review[];
   /** The cursor at which the reviews go on, if this read did not bring them all. */
   moreReviews: string | null;
+  /** The pull request counts more comments than its thread holds. Otherwise no review is worth asking for inline ones. */
+  mayHaveInline: boolean;
   /** By node id. What was asked for and is not here has been deleted. */
   evidence: Map<string, EvidenceState>;
   /** GitHub would not show who edited a comment, or how. */
@@ -282,6 +285,7 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
     moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,
+    mayHaveInline: (item.totalCommentsCount ?? 0) > item.comments.totalCount,
     hidesEdits: withheld.some((field) => HISTORY_FIELDS.includes(field)),
     queueCommit: item.mergeQueueEntry?.headCommit?.oid ?? null,
     queueNeeds: withheld.map((field) => QUEUE_PERMISSIONS[field]).find(Boolean) ?? null,
@@ -291,6 +295,37 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
         .flatMap((each) => (each ? [[each.id, { ...each, isDismissed: each.state === "DISMISSED" }]] : [])),
     ),
   };
+}
+
+const INLINE_QUERY = `query ReadInline($reviews: [ID!]!, $after: String) {
+  nodes(ids: $reviews) {
+    ... on PullRequestReview { id comments(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { ${POST_FIELDS} } } }
+  }
+}
+fragment Actor on Actor { ${ACTOR_FIELDS} }`;
+/** More would pass GitHub's limit on the nodes of one query. */
+const REVIEWS_AT_ONCE = 40;
+
+const ReadInline = z.object({
+  nodes: z.array(
+    z.object({ id: z.string(), comments: z.object({ pageInfo: PageInfo, nodes: z.array(Reply) }) }).nullable(),
+  ),
+});
+
+/** The comments on lines of code that came with these reviews, each with its review's node id. */
+export async function readInline(github: GitHub, ids: string[], after: string | null = null): Promise<InlineComment[]> {
+  const found: InlineComment[] = [];
+  for (let from = 0; from < ids.length; from += REVIEWS_AT_ONCE) {
+    const variables = { reviews: ids.slice(from, from + REVIEWS_AT_ONCE), after };
+    const { data } = await github.partialGraphql(ReadInline, INLINE_QUERY, variables, HISTORY_FIELDS);
+    for (const review of data.nodes) {
+      if (!review) throw new UpstreamError("github", "GitHub does not show a review's inline comments yet.");
+      const { pageInfo, nodes } = review.comments;
+      found.push(...nodes.map((comment) => ({ ...comment, review: review.id })));
+      if (pageInfo.hasNextPage) found.push(...(await readInline(github, [review.id], pageInfo.endCursor)));
+    }
+  }
+  return found;
 }
 
 /** Every comment that a read brought, oldest first. */

@@ -33,6 +33,7 @@ export async function emptyThread({ env, store }: Context): Promise<Thread> {
     older: [],
     reviews: [],
     moreReviews: null,
+    mayHaveInline: false,
     evidence: new Map(),
     hidesEdits: false,
     queueCommit: null,

@@ -27,7 +27,9 @@ test.each([
   expect([decision.answers[0].text, t.status()]).toEqual([body || null, status]);
   const calls = t.github.traffic.calls.map(({ kind }) => kind).filter((kind) => kind !== "auth" && kind !== "status");
   // The second read looks for requests for changes from before the first round.
-  expect(calls).toEqual(["read", "read", "post", "read", ...(status === "success" ? ["read"] : []), "rewrite"]);
+  // GitHub counts a body among the comments, so one cannot be told from an inline comment without asking.
+  const [inline, commit] = [body ? ["read"] : [], status === "success" ? ["read"] : []];
+  expect(calls).toEqual(["read", "read", "post", "read", ...inline, ...commit, "rewrite"]);
   expect((await t.messages()).map(({ text }) => text)).toEqual(body ? [body] : []);
 });
 
@@ -339,5 +341,85 @@ describe("a request for changes from before the first round", () => {
       [1, "open", "failure"],
       [{ actor: "alice", reason: "objection-stands" }],
     ]);
+  });
+});
+
+describe("inline comments", () => {
+  const inline = (t, who, verdict, ...texts) =>
+    texts.reduce((review, text) => review.comment(text), t.pull.startReview(who)).submit(verdict);
+
+  test.each([
+    ["alone", "COMMENTED", ["reject review: this drops the index"]],
+    ["beside an approval", "APPROVED", ["Nice.", "Reject: this drops the index"]],
+    ["on the second page", "COMMENTED", [...Array(120).fill("nit"), "reject review: this drops the index"]],
+  ])("a no %s overturns the pass, and the agent gets its words", async (_, verdict, texts) => {
+    const t = await withGate();
+    t.pull.review(alice, "APPROVED");
+    await t.advance(SECOND);
+    inline(t, bob, verdict, ...texts);
+    await t.settle();
+    expect(await t.standing()).toEqual([2, "decided", "failure"]);
+    expect((await t.messages()).map(({ actor, text }) => [actor, text])).toEqual([["bob", texts.at(-1)]]);
+  });
+
+  test("a no is found with no delivery, and nothing passes while it cannot be fetched", async () => {
+    const t = await withGate();
+    let isDown = true;
+    t.github.traffic.intercept(async (call, proceed) =>
+      isDown && call.variables?.reviews ? new Response("", { status: 502 }) : proceed(),
+    );
+    t.github.deliveries.mode = "lose";
+    inline(t, bob, "COMMENTED", "reject review");
+    t.pull.reply(alice, "approve review");
+    await t.advance(5 * MINUTE);
+    expect(await t.standing()).toEqual([1, "open", "pending"]);
+    isDown = false;
+    await t.advance(10 * MINUTE);
+    expect((await t.gate("review")).decision).toMatchObject({ outcome: "changes-requested", attestedBy: "bob" });
+  });
+
+  test("noes to two gates in one review stop both", async () => {
+    const t = await withGate();
+    await t.open("deploy", { kind: "approval" });
+    await t.advance(SECOND);
+    inline(t, bob, "COMMENTED", "reject review", "reject deploy");
+    await t.settle();
+    const outcomes = [await t.gate("review"), await t.gate("deploy")].map(({ decision }) => decision?.outcome);
+    expect(outcomes).toEqual(["changes-requested", "changes-requested"]);
+  });
+
+  test("a stop stops the item", async () => {
+    const t = await withGate({ followHead: false });
+    inline(t, bob, "COMMENTED", "tickmark stop");
+    await t.settle();
+    expect(await t.gate("review")).toMatchObject({ state: "cancelled", stopped: { actor: "bob" } });
+  });
+
+  test("talk about the code and a stranger's no leave a pass alone, and reach nobody", async () => {
+    const t = await withGate();
+    inline(t, alice, "APPROVED", "Please change this name.", "lgtm");
+    await t.advance(SECOND);
+    inline(t, alice, "COMMENTED", "no");
+    inline(t, sam, "COMMENTED", "reject review");
+    await t.settle();
+    expect(await t.standing()).toEqual([1, "decided", "success"]);
+    expect([await t.messages(), await t.refusals()]).toEqual([[], []]);
+  });
+
+  test("a yes passes nothing, and its writer is told", async () => {
+    const t = await withGate();
+    inline(t, bob, "COMMENTED", "approve review");
+    await t.advance(MINUTE);
+    expect(await t.standing()).toEqual([1, "open", "pending"]);
+    expect(await t.refusals()).toMatchObject([{ actor: "bob", reason: "not-decisive" }]);
+  });
+
+  test("nobody can end an objection by rewriting the objector's comment", async () => {
+    const t = await withGate();
+    t.pull.review(bob, "CHANGES_REQUESTED");
+    await t.advance(SECOND);
+    inline(t, bob, "COMMENTED", "Still wrong.").inline[0].edit(walter, "withdraw review");
+    await t.settle();
+    expect(t.status()).toBe("failure");
   });
 });

@@ -11,7 +11,8 @@ import { readProse } from "../../../rules/text/prose.ts";
 import { mayBeAnswer } from "../../../rules/text/reply.ts";
 import { ticksIn } from "../../../rules/tick.ts";
 import { wholeSecond } from "../../../time.ts";
-import { commentsOf, type Reply, type Review, type Thread } from "../../github/thread.ts";
+import type { GitHub } from "../../github/client.ts";
+import { commentsOf, type Reply, type Review, readInline, type Thread } from "../../github/thread.ts";
 import { timeOf, wordsOf } from "../../slack/inbound.ts";
 import { dispatch } from "../state/commit.ts";
 import type { Context } from "../state/context.ts";
@@ -23,6 +24,7 @@ import type { Plan } from "./plan.ts";
 
 /** One read of the thread. */
 export interface SyncContext extends Context {
+  github: GitHub;
   plan: Plan;
   thread: Thread;
   lookups: Lookups;
@@ -107,12 +109,7 @@ const mayBeAuthorized = (found: Eligibility | null): boolean => found === "eligi
 const ignoreStranger = (sync: SyncContext, { login }: Person): void =>
   void dispatch(sync, { type: "ignored", actor: login, reason: "unauthorized-actor" });
 
-function postOf(
-  post: Reply,
-  person: Person,
-  isEdited: boolean,
-  wasRead: boolean,
-): Omit<Post, "via" | "position" | "at"> {
+function postOf(post: Reply, person: Person, isEdited: boolean, wasRead: boolean): Post {
   const { id, nodeId, url, body: text, firstBody, hasFirstBody, editedByOther: byOther, isMinimized } = post;
   const original = isEdited && hasFirstBody ? { text: firstBody, prose: readProse(firstBody) } : null;
   const edit = isEdited ? { byOther, original, wasRead } : null;
@@ -125,40 +122,56 @@ const VERDICTS: Record<string, ReviewVerdict> = {
   DISMISSED: "dismissed",
 };
 
-function actOfReview(review: Review, person: Person): ReviewAct {
-  const { id, submittedAt: at, editedAt, editedByOther, createdAt: begunAt, state } = review;
+function actOfReview(review: Review, person: Person, comments: Reply[] = []): ReviewAct {
+  const { id, submittedAt: at, createdAt: begunAt, state } = review;
   // A draft is edited freely. Only what was changed after it was submitted is an edit.
-  const post = postOf(review, person, editedAt !== null && (editedByOther || editedAt > at), false);
+  const partOf = (part: Reply) =>
+    postOf(part, person, part.editedAt !== null && (part.editedByOther || part.editedAt > at), false);
   return {
-    ...post,
+    ...partOf(review),
     via: "review",
     position: { type: "review", at, id },
     at,
     begunAt,
     verdict: VERDICTS[state] ?? null,
+    inline: comments.map(partOf),
   };
 }
 
-/** Submitted reviews. A stranger's is never even parsed. */
+/** Tells cheaply, with no parsing, which posts may hold an answer or a command. */
+function answerFilter({ store, config }: SyncContext, posts: Reply[]): (post: Reply) => boolean {
+  const keywords = keywordsOf(posts.length ? store.rounds.open() : [], config.keywords);
+  return ({ body, firstBody }) => [...new Set([body, firstBody])].some((text) => mayBeAnswer(text, keywords));
+}
+
+/** Submitted reviews, with their inline comments. A stranger's is never even parsed. */
 const reviews: Source = async (sync) => {
-  const { store, thread, lookups } = sync;
+  const { store, github, thread, lookups } = sync;
   const { trackedAt } = store.item.get().reviews;
-  const found: FoundAct[] = [];
+  const unread: (Review & { author: Person })[] = [];
   for (const review of thread.reviews) {
-    const { id, author, submittedAt, state, body } = review;
+    const { id, author, submittedAt } = review;
     if (!author || author.bot || submittedAt < trackedAt || store.replies.hasReview(id)) continue;
-    const markJudged = () => store.replies.addReview(id);
-    // Each inline comment comes with an empty review, which is not worth a lookup.
-    const authorization = state !== "COMMENTED" || body.trim() ? await lookups.authorization(author) : null;
-    if (mayBeAuthorized(authorization)) {
-      found.push({ key: reviewKey(review), commentId: null, act: actOfReview(review, author), markJudged });
-      continue;
+    if (mayBeAuthorized(await lookups.authorization(author))) unread.push({ ...review, author });
+    else {
+      if (!isOnlyInline(review)) ignoreStranger(sync, author);
+      store.replies.addReview(id);
     }
-    if (authorization) ignoreStranger(sync, author);
-    markJudged();
   }
-  return found;
+  const comments = await readInline(github, thread.mayHaveInline ? unread.map(({ nodeId }) => nodeId) : []);
+  const attempts = comments.filter(answerFilter(sync, comments));
+  return unread.flatMap((review): FoundAct[] => {
+    const inline = attempts.filter((comment) => comment.review === review.nodeId);
+    const markJudged = () => store.replies.addReview(review.id);
+    if (inline.length || !isOnlyInline(review))
+      return [{ key: reviewKey(review), commentId: null, act: actOfReview(review, review.author, inline), markJudged }];
+    markJudged();
+    return [];
+  });
 };
+
+/** A single inline comment comes with an empty review. */
+const isOnlyInline = ({ state, body }: Review): boolean => state === "COMMENTED" && !body.trim();
 
 /** Requests for changes that still stood when a gate first opened. */
 const earlierReviews: Source = async ({ store, plan, thread, lookups }) => {
@@ -188,11 +201,9 @@ const earlierReviews: Source = async ({ store, plan, thread, lookups }) => {
 
 /** Comments that people typed on GitHub. A stranger's is never even parsed. */
 const replies: Source = async (sync) => {
-  const { store, config, lookups } = sync;
+  const { store, lookups } = sync;
   const comments = commentsOf(sync.thread).filter((reply) => isUnread(sync, reply));
-  const keywords = keywordsOf(comments.length ? store.rounds.open() : [], config.keywords);
-  const mayAnswer = ({ body, firstBody }: Reply) =>
-    [...new Set([body, firstBody])].some((text) => mayBeAnswer(text, keywords));
+  const mayAnswer = answerFilter(sync, comments);
 
   // All at once, so that a crowd costs no more time than one person.
   const authors = new Map(comments.flatMap(({ author }) => (author ? [[author.id, author]] : [])));

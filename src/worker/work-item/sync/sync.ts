@@ -42,7 +42,7 @@ export async function sync(context: Context, budget: Budget): Promise<UpstreamEr
       return sync(context, budget);
     }
     const isCurrent = thread !== null && store.transaction(() => catchUp(context, plan, thread, files, github));
-    const counted = isCurrent && (await judgeThread({ ...context, plan, thread, lookups }));
+    const counted = isCurrent && (await judgeThread({ ...context, github, plan, thread, lookups }));
     store.transaction(() => {
       if (isGone(context, plan, thread)) {
         stopReading(context, "gone");
