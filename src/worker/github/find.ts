@@ -97,3 +97,11 @@ export async function findReviewCommit(
   const route = "GET /repositories/{repositoryId}/pulls/{number}/reviews/{id}";
   return { commit: (await github.rest(z.object({ commit_id: z.string().nullable() }), route, review)).commit_id };
 }
+
+const VISIBILITY = "query Visibility($id: ID!) { repository: node(id: $id) { ... on Repository { isPrivate } } }";
+const Visibility = z.object({ repository: z.object({ isPrivate: z.boolean() }).nullable() });
+
+/** Undefined if GitHub does not show the repository. */
+export async function isPrivateNow(github: GitHub, nodeId: string): Promise<boolean | undefined> {
+  return (await github.graphql(Visibility, VISIBILITY, { id: nodeId })).repository?.isPrivate;
+}

@@ -12,9 +12,8 @@ const gates = {
   unknown: () => {},
 };
 
-async function inThread(channel, gate, settings = {}, { isPrivate = true } = {}) {
+async function inThread(channel, gate, settings = {}) {
   const t = await scene(settings);
-  t.repo.private = isPrivate;
   const root = t.slack.post({ user: bob.slack, channel, text: "About the cache" });
   await t.api("PUT", "slack-thread", { channel, threadTs: root.ts });
   await gates[gate](t);
@@ -109,10 +108,11 @@ test.each(["open", "unknown"])(
 );
 
 test("classifying changes no gate state", async () => {
-  const { t, say } = await inThread(review, "open", {}, { isPrivate: false });
+  const { t, say } = await inThread(review, "open");
   const before = await t.sql("SELECT * FROM rounds");
   for (const text of ["approve", "reject", "tickmark stop"]) say(text);
-  await t.deliver();
+  t.github.traffic.fail("post", faults.outage);
+  await t.settle();
   expect(await t.events("channel.reply_received")).toHaveLength(3);
   expect(await t.sql("SELECT * FROM rounds")).toEqual(before);
 });
@@ -122,26 +122,22 @@ describe("when the read of the gate throws", () => {
     ["approve", review, "gate.feedback", "decided"],
     ["approve", chat, "work-item.reply", "open"],
     ["tickmark stop", review, "control.command", "cancelled"],
-  ])(
-    "%j in %s is %s with the gate unknown, and is delivered once when it reads again",
-    async (text, channel, kind, state) => {
-      const { t, say, records } = await inThread(channel, "open", {}, { isPrivate: false });
-      const mend = await damageRounds(t);
-      say(text);
-      await t.deliver();
-      expect(t.receipts.at(-1).status).toBe(200);
-      await t.advance(2 * MINUTE);
-      expect(await t.events("channel.reply_received")).toMatchObject([{ kind, gate: "unknown" }]);
-      await mend();
-      await t.advance(5 * MINUTE);
-      const carried = records().filter((body) => body.includes("from Slack"));
-      expect([carried, await t.messages()]).toMatchObject([{ length: 1 }, [{ text }]]);
-      expect(records()[0]).not.toContain("answer to the open gate");
-      expect((await t.gate("deploy")).state).toBe(state);
-    },
-  );
+  ])("%j in %s is kept, and is delivered once as %s when it reads again", async (text, channel, kind, state) => {
+    const { t, say, records } = await inThread(channel, "open");
+    const mend = await damageRounds(t);
+    say(text);
+    await t.deliver();
+    expect(t.receipts.at(-1).status).toBe(200);
+    await t.advance(2 * MINUTE);
+    await mend();
+    await t.advance(5 * MINUTE);
+    expect(await t.events("channel.reply_received")).toMatchObject([{ kind }]);
+    const carried = records().filter((body) => body.includes("from Slack"));
+    expect([carried, await t.messages()]).toMatchObject([{ length: 1 }, [{ text }]]);
+    expect((await t.gate("deploy")).state).toBe(state);
+  });
 
-  test("on a private repository a no is kept until its writer can be verified", async () => {
+  test("a no is kept until its writer can be verified", async () => {
     const { t, say } = await inThread(review, "open");
     const mend = await damageRounds(t);
     say("reject");

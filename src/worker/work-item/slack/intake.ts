@@ -32,7 +32,6 @@ export function receiveSlack(context: Context, message: SlackMessage): void {
 
   const member = memberOf(config, message.user);
   if (!member) turnAway(context, message);
-  else if (member.listed && store.item.get().isPrivate === false) route(context, message, member.account);
   else
     keep(context, { ...message, key, account: member.account, kind: "unverified", isAnswer: false, commentId: null });
 }

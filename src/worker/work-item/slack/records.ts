@@ -1,10 +1,10 @@
 // A Slack message's record on the ledger. Once it is there, a sync judges it like a typed reply.
 
-import * as z from "zod";
 import type { Account, Eligibility } from "../../../rules/eligibility.ts";
 import { buttonOf, type Intent, mayTakeBack } from "../../../rules/meaning.ts";
 
 import { recordComment } from "../../github/comments.ts";
+import { isPrivateNow } from "../../github/find.ts";
 import type { Posted } from "../../github/writes.ts";
 import { asMarkdown } from "../../slack/text.ts";
 import { post } from "../effects/posting.ts";
@@ -55,16 +55,9 @@ export const record: Sender<JobOf<"record">> = {
   },
 };
 
-const VISIBILITY = "query Visibility($id: ID!) { repository: node(id: $id) { ... on Repository { isPrivate } } }";
-const Visibility = z.object({ repository: z.object({ isPrivate: z.boolean() }).nullable() });
-
 /** Asked for each record, since a repository can turn public while nothing reads it. Not knowing means public. */
-async function isPrivate({ store, github }: Sending): Promise<boolean> {
-  const shown = await github
-    .graphql(Visibility, VISIBILITY, { id: store.item.get().repositoryNodeId })
-    .catch(() => null);
-  return shown?.repository?.isPrivate ?? false;
-}
+const isPrivate = ({ store, github }: Sending): Promise<boolean | undefined> =>
+  isPrivateNow(github, store.item.get().repositoryNodeId).catch(() => false);
 
 const VERDICTS: Partial<Record<Intent["type"], string>> = {
   yes: "approve",

@@ -13,7 +13,7 @@ import type { Facts, Lookup } from "../../../rules/state.ts";
 import { MINUTE } from "../../../time.ts";
 import { firstAccountOf, loginsOf } from "../../directory/logins.ts";
 import type { GitHub } from "../../github/client.ts";
-import { findReviewCommit } from "../../github/find.ts";
+import { findReviewCommit, isPrivateNow } from "../../github/find.ts";
 import {
   findUser,
   findUserById,
@@ -106,10 +106,13 @@ export class Lookups {
 
   /** Whether the account behind a Slack member can still see the repository. */
   async access({ github: login, githubId }: Account): Promise<Eligibility> {
-    const { isPrivate, repositoryId } = this.#context.store.item.get();
-    if (isPrivate === false) return "eligible";
-    const id = async () => githubId ?? firstAccountOf(this.#context.env, login);
-    const reads = await this.#ask(async () => hasRole(this.#github, repositoryId, { id: await id(), login }, "read"));
+    const { isPrivate, repositoryId, repositoryNodeId } = this.#context.store.item.get();
+    const reads = await this.#ask(async () => {
+      // It may have been made private since it was last read.
+      if (isPrivate === false && (await isPrivateNow(this.#github, repositoryNodeId)) === false) return true;
+      const id = githubId ?? (await firstAccountOf(this.#context.env, login));
+      return hasRole(this.#github, repositoryId, { id, login }, "read");
+    });
     return reads === "failed" ? "lookup-failed" : reads ? "eligible" : "unauthorized-actor";
   }
 
