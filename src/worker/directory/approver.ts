@@ -1,7 +1,6 @@
 import { Problem } from "../../api/problem.ts";
 import { configOf } from "../../common/config/config.ts";
 import { eligibilityOf, type Group, type Identified, type Person, READERS } from "../../rules/eligibility.ts";
-import { DAY } from "../../time.ts";
 import type { Env } from "../env.ts";
 import { GitHub } from "../github/client.ts";
 import { findUser, hasRole, hiddenTeam, isTeamMember, isTeamVisible } from "../github/people.ts";
@@ -15,16 +14,12 @@ export type Known = Record<string, boolean>;
 
 type Account = { login: string; id?: number };
 
-/** What GitHub last said to one question about a person who uses the page. */
-type Recalled = { yes: boolean; at: number };
-
 /**
  * Returns a function that tells whether the account may answer a round. Each question goes to GitHub once, and a
  * failed lookup throws. One round can name more teams than one request may ask about. So if the request's calls run
  * out, the function gives what it has learnt for that round instead, and the next request goes on from there.
- * `kv` keeps the answers for `lastKnownCheck`.
  */
-export function approverCheck(env: Env, owner: string, account: Account, known: Known = {}, kv?: SyncKvStorage) {
+export function approverCheck(env: Env, owner: string, account: Account, known: Known = {}) {
   const config = configOf(env);
   const budget = new Budget();
   let found: { github: GitHub; person: Identified | null } | undefined;
@@ -71,30 +66,8 @@ export function approverCheck(env: Env, owner: string, account: Account, known: 
       if (standing === "eligible" && reads !== undefined) return reads;
       if (budget.spent) return { known: used };
       const group = standing === "eligible" ? READERS : standing.ask;
-      const [question, yes] = [questionOf(person, group, round), await belongs(github, person, group, round)];
-      known[question] = yes;
-      if (account.id !== undefined) kv?.put<Recalled>(question, { yes, at: Date.now() });
+      known[questionOf(person, group, round)] = await belongs(github, person, group, round);
     }
-  };
-}
-
-/** The same while GitHub is down, by what it last said. A yes is good for a day, and what is unknown hides the round. */
-export function lastKnownCheck(env: Env, { login, id }: Required<Account>, kv: SyncKvStorage) {
-  const entry = { login, id, bot: false };
-  const logins = loginsOf(env, entry);
-  return async (round: RoundEntry): Promise<boolean> => {
-    const { excludedIds, ...narrowing } = round.narrowing;
-    if (round.answeredIds.includes(id) || excludedIds.includes(id)) return false;
-    const membership = (group: Group) => {
-      const last = kv.get<Recalled>(questionOf(entry, group, round));
-      return last?.yes && Date.now() - last.at > DAY ? undefined : last?.yes;
-    };
-    const person = { ...entry, logins: await logins };
-    const standing = eligibilityOf(person, configOf(env).authorizedUsers, narrowing, membership);
-    // They may have lost a private repository since, so they see nothing of it that is newer than GitHub's yes.
-    const isNew = Date.parse(round.openedAt) > (kv.get<Recalled>(questionOf(entry, READERS, round))?.at ?? 0);
-    const reads = membership(READERS);
-    return standing === "eligible" && reads !== false && (round.isPublic === true || (!!reads && !isNew));
   };
 }
 

@@ -228,7 +228,7 @@ export class Directory extends DurableObject<Env> {
   }
 
   rounds(listing: Listing): Promise<Result<OwnerGates>> {
-    return resultOf(() => pageOfRounds(this.#db, this.ctx.storage.kv, this.env, listing));
+    return resultOf(() => pageOfRounds(this.#db, this.env, listing));
   }
 
   claimEarlierLogins(): Promise<void> {

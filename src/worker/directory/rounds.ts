@@ -11,7 +11,7 @@ import { iso, MINUTE } from "../../time.ts";
 import type { Database } from "../database.ts";
 import type { Env } from "../env.ts";
 import { UpstreamError } from "../upstream.ts";
-import { approverCheck, lastKnownCheck } from "./approver.ts";
+import { approverCheck } from "./approver.ts";
 
 /** A round as its item reports it, with what it takes to tell who may still answer. */
 export interface RoundEntry extends Omit<ListedGate, "page" | "stuck"> {
@@ -25,8 +25,6 @@ export interface RoundEntry extends Omit<ListedGate, "page" | "stuck"> {
   key?: string;
   narrowing: { approvers?: string[]; exclude?: string[]; excludedIds: number[] };
   answeredIds: number[];
-  /** Whether anyone could read the repository, as the item last saw it. */
-  isPublic?: boolean;
 }
 
 /** Rounds are ordered by their opening, and then by when the index first heard of them. */
@@ -123,8 +121,6 @@ const STUCK_AFTER = 5 * MINUTE;
 export interface GatesFilter extends OwnerGatesQuery {
   /** The account that `for` must be, where a login is not proof enough. */
   forId?: number;
-  /** With `forId`: GitHub is not asked. */
-  lastKnown?: boolean;
   /** Not with `since`. */
   newestFirst?: boolean;
 }
@@ -140,18 +136,14 @@ const Cursor = z.object({ openedAt: z.int(), seq: z.int(), known: z.record(z.str
 type Cursor = z.infer<typeof Cursor>;
 
 /** One page of an owner's rounds. It is short, with a `next`, when it meets a limit on rows, size or calls. */
-export async function pageOfRounds(db: Database, kv: SyncKvStorage, env: Env, listing: Listing): Promise<OwnerGates> {
+export async function pageOfRounds(db: Database, env: Env, listing: Listing): Promise<OwnerGates> {
   const config = configOf(env);
   const { owner, repositoryIds, since = 0, until = Number.MAX_SAFE_INTEGER, limit, for: login, forId: id } = listing;
   const state = listing.state ?? (login ? "open" : undefined);
   if (login && state !== "open") return { gates: [], next: null };
   const { after, newestFirst } = listing;
   const { known, ...start } = after ? decode(after) : { openedAt: newestFirst ? until : 0, seq: 0 };
-  const mayAnswer =
-    login &&
-    (id && listing.lastKnown
-      ? lastKnownCheck(env, { login, id }, kv)
-      : approverCheck(env, owner, { login, id }, known, kv));
+  const mayAnswer = login && approverCheck(env, owner, { login, id }, known);
 
   const stuckSince = iso(Date.now() - STUCK_AFTER);
   const filter = { state, until, repositoryIds, newestFirst, failingSince: listing.stuck ? stuckSince : undefined };

@@ -67,9 +67,7 @@ export async function listWaiting(site: Site, holder: KeyHolder): Promise<Waitin
   const owners = [...new Set(site.config.repositories.map(ownerOf))];
   const parts = await Promise.all(owners.map((owner) => waitingUnder(site, owner, holder)));
   const gates = parts.flatMap(({ gates }) => gates).sort((a, b) => Date.parse(a.openedAt) - Date.parse(b.openedAt));
-  // A call is private, so it is shown only where GitHub has just let the person in.
-  const own = parts
-    .flatMap(({ gates, gaps }) => (gaps.length ? [] : gates))
+  const own = gates
     .filter(
       ({ name, requestedBy }) => isHooks(name) && canonical(requestedBy?.actor ?? "") === canonical(holder.github),
     )
@@ -88,9 +86,9 @@ async function callOf(site: Site, { page, name, round }: ListedGate): Promise<Sh
 }
 
 /** One owner's failure must not hide the others' gates, nor pass for an empty list. */
-async function waitingUnder(site: Site, owner: string, holder: KeyHolder, lastKnown = false): Promise<Waiting> {
+async function waitingUnder(site: Site, owner: string, holder: KeyHolder): Promise<Waiting> {
   const gates: ListedGate[] = [];
-  const query = { for: holder.github, forId: holder.githubId, lastKnown, newestFirst: true, limit: 100 };
+  const query = { for: holder.github, forId: holder.githubId, newestFirst: true, limit: 100 };
   let after: string | undefined;
   try {
     for (let pages = 0; pages < PAGES_PER_OWNER; pages++) {
@@ -101,9 +99,7 @@ async function waitingUnder(site: Site, owner: string, holder: KeyHolder, lastKn
     }
     return { gates, gaps: [{ owner, why: "There are too many open gates, so the older ones are left out." }] };
   } catch (error) {
-    const { code, message: why } = problemOf(error);
-    const stored = code === "upstream-failed" && !lastKnown && (await waitingUnder(site, owner, holder, true));
-    return { gates: stored ? stored.gates : gates, gaps: [{ owner, why }] };
+    return { gates, gaps: [{ owner, why: problemOf(error).message }] };
   }
 }
 

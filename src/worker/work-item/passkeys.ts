@@ -101,7 +101,8 @@ export async function viewRound(
   await lookups.make({ person: entry, group: READERS }, null);
   const reads = lookups.membership(entry, READERS);
   if (!reads) throw notTheirs();
-  if (reads === "failed" && store.item.get().isPrivate !== false) throw cannotSay(pending);
+  const wasPublished = store.item.get().isPrivate === false && !round.question.private;
+  if (reads === "failed" && !wasPublished) throw cannotSay(pending);
   if (isSigning && store.item.get().key) await lookups.vet(holder);
   return {
     workItem: store.workItem,

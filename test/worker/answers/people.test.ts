@@ -53,6 +53,18 @@ describe("someone who has lost a private repository", () => {
     },
   );
 
+  test("makes a remark just after it turned private, which does not reach the inbox", async () => {
+    const t = await scene();
+    t.repo.private = false;
+    await t.open("deploy", { ...APPROVAL, slackChannel: channels.chat });
+    t.repo.private = true;
+    t.repo.setRole(alice, "none");
+    t.slack.reply(alice.slack, t.slackPosts()[0], "zebra");
+    await t.advance(MINUTE);
+    expect([await t.messages(), t.issue.comments.length]).toEqual([[], 1]);
+    expect(await t.refusals()).toEqual([{ actor: "alice", reason: "unauthorized-actor" }]);
+  });
+
   test("a remark waits for as long as access cannot be looked up, and not for another's record", async () => {
     const t = await scene();
     await t.open("deploy", { ...APPROVAL, slackChannel: channels.chat });
@@ -78,19 +90,30 @@ describe("someone who has lost a private repository", () => {
     expect(await seen()).toEqual([true, true]);
 
     const recover = t.github.traffic.fail("permission", faults.outage);
-    // The list goes by what GitHub last said. The prompt is never shown on that.
-    expect(await seen()).toEqual([false, true]);
+    expect(await seen()).toEqual([false, false]);
     recover();
     t.repo.setRole(alice, "none");
     expect(await seen()).toEqual([false, false]);
-    const recoverAgain = t.github.traffic.fail("permission", faults.outage);
-    expect(await seen()).toEqual([false, false]);
-    recoverAgain();
     await expect(answerOnPage(key, page, { outcome: "approved" })).rejects.toThrow();
     await send();
     await t.settle();
     expect(await t.events("answer.refused")).toMatchObject([{ via: "passkey", reason: "unauthorized-actor" }]);
     expect(await stateOf(t)).toBe("open");
+  });
+
+  test("is shown no private prompt during an outage, although the repository was public when last read", async () => {
+    const key = new SoftwarePasskey(alice);
+    const t = await scene({ passkeys: [key] });
+    t.repo.private = false;
+    await t.open("deploy", { kind: "approval", private: true, prompt: "zebra" });
+    const { page } = await t.gate("deploy");
+    const headers = { cookie: await signIn(key, t.publicUrl) };
+    const read = async () => (await fetch(page, { headers })).text();
+    expect(await read()).toContain("zebra");
+    t.repo.private = true;
+    t.repo.setRole(alice, "none");
+    t.github.traffic.fail("*", faults.outage);
+    expect(await read()).not.toContain("zebra");
   });
 
   test("no longer counts towards a quorum, while someone who was only renamed does", async () => {

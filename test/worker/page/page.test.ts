@@ -201,37 +201,22 @@ describe("the list", () => {
     expect(shown).toContain("the older ones are left out");
   });
 
-  test("does not pass an outage off as an empty list", async () => {
-    const { t, list } = await listScene(["west"]);
-    t.github.traffic.fail("*", faults.outage);
-    const shown = await list();
-    expect(shown).toContain("Gates of west may be missing");
-    expect(shown).not.toContain("Plan of west");
-  });
-
-  test("goes by what GitHub last said while it is down, for a day", async () => {
-    const { t } = await listScene(["known"]);
-    const repositories = ["kept", "lost", "open"].map((name) => t.addRepository(`known/${name}`));
-    repositories[2].private = false;
-    const ask = (repository) =>
-      t
-        .item(repository.addIssue({ author: walter }))
-        .open("plan", { kind: "approval", title: `In ${repository.name}` });
-    const titles = async () =>
-      (await get(`${t.publicUrl}/`, await signIn(alices, t.publicUrl))).text.match(/(?<=>In )\w+/g);
-    for (const repository of repositories.slice(0, 2)) await ask(repository);
-    expect(await titles()).toEqual(["kept", "lost"]);
-    repositories[1].setRole(alice, "none");
-    expect(await titles()).toEqual(["kept"]);
-    await ask(repositories[2]);
-    // She may have lost it since she last looked, so what is new there is not shown.
-    await t.advance(MINUTE);
-    await ask(repositories[0]);
-    t.github.traffic.fail("*", faults.outage);
-    expect(await titles()).toEqual(["kept", "open"]);
-    await t.jump(25 * HOUR);
-    expect(await titles()).toEqual(["open"]);
-  });
+  test.each([true, false])(
+    "shows nothing unchecked while GitHub is down, and says so (it was private: %s)",
+    async (wasPrivate) => {
+      const owner = `west-${wasPrivate}`;
+      const { t, list } = await listScene([owner]);
+      const repository = Object.assign(t.addRepository(`${owner}/lost`), { private: wasPrivate });
+      await t.item(repository.addIssue({ author: walter })).open("plan", { kind: "approval", title: "Zebra" });
+      expect(await list()).toContain("Zebra");
+      repository.private = true;
+      repository.setRole(alice, "none");
+      t.github.traffic.fail("*", faults.outage);
+      const shown = await list();
+      expect(shown).toContain(`Gates of ${owner} may be missing`);
+      expect(shown).not.toMatch(/Zebra|Plan of west/);
+    },
+  );
 });
 
 describe("a round's page", () => {

@@ -52,7 +52,6 @@ function entryOf(context: Context, round: Round): RoundEntry {
     failing: failingOf(store, round),
     narrowing: narrowingOf(round, item.author),
     answeredIds: round.answers.map(({ actorId }) => actorId),
-    isPublic: item.isPrivate === false,
   };
 }
 
