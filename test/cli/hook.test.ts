@@ -78,8 +78,8 @@ test.each([
 test.each([
   [["acme/widgets"], true, { thread: "false" }],
   [["acme/widgets#12", "--private", "--public"], true, {}],
-  [["acme/widgets#12", "--no-private"], undefined, { onlyPrivate: "true" }],
-  [["acme/widgets#12", "--public"], undefined, {}],
+  [["acme/widgets#12", "--no-private"], false, { onlyPrivate: "true" }],
+  [["acme/widgets#12", "--public"], false, {}],
 ])("it is private unless told otherwise, and passes on its other flags: %s", async (args, isPrivate, placing) => {
   const service = await echoing(decidedGate());
   await tickmark(["hook", ...args, "--title", "Run a tool", "--via", "passkey"], service.env, { input });

@@ -86,7 +86,12 @@ export async function askAbout(
     ...(hook.item === undefined && (isPrivate ? { thread: false } : { itemTitle: SESSION_TITLE })),
   };
   const request = requestOf(call, { ...hook, remember }, isPrivate);
-  return forHost(call, await decide({ gates, call, request, placing, signal }, hook.caller, !!remember));
+  try {
+    return forHost(call, await decide({ gates, call, request, placing, signal }, hook.caller, !!remember));
+  } catch (error) {
+    if (isPrivate || !isPrivateByPolicy(error)) throw error;
+    return askAbout(call, { ...hook, private: true }, gatesOf, signal);
+  }
 }
 
 async function decide(asking: Asking, caller: string, remembers: boolean): Promise<Verdict> {
@@ -127,9 +132,10 @@ function requestOf(call: ToolCall, { timeout, remember, ...hook }: Hook, isPriva
     kind: "approval",
     strict: true,
     title: fields.title ?? headline(call.tool),
-    private: isPrivate || undefined,
+    // Saying `false` has the service refuse where a policy makes the gate private. It is then asked as a private call.
+    private: isPrivate,
     ...show(call, isPrivate, remember),
-    // Only the service knows whether a policy makes the gate private, or ends it sooner.
+    // Only the service knows what a policy fixes.
     preferred: {
       title: fields.title || isPrivate ? undefined : titleOf(call),
       expiresInSeconds: Math.ceil(timeout) + EXPIRY_MARGIN,
@@ -187,6 +193,9 @@ async function cancelOwn(gates: Gates, slot: Slot, digest: string): Promise<Verd
 }
 
 const codeOf = (error: unknown): unknown => (error instanceof Error && "code" in error ? error.code : undefined);
+
+const isPrivateByPolicy = (error: unknown): boolean =>
+  codeOf(error) === "policy-conflict" && (error as { field?: string }).field === "private";
 
 function nullOn<T>(code: string, attempt: Promise<T>): Promise<T | null> {
   return attempt.catch((error: unknown) => (codeOf(error) === code ? null : Promise.reject(error)));

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { SoftwarePasskey } from "../../../src/sandbox/authenticator.ts";
 import { tickmark } from "../../cli/launch.ts";
-import { alice, answerOnPage, bob, channels, MINUTE, SECOND, scene } from "../../support/index.ts";
+import { alice, answerOnPage, bob, channels, HOUR, MINUTE, SECOND, scene } from "../../support/index.ts";
 
 const TOKEN = "tickmark_of_alices_agent";
 const ALLOW = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
@@ -260,6 +260,20 @@ test("the answer to a private question, which quotes it, is posted nowhere", asy
   expect(await response.text()).toContain("SQS");
   const outside = [t.issue.comments.map(({ body }) => body), t.slack.traffic.calls, t.callbacks.calls[0].body];
   expect(JSON.stringify(outside)).not.toMatch(/Which queue|SQS/);
+});
+
+test.each(["private=false", "public=true"])("with %s, a policy's private call is as private as any", async (query) => {
+  const { t, send, sign, rounds } = await privateScene({ policy: { private: true } });
+  const response = await send(permission("deploy --key zebra"), query);
+  await t.advance(10 * SECOND);
+  await sign("Is zebra the right key?");
+  expect((await response.json()).hookSpecificOutput.decision.behavior).toBe("allow");
+  expect(JSON.stringify(await t.messages())).not.toContain("zebra");
+  const [{ name }] = await rounds();
+  expect((await t.api("GET", `gates/${name}/attachment`)).status).toBe(200);
+  await t.advance(8 * 24 * HOUR);
+  expect((await t.api("GET", `gates/${name}/attachment`)).status).toBe(404);
+  expect(JSON.stringify(await rounds())).not.toContain("--key");
 });
 
 test("a session with no issue remembers a pass, until it is overturned", async () => {
