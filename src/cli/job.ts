@@ -7,7 +7,7 @@ import { TickmarkError } from "../client/connection.ts";
 import type { Waited } from "../client/wait.ts";
 import { statusOf } from "../common/status.ts";
 import { isBot, warningOfBot } from "../rules/requester.ts";
-import { isOwnComment } from "../rules/text/markers.ts";
+import { isOwnComment, isOwnIssue } from "../rules/text/markers.ts";
 import type { Context } from "./context.ts";
 import { EXIT, Failure, misuse } from "./exit.ts";
 import { readText } from "./files.ts";
@@ -20,7 +20,7 @@ export async function askAsJob(
   send: (request: GateRequestInput) => Promise<Gate>,
   warn: (warning: string) => void,
 ): Promise<Gate> {
-  await refuseOwnComment(env);
+  await refuseOwnEvent(env);
   const gate = await send({ ...request, rerunBy: rerunnerOf(env) }).catch(async (error: unknown) => {
     if (error instanceof TickmarkError && error.code === "stopped")
       await appendValues(env, "GITHUB_OUTPUT", { outcome: "stopped", passed: false });
@@ -31,12 +31,24 @@ export async function askAsJob(
   return gate;
 }
 
-/** Asking posts a comment, which would start the workflow again, without end. */
-export async function refuseOwnComment({ GITHUB_EVENT_NAME, GITHUB_EVENT_PATH }: Context["env"]): Promise<void> {
-  if (GITHUB_EVENT_NAME !== "issue_comment" || !GITHUB_EVENT_PATH) return;
-  const { comment }: { comment?: { body?: string } } = JSON.parse(await readText(GITHUB_EVENT_PATH, EXIT.usage));
-  if (isOwnComment(comment?.body ?? ""))
-    throw misuse("One of tickmark's own comments started this run, so it asks nothing. Skip such runs with `if:`.");
+interface IssueEvent {
+  sender?: { id: number };
+  issue?: { body?: string | null; user?: { id: number } };
+  comment?: { body?: string };
+}
+
+/** Asking posts a comment, and may open, close and reopen an issue. Each would start the workflow again, without end. */
+export async function refuseOwnEvent({ GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH }: Context["env"]): Promise<void> {
+  if ((name !== "issue_comment" && name !== "issues") || !GITHUB_EVENT_PATH) return;
+  const { sender, issue, comment }: IssueEvent = JSON.parse(await readText(GITHUB_EVENT_PATH, EXIT.usage));
+  // The author of our own issue is our account.
+  const isOurs = comment
+    ? isOwnComment(comment.body ?? "")
+    : isOwnIssue(issue?.body ?? "") && sender?.id === issue?.user?.id;
+  if (isOurs)
+    throw misuse(
+      `One of tickmark's own ${comment ? "comments" : "issues"} started this run, so it asks nothing. Skip such runs with \`if:\`.`,
+    );
 }
 
 /** A bot cannot answer anyway, and whoever started the run is in the token. */

@@ -2,11 +2,33 @@ import { describe, expect, test } from "vitest";
 import { ask } from "../../src/action/ask.ts";
 import { cancelIfOpen } from "../../src/action/cancel.ts";
 import { captured } from "../cli/launch.ts";
-import { alice, bob, MINUTE, secrets } from "../support/index.ts";
+import { alice, bob, MINUTE, scene, secrets } from "../support/index.ts";
 import { GUARD, pullScene } from "../support/pulls.ts";
 import { step } from "./job.ts";
 
 const run = (entry, env) => captured((streams) => entry({ env, ...streams }));
+
+test("a run that the service's own issue or comment started fails before it asks", async () => {
+  const t = await scene();
+  await t.api("PUT", `/v1/repos/${t.repo.fullName}/items/run-76/gates/deploy`, { kind: "approval" });
+  await t.settle();
+  const own = t.repo.issues.at(-1);
+  const [service, person] = [{ id: 1 }, { id: alice.id }];
+  const issue = { number: own.number, body: own.body, user: service };
+  const start = async (GITHUB_EVENT_NAME, event) => {
+    const inputs = { url: t.url, token: secrets.API_TOKEN, name: "triage", timeout: 1 };
+    const env = { GITHUB_REPOSITORY: t.repo.fullName, GITHUB_EVENT_NAME };
+    return (await run(ask, step(inputs, { event, env }).main)).stdout;
+  };
+  for (const action of ["opened", "closed", "reopened"])
+    expect(await start("issues", { action, issue, sender: service })).toContain("own issues started");
+  const comment = { body: own.comments[0].body };
+  expect(await start("issue_comment", { issue, comment, sender: service })).toContain("own comments started");
+  expect((await t.item(own).api("GET", "gates/triage")).status).toBe(404);
+
+  await start("issues", { action: "labeled", issue, sender: person });
+  expect((await t.item(own).gate("triage")).state).toBe("open");
+});
 
 describe.each([
   ["its input", { "follow-head": true }, {}],

@@ -13,7 +13,7 @@ import { deadline } from "../await-round.ts";
 import { type Context, connect, failureOf, subcommand } from "../context.ts";
 import { EXIT, Failure, misuse } from "../exit.ts";
 import { readInput } from "../files.ts";
-import { refuseOwnComment } from "../job.ts";
+import { refuseOwnEvent } from "../job.ts";
 import { addFlags } from "../parser.ts";
 import { REQUEST_FLAGS, type RequestFlags, requestOf } from "../request.ts";
 import { duration } from "../values.ts";
@@ -110,7 +110,7 @@ async function approve(
   const { env, terminal, interrupted } = context;
   const { timeout, remember, public: isPublic, private: isPrivate, ...fields } = flags;
   const client = connect(context, signal);
-  await refuseOwnComment(env);
+  await refuseOwnEvent(env);
   const call = parseToolCall(json);
   refuseSecrets([env.TICKMARK_TOKEN, env.ACTIONS_ID_TOKEN_REQUEST_TOKEN], call, fields.title);
   const caller = env.TICKMARK_TOKEN?.trim() || (env.GITHUB_RUN_ID ?? "");
