@@ -24,10 +24,16 @@ const MISTAKES: [RegExp, string][] = [
 /** Throws a SyntaxError for a pattern that is malformed. */
 function ruleOf(pattern: string): { takes: boolean; fits: RegExp } {
   const takes = !pattern.startsWith("!");
-  // GitHub lists a submodule under its folder's name, and a folder's name stands for what is in it.
+  // A folder's name stands for what is in it.
   const path = takes ? pattern.replace(/(?:\/\*\*)+(?:\/\*)?$/, "") : pattern.slice(1);
-  const source = [...path.matchAll(PIECE)].map(sourceOf).join("");
-  return { takes, fits: new RegExp(`^${source}${takes ? "(?:/|$)" : "$"}`, "su") };
+  const pieces = [...path.matchAll(PIECE)];
+  const sourceUpTo = (end?: number) => pieces.slice(0, end).map(sourceOf).join("");
+  if (!takes) return { takes, fits: new RegExp(`^${sourceUpTo()}$`, "su") };
+  // GitHub lists a submodule under its folder's name. Past a wildcard, that could be any ordinary file's.
+  const wildcard = pieces.findIndex(([piece]) => piece in WILDCARDS);
+  const leading = wildcard < 0 ? pieces : pieces.slice(0, wildcard);
+  const folders = leading.flatMap(([piece], at) => (piece === "/" ? `${sourceUpTo(at)}$` : []));
+  return { takes, fits: new RegExp(`^(?:${[`${sourceUpTo()}(?:/|$)`, ...folders].join("|")})`, "su") };
 }
 
 /** The last pattern that fits a path decides, and one that starts with `!` leaves it out. */

@@ -10,6 +10,10 @@ test.each([
   ["*/db/**/*", ["x/db", "x/db/a"], ["db/a"]],
   ["db/**", ["db", "db/a", "db/.keep", "db/old/a", "db/two\nlines", "db/é 😀"], ["dbs/a"]],
   ["db/**/*.sql", ["db/a.sql", "db/x/y/a.sql"], ["dba.sql"]],
+  ["vendor/lib/src/**", ["vendor", "vendor/lib", "vendor/lib/src"], ["vendor/li", "vendor/lib/a", "vendor/a", "lib"]],
+  ["vendor/\\*/*.c", ["vendor", "vendor/*"], ["vendor/lib"]],
+  ["db/**/old/*.sql", ["db"], ["db/README.md"]],
+  ["**/*.sql", ["a.sql"], ["README.md"]],
   ["**/db/**", ["db/a", "x/y/db/a"], ["xdb/a"]],
   ["**/*src/**", ["my-src/a", "x/src/a"], ["srcs/a"]],
   ["v[0-9]+/api", ["v1/api", "v12/api"], ["v/api", "vx/api"]],
@@ -60,4 +64,5 @@ test.each([
 test("an excluding pattern is not widened", () => {
   const filter = pathFilter(["**", "!docs", "!vendor/**"]);
   expect(["docs", "docs/a", "vendor", "vendor/a"].filter(filter)).toEqual(["docs/a", "vendor"]);
+  expect(pathFilter(["vendor/**", "!vendor/lib/docs/**"])("vendor/lib")).toBe(true);
 });

@@ -57,6 +57,14 @@ describe("paths", () => {
     expect(await t.findings()).toEqual([found]);
   });
 
+  test("a bump of a submodule that holds them opens the gate", async () => {
+    const t = await pullScene({ config: { policies: { review: { ...review, paths: ["vendor/lib/src/**"] } } } });
+    const item = t.another(t.repo.openPullRequest({ author: walter, files: named("README.md", "vendor/lib") }));
+    await t.advance(SECOND);
+    expect(t.status(item.pull.head)).toBe("pending");
+    expect(await item.events("paths.checked")).toMatchObject([{ found: "match", file: "vendor/lib" }]);
+  });
+
   test("a file that becomes a symlink is listed twice, and counted once", async () => {
     const t = await proposed([
       { filename: "link", status: "removed" },
