@@ -194,7 +194,7 @@ test.each([
       line(),
       ...[{ digest: OTHER }, { gate: "plan" }, { repositoryId: 2 }].map((to) => line({ ...no, ...later, ...to })),
     ],
-    "--digest v2",
+    "--gate deploy --digest v2",
   ],
 ])("verify of an export with %s exits %i", async (_, code, said, lines, flags) => {
   const keys = [OLD_KEY, KEY].flatMap((key) => ["--key", saved("key.pem", publicKeyOf(key))]);
@@ -231,4 +231,18 @@ test.each([
   const flags = ["--key", saved("key.pem", publicKeyOf(KEY)), "--gate", "deploy", "--digest", COMMIT];
   for (const text of [line(pass) + line(other), line(other) + line(pass)])
     expect((await tickmark(["verify", saved("export.jsonl", text), ...flags])).code).toBe(code);
+});
+
+test.each([
+  ["passed", 0, {}],
+  ["was rejected", 1, no],
+  ["was rejected with no digest, on a run of that commit", 3, { ...no, digest: null }],
+  ["was overturned", 3, { overturnedAt: AFTER }],
+  ["has lapsed", 3, { validUntil: AFTER }],
+  ["was rejected for another commit", 0, { ...no, digest: OTHER }],
+])("verify with no --gate, where one gate passed and another %s, exits %i", async (_, code, other) => {
+  const file = saved("export.jsonl", line({ ...pass, gate: "spec-quiz" }) + line({ ...run("8"), ...other }));
+  const flags = ["--key", saved("key.pem", publicKeyOf(KEY)), "--digest", COMMIT];
+  expect((await tickmark(["verify", file, ...flags])).code).toBe(code);
+  expect((await tickmark(["verify", file, ...flags, "--gate", "spec-quiz"])).code).toBe(0);
 });

@@ -103,7 +103,7 @@ async function checkAll({ terminal }: Context, { entries, signers, json }: Check
   if (refusal) throw new Failure(EXIT.unread, refusal);
   if (json) terminal.json({ receipts });
   else terminal.print(`Receipts: ${receipts}, all genuine${signers ? ", and every pass signed with passkeys" : ""}.`);
-  terminal.note("That does not say that anything passed. To look for a pass, give --gate, --digest or --item.");
+  terminal.note("That does not say that anything passed. To look for a pass, give --gate.");
 }
 
 async function findPass(context: Context, { entries, expected, signers, json }: Check): Promise<void> {
@@ -115,11 +115,16 @@ async function findPass(context: Context, { entries, expected, signers, json }: 
     await findings.add(entry);
     receipts++;
   }
-  const { passes, rejections } = findings.matches;
+  const { passes, rejections, unpassed } = findings.matches;
   if (receipts > 1) {
     const found = `Matching passes that hold: ${passes.length}. Matching requests for changes: ${rejections.length}.`;
     terminal.note(`Receipts: ${receipts}, all genuine. ${found}`);
   }
+  if (unpassed.length)
+    throw new Failure(
+      rejections.some(({ decision }) => unpassed.includes(decision.gate)) ? EXIT.changesRequested : EXIT.unread,
+      `No pass of ${unpassed.join(", ")} holds, though another gate's does. Give --gate, with the gate that you mean.`,
+    );
   const shown = passes.length ? passes : rejections;
   if (shown.length === 0)
     throw new Failure(EXIT.unread, `${receipts > 1 ? "No pass matches. One near miss: " : ""}${findings.nearestMiss}`);

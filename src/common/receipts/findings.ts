@@ -20,6 +20,8 @@ export class Findings {
   readonly #matches: Entry[] = [];
   /** By subject. */
   readonly #noes = new Map<string, No[]>();
+  /** With no gate expected, each gate that was asked about the rest. The caller may mean any, so all must pass. */
+  readonly #asked = new Set<string>();
   #whyOtherGate: string | null = null;
   #whyUnrelated: string | null = null;
   #whyUnusable: string | null = null;
@@ -36,6 +38,7 @@ export class Findings {
     if (!decision.passed || decision.overturnedAt) this.#addNo(decision);
     const otherGate = whyUnrelated(decision, { gate: this.#expected.gate });
     const [unrelated, unusable] = [whyUnrelated(decision, this.#expected), whyUnusable(decision, this.#expected)];
+    if (!this.#expected.gate && !unrelated && isAbout(decision, this.#expected)) this.#asked.add(decision.gate);
     if (otherGate) this.#whyOtherGate = otherGate;
     else if (unrelated) this.#whyUnrelated = unrelated;
     else if (unusable) this.#whyUnusable = unusable;
@@ -46,13 +49,13 @@ export class Findings {
     }
   }
 
-  /** The matching passes that hold, and the matching requests for changes, oldest first. */
-  get matches(): { passes: Entry[]; rejections: Entry[] } {
+  /** The matching passes that hold, and the matching requests for changes, oldest first, and the gates that void the passes. */
+  get matches(): { passes: Entry[]; rejections: Entry[]; unpassed: string[] } {
     const all = this.#matches.toSorted((a, b) => inOrder(a.decision, b.decision));
-    return {
-      passes: all.filter(({ decision }) => decision.passed && !this.#isEnded(decision)),
-      rejections: all.filter(({ decision }) => !decision.passed),
-    };
+    const passes = all.filter(({ decision }) => decision.passed && !this.#isEnded(decision));
+    const passed = new Set(passes.map(({ decision }) => decision.gate));
+    const unpassed = passes.length ? [...this.#asked].filter((gate) => !passed.has(gate)) : [];
+    return { passes, rejections: all.filter(({ decision }) => !decision.passed), unpassed };
   }
 
   /** If nothing matches, what was wrong with the receipt that came nearest. */
@@ -73,6 +76,12 @@ export class Findings {
   #isEnded(pass: Verified): boolean {
     return subjectsOf(pass).some((subject) => this.#noes.get(subject)?.some((no) => ends(no, pass)));
   }
+}
+
+/** Whether it is about the expected digest and attachment, whether or not it holds. */
+function isAbout(decision: Verified, expected: Expected): boolean {
+  const digest = decision.digest ?? decision.requestedBy?.sha ?? null;
+  return whyUnusable({ ...decision, passed: false, digest }, expected) === null;
 }
 
 /** GitHub's times are whole seconds. Within one the no wins, unless the pass is of a later round of its item. */
