@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { More, Requester, Time } from "./gate.ts";
+import { Gate, More, Requester, Time } from "./gate.ts";
 import { NoRerun } from "./parking.ts";
 
 /** Why an answer was refused. */
@@ -114,6 +114,15 @@ export type NewEvent<T = Event> = T extends unknown ? Omit<T, "seq" | "at"> : ne
 
 export const Events = z.object({ events: z.array(Event) }).meta({ id: "Events" });
 export type Events = z.infer<typeof Events>;
+
+export const Callback = z
+  .object({
+    type: z.enum(["gate.decided", "gate.overturned", "gate.stale", "gate.expired", "gate.cancelled"]),
+    timestamp: Time,
+    data: z.object({ workItem: z.string(), gate: Gate }),
+  })
+  .meta({ id: "Callback" });
+export type Callback = z.infer<typeof Callback>;
 
 export const Message = z
   .object({

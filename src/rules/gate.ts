@@ -174,7 +174,7 @@ export function overturn(draft: Draft, id: Round, actor?: string): void {
     const { life } = round;
     if (life.state !== "decided" || !life.decision.passed || life.decision.overturnedAt) continue;
     const decision = { ...life.decision, overturnedAt: iso(draft.now.at) };
-    draft.put({ ...round, life: { ...life, decision } }, round.current ? SHOW : []);
+    draft.put({ ...round, life: { ...life, decision } }, [...(round.current ? SHOW : []), "callback"]);
     draft.log({ type: "gate.overturned", ...idOf(round), actor });
   }
 }

@@ -1,4 +1,5 @@
 import { OpenApiGeneratorV31, type RouteConfig } from "@asteasolutions/zod-to-openapi";
+import { Callback } from "../../api/events.ts";
 import { ProblemDocument } from "../../api/item.ts";
 import type { Route } from "./route.ts";
 
@@ -12,6 +13,7 @@ export function documentOf(routes: Route[]): object {
       name: "bearer",
       component: { type: "http", scheme: "bearer" },
     },
+    { type: "schema", schema: Callback },
     ...routes.map((route) => ({ type: "route" as const, route: describe(route) })),
   ]).generateDocument({ openapi: "3.1.0", info: { title: "tickmark", version: "1" } });
 }

@@ -48,13 +48,15 @@ export function* outside(facts) {
   }
 }
 
-function isCalledBack({ calls, end }, { name, round, state }) {
+function isCalledBack({ calls, end }, { name, round, state, decision }) {
   const own = calls.filter(
     ({ body, sentAt }) => sentAt < end && body?.data?.gate.name === name && body.data.gate.round === round,
   );
   if (state === "open") return own.length === 0;
+  const types = [`gate.${state}`, ...(decision?.overturnedAt ? ["gate.overturned"] : [])];
   const ids = new Set(own.map(({ headers }) => headers["webhook-id"]));
-  return own.some(({ failed }) => !failed) && ids.size === 1 && own.every(({ body }) => body.type === `gate.${state}`);
+  const arrived = (type) => own.some(({ body, failed }) => body.type === type && !failed);
+  return types.every(arrived) && ids.size === types.length && own.every(({ body }) => types.includes(body.type));
 }
 
 /** What one pull request's gate makes of a commit in the end; nothing if it has no such gate. */

@@ -31,6 +31,27 @@ test.each([
   expect(t.callbacks.calls.map(verified)).toEqual([{ type: `gate.${state}`, timestamp, data }]);
 });
 
+test.each([
+  [bob, "reject deploy: not yet"],
+  [alice, "withdraw deploy"],
+])("a pass that is overturned is posted again, under another id (%#)", async (who, words) => {
+  const t = await scene({ callback: true });
+  (await t.open("deploy", { kind: "approval" })).tick(alice);
+  await t.advance(MINUTE);
+  t.issue.reply(who, words);
+  await t.advance(5 * MINUTE);
+  const gate = await t.gate("deploy", 1);
+  const calls = t.callbacks.calls.filter((call) => verified(call).data.gate.round === 1);
+  const data = { workItem: t.issue.reference, gate };
+  expect(calls.map(verified)).toEqual([
+    expect.objectContaining({ type: "gate.decided" }),
+    { type: "gate.overturned", timestamp: gate.decision.overturnedAt, data },
+  ]);
+  expect(calls[1].headers["webhook-id"]).not.toBe(calls[0].headers["webhook-id"]);
+  const { schemas } = (await t.api("GET", "/openapi.json")).body.components;
+  expect(schemas.Callback.properties.type.enum).toContain("gate.overturned");
+});
+
 test("an answer that leaves the round open is not posted", async () => {
   const { t, comment } = await withGate({ quorum: 2 });
   comment.tick(alice);
@@ -116,7 +137,9 @@ test.each([
     expect(t.callbacks.calls).toHaveLength(1);
     recover();
     await t.advance(2 * MINUTE);
-    const [, { data }, ...more] = t.callbacks.calls.map(verified);
+    const calls = t.callbacks.calls.map(verified);
+    expect(calls.filter(({ type }) => type === "gate.overturned")).toHaveLength(Number(isOverturned));
+    const [, { data }, ...more] = calls.filter(({ type }) => type === "gate.decided");
     expect([more, data.gate.decision.contested, "overturnedAt" in data.gate.decision]).toEqual([
       [],
       undefined,

@@ -1,4 +1,5 @@
 import { Webhook } from "standardwebhooks";
+import { Callback } from "../../../api/events.ts";
 import type { Config } from "../../../common/config/config.ts";
 import { publicView } from "../../../common/passkeys/statement.ts";
 import { DAY, SECOND } from "../../../time.ts";
@@ -7,7 +8,7 @@ import { gateOf } from "../state/views.ts";
 import type { JobOf } from "../store/outbox.ts";
 import type { Sender } from "./sender.ts";
 
-/** The end of a round, posted to `callbackUrl`. */
+/** The end of a round, or the overturning of its pass, posted to `callbackUrl`. */
 export const callback: Sender<JobOf<"callback">> = {
   lifetime: DAY,
   async send(sending, job) {
@@ -16,7 +17,8 @@ export const callback: Sender<JobOf<"callback">> = {
     const gate = publicView(gateOf(sending, store.rounds.get(job)));
     // A receiver acts on a pass at once, so it hears of none that may be about to be undone.
     if (gate.decision?.contested) return store.outbox.setResendAt(sending.entry.key, [Date.now() + 5 * SECOND]);
-    const body = { type: `gate.${gate.state}`, timestamp: job.timestamp, data: { workItem: store.workItem, gate } };
+    const type = Callback.shape.type.parse(job.overturnedAt ? "gate.overturned" : `gate.${gate.state}`);
+    const body: Callback = { type, timestamp: job.timestamp, data: { workItem: store.workItem, gate } };
     budget.spend();
     await postSigned(config.callback, job.id, JSON.stringify(body));
   },

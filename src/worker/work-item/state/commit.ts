@@ -5,7 +5,7 @@ import type { SlackOrigin } from "../../../rules/act.ts";
 import { adviceOn } from "../../../rules/advice.ts";
 import { apply, type Input } from "../../../rules/apply.ts";
 import { canonical } from "../../../rules/eligibility.ts";
-import { commentOf, endingOf, objectorsOf, type Round, type Standing } from "../../../rules/round.ts";
+import { commentOf, decisionOf, endingOf, objectorsOf, type Round, type Standing } from "../../../rules/round.ts";
 import { pageOf } from "../../../rules/routes.ts";
 import type { Change, Effect, Result, SlackAddress, State } from "../../../rules/state.ts";
 import { describeEnd, describeNote, type Note } from "../../../rules/wording.ts";
@@ -152,7 +152,7 @@ function entriesFor({ store, config }: Context, round: Round, effect: Effect): N
     case "listing":
       return [entries.listingEntry()];
     case "callback":
-      return config.callback ? [entries.callbackEntry(round)] : [];
+      return config.callback ? [entries.callbackEntry(round, decisionOf(round)?.overturnedAt)] : [];
     case "deployment":
       return round.requestedBy.deployment ? [entries.deploymentEntry(round)] : [];
     case "rerun":

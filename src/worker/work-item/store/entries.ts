@@ -143,13 +143,10 @@ export const roundNoticeEntry = (id: RoundId, channel: string, about: "opened" |
   job: { type: "round-notice", ...idOf(id), channel, about },
 });
 
-export function callbackEntry(round: RoundId): NewEntry {
+export function callbackEntry(round: RoundId, overturnedAt?: string): NewEntry {
   const id = `msg_${crypto.randomUUID()}`;
-  return {
-    service: "callback",
-    key: `callback ${id}`,
-    job: { type: "callback", ...idOf(round), id, timestamp: iso(Date.now()) },
-  };
+  const job = { type: "callback", ...idOf(round), id, timestamp: iso(Date.now()), overturnedAt } as const;
+  return { service: "callback", key: `callback ${id}`, job };
 }
 
 export function rerunEntry(id: RoundId, { run, attempt }: RunAttempt): NewEntry {

@@ -23,7 +23,7 @@ export type Job =
   | Notice
   | (Notice & RoundId)
   | ({ type: "round-notice"; channel: string; about: "opened" | "reminder" } & RoundId)
-  | ({ type: "callback"; id: string; timestamp: string } & RoundId)
+  | ({ type: "callback"; id: string; timestamp: string; overturnedAt?: string } & RoundId)
   | ({ type: "rerun" } & RoundId & RunAttempt & RerunProgress)
   | ({ type: "not-rerun"; cause: NoRerun } & RoundId & RunAttempt)
   | { type: "issue-state" }
@@ -125,8 +125,12 @@ export class Outbox {
     return this.#select("WHERE queue = ? ORDER BY position DESC LIMIT 1", queue)[0];
   }
 
-  unconfirmed(): OutboxEntry[] {
-    return this.#select("WHERE state = 'unconfirmed'");
+  unconfirmed(limit = -1): OutboxEntry[] {
+    return this.#select("WHERE state = 'unconfirmed' LIMIT ?", limit);
+  }
+
+  hasMoreThan(count: number): boolean {
+    return this.#db.first("SELECT 1 FROM outbox LIMIT 1 OFFSET ?", count) !== undefined;
   }
 
   /** The jobs that are due at once, since no attempt at them has failed. */
