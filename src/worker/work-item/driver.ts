@@ -173,7 +173,8 @@ export class Driver {
         open: live.filter(isOpen),
         guarding: live.filter((round) => decisionOf(round) && !round.itemClosed),
         exemptAt: store.standings.exempt().map(({ exemption }) => exemption.at),
-        unconfirmed: store.outbox.unconfirmed(),
+        // One read looks for them all, so a few are enough to time it.
+        unconfirmed: store.outbox.unconfirmed(10),
         reconcileSeconds: config.reconcileSeconds,
         isConfigured: coversRepository(config, item.repository),
         isRecording:
@@ -213,6 +214,8 @@ export class Driver {
     }
     if (!item) return tasks;
     callGitHub(["github"], nextRemarksRead(item), read);
+    // Every step ends by noting the troubles.
+    if (item.troublesDueAt) tasks.push({ lanes: ["directory"], at: item.troublesDueAt, run: () => {} });
     return [...tasks, ...this.#holdTasks(item, firstCallAt, pausedUntil)];
   }
 

@@ -340,9 +340,10 @@ export class WorkItem extends DurableObject<Env> {
       const { context, driver } = this.#work;
       const { news, rounds } = this.#store;
       wakeWaiters(this.ctx, news, (id) => gateOf(context, rounds.get(id)));
-      if (!this.#alarm.running) this.#alarm.ringBy(driver.nextDue());
-      // Work starts now. The alarm joins it, or takes over after a crash or an error, which it logs if that recurs.
-      driver.run().catch(() => {});
+      const due = this.#alarm.running ? 0 : driver.nextDue();
+      this.#alarm.ringBy(due);
+      // What is due starts now. The alarm joins it, or takes over after a crash or an error, which it logs if that recurs.
+      if (due !== null && due <= Date.now()) driver.run().catch(() => {});
     } catch {
       // The change is stored, so its caller must not see a failure. The handler logs the cause and keeps trying.
       this.#alarm.ringBy(Date.now());

@@ -28,8 +28,6 @@ export async function refusedStatuses({ scripts }) {
       await tickmark.advance(0);
     }
     assert.equal((await tickmark.api("GET", pull, "gates/review")).round, size);
-    // The pushes came in one instant, so the reads that they call for are still being paced. Those are no part of a retry.
-    await tickmark.advance(600_000);
     await tickmark.readMeter();
     const calls = standIn.countCalls();
     await tickmark.sync(pull);

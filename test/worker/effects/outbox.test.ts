@@ -102,3 +102,45 @@ test.each(["app", "token"])(
     expect(own.map(({ state }) => state)).toEqual(["cancelled", "cancelled"]);
   },
 );
+
+test.each([
+  ["the doorbells of a burst", "status", (t) => t.github.traffic],
+  ["failing callbacks", "*", (t) => t.callbacks],
+])(
+  "a retry reads no more rows as %s pile up",
+  async (_, kind, trafficOf) => {
+    const t = await pullScene({ callback: true });
+    const traffic = trafficOf(t);
+    const recover = traffic.fail(kind, faults.forbidden);
+    const attempts = () => (kind === "status" ? traffic.count(kind) : traffic.calls.length);
+    let rounds = 0;
+    const rowsPerAttempt = async (wanted) => {
+      for (; rounds < wanted; rounds++) {
+        await t.api("PUT", "gates/review", GUARD);
+        await t.settle();
+        await t.api("DELETE", "gates/review");
+        if (kind === "status") t.issue.push(walter);
+      }
+      await t.settle();
+      await t.object.rowsRead();
+      const before = attempts();
+      await t.api("POST", "sync");
+      await t.settle();
+      return (await t.object.rowsRead()) / (attempts() - before);
+    };
+    const few = await rowsPerAttempt(35);
+    expect(await rowsPerAttempt(70)).toBeLessThan(1.2 * few);
+    const stuck = async () => {
+      const { gates } = (await t.api("GET", `/v1/owners/${t.repo.owner}/gates?stuck=true&limit=100`)).body;
+      return gates.filter(({ workItem }) => workItem === t.issue.reference);
+    };
+    await t.jump(6 * MINUTE);
+    await t.settle();
+    expect(await stuck()).toHaveLength(kind === "status" ? 1 : 70);
+    recover();
+    // A retry can be an hour away, and with so many jobs the list follows a minute later.
+    await t.advance(HOUR + MINUTE);
+    expect(await stuck()).toEqual([]);
+  },
+  120_000,
+);

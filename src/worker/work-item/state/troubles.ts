@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Failing, isLasting } from "../../../api/listing.ts";
 import { coversRepository } from "../../../common/config/config.ts";
 import { decisionOf, idOf, isOpen, type Round, type RoundId } from "../../../rules/round.ts";
-import { iso } from "../../../time.ts";
+import { iso, MINUTE } from "../../../time.ts";
 import { RATE_LIMITED } from "../../github/failure.ts";
 import { OUTSIDE_SERVICES } from "../../upstream.ts";
 import { indexEntry } from "../store/entries.ts";
@@ -15,6 +15,9 @@ import { GIVE_UP_AFTER } from "./failures.ts";
 import { blockOn, deadlockOn } from "./views.ts";
 
 type Cause = Pick<Failure, "operation" | "since" | "detail">;
+
+/** Finding the troubles reads every failing job. With more than these, that is done once a minute and not at each step. */
+const FEW_JOBS = 30;
 
 const held = (operation: string, since: number): Cause => ({ operation, since, detail: RATE_LIMITED });
 
@@ -28,7 +31,12 @@ export const failingOf = ({ item }: Tables<"item">, id: RoundId): Failing | null
 export function noteTroubles(context: Context): void {
   const { store } = context;
   const item = store.item.find();
-  if (!item) return;
+  if (!item || Date.now() < (item.troublesDueAt ?? 0)) return;
+  if (item.troublesDueAt) store.item.update({ troublesDueAt: undefined });
+  else if (store.outbox.hasMoreThan(FEW_JOBS)) {
+    store.item.update({ troublesDueAt: Date.now() + MINUTE });
+    return;
+  }
   const troubles = troublesOf(context);
   const [before, now] = [byRound(item.troubles ?? []), byRound(troubles)];
   const changed = [...new Map([...before, ...now])].filter(

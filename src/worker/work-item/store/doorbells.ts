@@ -8,26 +8,30 @@ export type PendingDoorbell = Doorbell & {
   tried: boolean;
 };
 
+/** Every step looks at these, and a burst leaves hundreds. So the table is read once, and each write also goes to a copy. */
 export class Doorbells {
   readonly #db: Database;
+  #copy: Map<number, PendingDoorbell> | undefined;
 
   constructor(db: Database) {
     this.#db = db;
   }
 
   add(doorbell: Doorbell): void {
-    this.#db.run(
-      "INSERT INTO doorbells (tried, data) VALUES (0, ?)",
-      JSON.stringify({ ...doorbell, rungAt: Date.now() }),
-    );
+    const data = { ...doorbell, rungAt: Date.now() };
+    this.#db.run("INSERT INTO doorbells (tried, data) VALUES (0, ?)", JSON.stringify(data));
+    if (this.#copy) this.#load(this.#copy, "ORDER BY id DESC LIMIT 1");
   }
 
-  /** Those not yet tried come first. They are sorted here, since SQLite would bill each row twice for it. */
+  /** Those not yet tried come first. */
   all(): PendingDoorbell[] {
-    return this.#db
-      .all<{ id: number; tried: number; data: string }>("SELECT * FROM doorbells")
-      .map(({ id, tried, data }) => ({ ...JSON.parse(data), id, tried: tried === 1 }))
-      .sort((a, b) => Number(a.tried) - Number(b.tried) || a.id - b.id);
+    this.#copy ??= this.#load(new Map());
+    return [...this.#copy.values()].sort((a, b) => Number(a.tried) - Number(b.tried) || a.id - b.id);
+  }
+
+  /** Call it when writes have been rolled back. */
+  dropCopy(): void {
+    this.#copy = undefined;
   }
 
   about(commentId: number): PendingDoorbell[] {
@@ -40,20 +44,24 @@ export class Doorbells {
   }
 
   markTried(doorbells: PendingDoorbell[]): void {
-    this.#change(
-      "UPDATE doorbells SET tried = 1",
-      doorbells.filter(({ tried }) => !tried),
-    );
+    for (const { id } of doorbells.filter(({ tried }) => !tried)) {
+      this.#db.run("UPDATE doorbells SET tried = 1 WHERE id = ?", id);
+      if (this.#copy) this.#load(this.#copy, "WHERE id = ?", id);
+    }
   }
 
   remove(doorbells: PendingDoorbell[]): void {
-    this.#change("DELETE FROM doorbells", doorbells);
+    for (const { id } of doorbells) {
+      this.#db.run("DELETE FROM doorbells WHERE id = ?", id);
+      this.#copy?.delete(id);
+    }
   }
 
-  #change(statement: string, doorbells: PendingDoorbell[]): void {
-    const ids = doorbells.map(({ id }) => id);
-    if (!ids.length) return;
-    this.#db.run(`${statement} WHERE id IN (SELECT value FROM json_each(?))`, JSON.stringify(ids));
+  #load(copy: Map<number, PendingDoorbell>, clauses = "", ...values: number[]): Map<number, PendingDoorbell> {
+    const query = `SELECT * FROM doorbells ${clauses}`;
+    for (const { id, tried, data } of this.#db.all<{ id: number; tried: number; data: string }>(query, ...values))
+      copy.set(id, { ...JSON.parse(data), id, tried: tried === 1 });
+    return copy;
   }
 }
 

@@ -119,6 +119,8 @@ export interface Item
   keyed?: KeyedIssue;
   /** As last passed on to the owner's list. */
   troubles?: Trouble[];
+  /** When they are next worked out, while that is put off. */
+  troublesDueAt?: number;
   /** The Slack thread in each channel. */
   threads: Record<string, string>;
 }

@@ -64,9 +64,14 @@ export class Store {
   }
 
   transaction<T>(work: () => T): T {
-    const result = this.#db.transaction(work);
-    this.#onCommit();
-    return result;
+    try {
+      const result = this.#db.transaction(work);
+      this.#onCommit();
+      return result;
+    } catch (error) {
+      this.doorbells.dropCopy();
+      throw error;
+    }
   }
 }
 
