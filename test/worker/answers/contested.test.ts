@@ -85,7 +85,9 @@ test.each([
   expect([mark, overturnedAt ? "overturned" : stopped ? "stopped" : "approved"]).toEqual([undefined, outcome]);
   expect(await Promise.all(waits)).toEqual([code, code, [code, outcome]]);
   expect(await Promise.all(held)).toMatchObject([gate, { json: { decision: gate.decision } }]);
-  expect(t.callbacks.calls.slice(sent).map(({ body }) => JSON.parse(body).data.gate)).toEqual([gate]);
+  expect(t.callbacks.calls.slice(sent).map(({ body }) => JSON.parse(body).data.gate)).toEqual(
+    overturnedAt ? [gate, gate] : [gate],
+  );
   expect(Object.keys((await t.decisions()).decisions)).toEqual(code ? [] : ["review"]);
 });
 
@@ -143,7 +145,9 @@ test.each([
   await t.advance(5 * MINUTE);
   const { decision } = await t.gate("review");
   expect(decision.passed && !decision.overturnedAt).toBe(passes);
-  expect(t.callbacks.calls.map(({ body }) => JSON.parse(body).data.gate.decision)).toEqual([decision]);
+  expect(t.callbacks.calls.map(({ body }) => JSON.parse(body).data.gate.decision)).toEqual(
+    decision.overturnedAt ? [decision, decision] : [decision],
+  );
 });
 
 test.each([
