@@ -179,6 +179,8 @@ export function overturn(draft: Draft, id: Round, actor?: string): void {
   }
 }
 
+const heedsReviews = ({ question }: Round) => question.followHead && question.reviews;
+
 function openRound(draft: Draft, { item, cause, ...asked }: NextRound): Round {
   const { name, question, requestedBy } = asked;
   const previous = draft.current(name);
@@ -216,14 +218,9 @@ function openRound(draft: Draft, { item, cause, ...asked }: NextRound): Round {
     posting: UNPOSTED,
   };
   draft.log({ type: "gate.opened", ...idOf(round), ...(cause === "request" && { by: requestedBy }) });
-  const looksBack = !previous && question.followHead && question.reviews;
+  const looksBack = heedsReviews(round) && !(previous && heedsReviews(previous));
   draft.put(round, [...SHOW, "listing", "opening-notice", "teams", ...(looksBack ? ["earlier-reviews" as const] : [])]);
-  if (previous)
-    draft.put({
-      ...draft.round(previous),
-      current: false,
-      ...(previous.current && { objections: objectionsOf(standing) }),
-    });
+  if (previous) draft.put({ ...draft.round(previous), current: false, objections: objectionsOf(standing) });
   return round;
 }
 

@@ -255,12 +255,12 @@ export interface Stake {
   takesBack: boolean;
 }
 
-export function stakeOfAct(context: ReplyContext, act: Act): Stake {
+export function stakeOfAct(context: State, act: Act): Stake {
   if (act.via !== "dismissal") return stakeOf(context, meaningOf(context, act), act.position);
   return { gates: context.rounds.live().map(({ name }) => name), takesBack: true };
 }
 
-export function stakeOf(context: ReplyContext, meaning: Meaning, position: Position): Stake {
+export function stakeOf(context: State, meaning: Meaning, position: Position): Stake {
   const { intent, verdict, command, resumes } = meaning;
   const named = "name" in intent ? intent.name : null;
   const isKnown = named !== null && !!(context.rounds.current(named) ?? context.standings.get(named).exemption);

@@ -4,7 +4,7 @@ import { type Answer, count, uncount } from "./answers.ts";
 import type { Eligibility } from "./eligibility.ts";
 import { askAgain, byPolicy, nextRound, overturn, reopen } from "./gate.ts";
 import { endObjections, mayEndObjectionsBy, raiseObjection } from "./objections.ts";
-import { type Fault, logRefusal, originOf, refuse, tellOfOverturning, UNKNOWN_GATE } from "./refusals.ts";
+import { type Fault, originOf, refuse, refuseVerdict, tellOfOverturning, UNKNOWN_GATE } from "./refusals.ts";
 import {
   type CountedAnswer,
   canReopen,
@@ -12,13 +12,12 @@ import {
   type Exemption,
   hasPassed,
   isApproval,
-  isInPlay,
   isOpen,
   type Round,
   takesNo,
   yesesIn,
 } from "./round.ts";
-import { type Draft, gatesAtHand, gatesToOffer, passedLast, roundsSeenAt, type State } from "./state.ts";
+import { type Draft, gatesAtHand, gatesToOffer, isInPlay, passedLast, roundsSeenAt, type State } from "./state.ts";
 import { revoke, takeBack } from "./withdrawals.ts";
 
 const NOTHING_TO_STOP: Fault = { reason: "stale-round", detail: "it found no open approval, and no pass, to stop" };
@@ -63,9 +62,8 @@ export function requestChanges(draft: Draft, attributed: Attributed): void {
     round,
     fault: reject(draft, no, round),
   }));
-  // People review for other reasons too, so a verdict that some gate took is not refused aloud by another.
   for (const { round, fault } of faults)
-    if (fault) (draft.counted.size ? logRefusal : refuse)(draft, [round], { ...originOf(no.act), isNo: true }, fault);
+    if (fault) refuseVerdict(draft, round, { ...originOf(no.act), isNo: true }, fault);
   for (const round of gatesAtHand(draft.state)) takeBack(draft, no, round, "doubt");
 }
 
@@ -79,7 +77,7 @@ function roundsReached(draft: Draft, no: Answer, takesIt: (round: Round) => bool
   const mayAnswer = (round: Round) => eligibilityToReject(draft, no, round) !== "not-eligible";
   const atHand = gatesAtHand(draft.state).filter((round) => isReached(round) && takesNo(round));
   const own = atHand.filter(mayAnswer);
-  if (own.some(isInPlay)) return own;
+  if (own.some((round) => isInPlay(draft.state, round))) return own;
   const last = passedLast(draft.state, no.act.position).filter(isReached);
   const reached = [...own, ...last.filter((round) => !round.question.followHead && mayAnswer(round))];
   if (reached.length) return reached;
@@ -141,14 +139,14 @@ function objectToExempt(draft: Draft, no: Answer, name: string, exemption: Exemp
   return null;
 }
 
-/** GitHub keeps a request for changes until its writer approves, so one from before a gate's first round stands too. */
+/** GitHub keeps a request for changes until its writer approves, so one from before a gate took reviews stands too. */
 export function objectEarlier(draft: Draft, attributed: Attributed, gates: string[]): void {
   const no = { ...asNo(attributed), isVerdict: true };
   for (const round of gates.flatMap((name) => draft.current(name) ?? [])) {
     const { objections, exemption } = draft.standing(round.name);
     if (objections.some(({ comment }) => comment === no.act.url)) continue;
     const eligibility = draft.eligibility(no.person, round);
-    if (eligibility !== "eligible") logRefusal(draft, [round], originOf(no.act), eligibility);
+    if (eligibility !== "eligible") refuseVerdict(draft, round, originOf(no.act), eligibility);
     else if (exemption || hasPassed(round)) object(draft, no, round);
     else raiseObjection(draft, round, no);
   }
@@ -180,7 +178,7 @@ export function suspectNo(draft: Draft, attributed: Attributed): void {
       continue;
 
     const eligibility = draft.eligibility(attributed.person, round);
-    if (eligibility === "lookup-failed") logRefusal(draft, [round], originOf(attributed.act), eligibility);
+    if (eligibility === "lookup-failed") refuse(draft, [round], originOf(attributed.act), eligibility);
     if (eligibility !== "eligible") continue;
     if (decisionOf(round)?.passed !== false)
       for (const answer of draft.round(round).answers) uncount(draft, round, answer, "overtaken");

@@ -64,7 +64,7 @@ export function loseItem(draft: Draft): void {
 
 /** The delivery of a push can come after its pusher's approval was counted. */
 function ruleOutPusher(draft: Draft, round: Round, id: number): void {
-  const yes = round.question.excludeContributors && yesesIn(round).find(by({ id }));
+  const yes = round.current && round.question.excludeContributors && yesesIn(round).find(by({ id }));
   if (yes && yes.outcome !== "overridden") revoke(draft, round, yes, "not-eligible");
 }
 

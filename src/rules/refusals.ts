@@ -57,7 +57,12 @@ export function refuse(draft: Draft, rounds: RoundId[], origin: Origin, fault: F
   explain(draft, about, origin, logRefusal(draft, rounds, origin, fault));
 }
 
-export function logRefusal(draft: Draft, rounds: RoundId[], { actor, via }: Origin, fault: Fault): Refusal {
+/** A review names no gate. If one took it, another that is not its writer's to answer has nothing to tell them. */
+export function refuseVerdict(draft: Draft, round: RoundId, origin: Origin, fault: Fault): void {
+  (fault === "not-eligible" && draft.counted.size ? logRefusal : refuse)(draft, [round], origin, fault);
+}
+
+function logRefusal(draft: Draft, rounds: RoundId[], { actor, via }: Origin, fault: Fault): Refusal {
   const { name = null, round = null } = rounds.at(-1) ?? {};
   const refusal = { actor, via, ...(typeof fault === "string" ? { reason: fault } : fault) };
   draft.log({ type: "answer.refused", name, round, ...refusal });

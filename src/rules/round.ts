@@ -219,9 +219,6 @@ export const isApproval = ({ question }: Round): boolean => question.kind === "a
 /** A no can reach it: it is an approval, or a pull request's gate of any kind. */
 export const takesNo = (round: Round): boolean => isApproval(round) || round.question.followHead;
 
-/** Of a gate at hand: it is open, or its pull request is. */
-export const isInPlay = (round: Round): boolean => isOpen(round) || !round.itemClosed;
-
 export const decisionOf = ({ life }: Round): StoredDecision | null => (life.state === "decided" ? life.decision : null);
 
 /** It passed, and nothing has overturned that. */

@@ -12,10 +12,11 @@ import {
   type Person,
   READERS,
 } from "./eligibility.ts";
+import { autoOpenGates } from "./policy.ts";
 import type { Settings } from "./question.ts";
 import {
   type ExemptGate,
-  isInPlay,
+  isOpen,
   type Moment,
   openedBefore,
   type Round,
@@ -88,11 +89,17 @@ export function roundsSeenAt({ rounds }: Pick<State, "rounds">, current: Round, 
   return seen.some((round) => openedBefore(round, position)) ? seen : [];
 }
 
-/** The gates that words with no name are for: the open ones, and the pull request's. */
-export const gatesAtHand = ({ rounds, standings }: Pick<State, "rounds" | "standings">): Round[] => [
+/** The gates that words with no name are for: the open ones, and the pull request's, even if `paths` has ended their last round. */
+export const gatesAtHand = ({ rounds, settings, item }: State): Round[] => [
   ...rounds.live(),
-  ...standings.exempt().flatMap(({ name }) => rounds.current(name) ?? []),
+  ...autoOpenGates(settings.policies, item)
+    .flatMap((name) => rounds.current(name) ?? [])
+    .filter(({ current }) => !current),
 ];
+
+/** Of a gate at hand: it is open, or its pull request is. A closing ends an exemption. */
+export const isInPlay = ({ standings }: State, round: Round): boolean =>
+  isOpen(round) || (round.current ? !round.itemClosed : !!standings.get(round.name).exemption);
 
 /** The open rounds and an open pull request's gates, or else an approval that passed within a day. */
 export function hintedRounds(
@@ -100,7 +107,7 @@ export function hintedRounds(
   position: Position,
   isWanted: (round: Round) => boolean = () => true,
 ): Round[] {
-  const atHand = gatesAtHand(state).filter((round) => isInPlay(round) && isWanted(round));
+  const atHand = gatesAtHand(state).filter((round) => isInPlay(state, round) && isWanted(round));
   return atHand.length ? atHand : [recentlyPassed(state, position).find(isWanted) ?? []].flat();
 }
 

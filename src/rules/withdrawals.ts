@@ -11,7 +11,6 @@ import {
   canReopen,
   type Evidence,
   hasPassed,
-  isInPlay,
   isOpen,
   positionOf,
   type Round,
@@ -19,7 +18,7 @@ import {
   takesNo,
   yesesIn,
 } from "./round.ts";
-import { type Draft, gatesAtHand, gatesToOffer, passedLast, roundsSeenAt } from "./state.ts";
+import { type Draft, gatesAtHand, gatesToOffer, isInPlay, passedLast, roundsSeenAt } from "./state.ts";
 
 const NOTHING_TO_WITHDRAW: Fault = { reason: "stale-round", detail: "it found nothing that its writer can take back" };
 const STILL_OBJECTS: Fault = {
@@ -50,7 +49,7 @@ export function withdraw(
 
   const objects = (round: Round) => draft.standing(round.name).objections.some(by(person));
   const hasStake = (round: Round) => objects(round) || yesesIn(round).some(by(person));
-  const isFound = named || reached.filter(isInPlay).some(hasStake);
+  const isFound = named || reached.some((round) => isInPlay(state, round) && hasStake(round));
   const last = isFound ? [] : passedLast(state, act.position).filter(({ question }) => !question.followHead);
   const stakes = [...reached, ...last].filter(hasStake);
   const taken = [...reached, ...last].filter((round) => takeBack(draft, attributed, round, "request"));
@@ -93,7 +92,9 @@ export function takeBack(draft: Draft, { act, person }: Attributed, gate: Round,
  */
 export function revoke(draft: Draft, round: Round, yes: CountedAnswer, cause: Withdrawal): boolean {
   const isRequested = cause === "request" && takesNo(round);
-  if (!isOpen(round) && !(hasPassed(round) && (canReopen(round) || isRequested))) return false;
+  // `paths` has ended it, and no round has taken its place.
+  const isLast = !round.current && draft.latest(round).round === round.round;
+  if (!isOpen(round) && !(hasPassed(round) && (canReopen(round) || isLast || isRequested))) return false;
   uncount(draft, round, yes, cause);
   if (isOpen(round)) return true;
   overturn(draft, round, yes.actor);
@@ -111,7 +112,7 @@ export interface EvidenceState {
 
 /** The yeses that count only while their evidence stands as it was. */
 export const revocableIn = (round: Round): CountedAnswer[] =>
-  isOpen(round) || (hasPassed(round) && canReopen(round)) ? yesesIn(round) : [];
+  isOpen(round) || (hasPassed(round) && (canReopen(round) || !round.current)) ? yesesIn(round) : [];
 
 export function recheckEvidence(draft: Draft, id: RoundId, now: Map<string, EvidenceState>): void {
   for (const yes of revocableIn(draft.round(id))) {

@@ -12,7 +12,7 @@ import type { Intent } from "./meaning.ts";
 import { endFormerObjections, endObjections, endOwnObjections } from "./objections.ts";
 import { isObjector, questionKey, roundsMeant } from "./one-question.ts";
 import { overridersOf } from "./policy.ts";
-import { type Fault, logRefusal, originOf, refuse, tooLate, UNKNOWN_GATE } from "./refusals.ts";
+import { type Fault, originOf, refuse, refuseVerdict, tooLate, UNKNOWN_GATE } from "./refusals.ts";
 import {
   by,
   deadlineOf,
@@ -111,7 +111,7 @@ const isCheer = (round: Round, person: Person): boolean =>
 
 /** An approving review is a yes to each gate that takes reviews. Returns their names. */
 export function answerByReview(draft: Draft, attributed: Attributed): string[] {
-  const { act, person, message } = attributed;
+  const { act, message } = attributed;
   const yes: Yes = { ...attributed, outcome: message ? "approved-with-comments" : "approved", isVerdict: true };
   const gates = draft.state.rounds.live().filter((round) => round.question.reviews && !hasPassed(round));
   const faults = gates.map((current) => {
@@ -119,13 +119,7 @@ export function answerByReview(draft: Draft, attributed: Attributed): string[] {
     const seen = isSeen(current) ? current : draft.state.rounds.all(current.name).findLast(isSeen);
     return { current, fault: seen ? answer(draft, yes, seen) : TOO_EARLY };
   });
-  for (const { current, fault } of faults) {
-    // People review for other reasons too, so a verdict is refused aloud only if a gate wanted it and none took it.
-    const isWanted = isOpen(current)
-      ? fault !== "already-answered" && (fault !== "not-eligible" || isObjector(draft.state, person, current))
-      : draft.state.standings.get(current.name).objections.length > 0;
-    if (fault) (isWanted && !draft.counted.size ? refuse : logRefusal)(draft, [current], originOf(act), fault);
-  }
+  for (const { current, fault } of faults) if (fault) refuseVerdict(draft, current, originOf(act), fault);
   return draft.state.rounds.live().flatMap(({ name, question }) => (question.reviews ? name : []));
 }
 

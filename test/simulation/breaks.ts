@@ -67,7 +67,7 @@ export const BREAKS = {
   "keep-withdrawn-pass": {
     property: "no-stands",
     file: "rules/withdrawals.ts",
-    find: "!(«hasPassed(round)» && (canReopen(round) || isRequested))",
+    find: "!(«hasPassed(round)» && (canReopen(round) || isLast || isRequested))",
     put: "false",
   },
   "forget-lost-posts": {
@@ -121,7 +121,7 @@ export const BREAKS = {
   "forget-earlier-reviews": {
     property: "no-stands",
     file: "rules/gate.ts",
-    find: "looksBack = «!previous» &&",
+    find: "looksBack = «heedsReviews(round)» &&",
     put: "false",
   },
   "open-while-stopped": {

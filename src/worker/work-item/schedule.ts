@@ -63,7 +63,7 @@ export function nextRead(status: ItemStatus): number | null {
     waitingAnswer: Object.values(item.waitsOnlyForRecords && isRecording ? {} : item.waiting).map((since) =>
       triedAt - since > LOOKUP_RETRY_WINDOW ? triedAt + 5 * MINUTE : paced(from(since)),
     ),
-    signedAnswer: signedAt.map(from),
+    signedAnswer: isConfigured ? signedAt.map(from) : [],
     unconfirmedPost: unconfirmed.map(({ unconfirmedUntil }) => unconfirmedUntil && from(unconfirmedUntil)),
     // It would go on asking after its round has ended, when nothing else has the thread read.
     latePost: isConfigured ? RECHECK_AFTER.map((delay) => postMissedAt + delay).filter((at) => at > triedAt) : [],

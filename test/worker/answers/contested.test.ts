@@ -269,3 +269,16 @@ test("a pass that is contested when its issue is deleted is overturned, since th
   expect(decision.overturnedAt).toEqual(expect.any(String));
   expect(decision.contested).toBeUndefined();
 });
+
+test("a signed no that waits outlasts the repository's absence from the settings", async () => {
+  const t = await scene(SETTINGS);
+  (await t.open("review", APPROVAL)).tick(alice);
+  await t.advance(SECOND);
+  const recover = await signedNo(t);
+  await t.restart({ config: { ...SETTINGS.config, repositories: ["acme/other"] } });
+  recover();
+  await t.advance(60 * SECOND);
+  await t.restart({ config: { ...SETTINGS.config, repositories: ["acme/*"] } });
+  await t.api("POST", "sync");
+  expect((await t.gate("review")).decision.overturnedAt).toEqual(expect.any(String));
+});

@@ -65,6 +65,36 @@ describe("paths", () => {
     expect(await item.events("paths.checked")).toMatchObject([{ found: "match", file: "vendor/lib" }]);
   });
 
+  test.each([
+    ["is dismissed", "overturned", (_, review) => review.dismiss(carol)],
+    ["is followed by a doubt", "overturned", (pull) => pull.reply(bob, "do not merge")],
+    ["is followed by a remark", "left", (pull) => pull.reply(bob, "Thanks.")],
+  ])("an approval that %s after an exempt push has its pass %s", async (_, fate, act) => {
+    const t = await proposed(MIGRATION);
+    await t.advance(MINUTE);
+    const review = t.pull.review(bob, "APPROVED");
+    await t.advance(MINUTE);
+    await t.push(CODE);
+    act(t.pull, review);
+    await t.advance(MINUTE);
+    const { round, decision } = await t.gate("review");
+    expect([round, decision.overturnedAt ? "overturned" : "left", t.status()]).toEqual([1, fate, "success"]);
+  });
+
+  test("a no to a closed pull request whose gate they ended still stands when it is reopened", async () => {
+    const t = await proposed(MIGRATION);
+    await t.advance(MINUTE);
+    await t.push(CODE);
+    t.pull.close(walter);
+    await t.advance(MINUTE);
+    t.pull.reply(bob, "reject: it leaks");
+    await t.advance(MINUTE);
+    expect((await t.gate("review")).objections).toMatchObject([{ actor: "bob" }]);
+    t.pull.reopen(walter);
+    await t.advance(MINUTE);
+    expect(await t.standing()).toEqual([2, "open", "failure"]);
+  });
+
   test("a file that becomes a symlink is listed twice, and counted once", async () => {
     const t = await proposed([
       { filename: "link", status: "removed" },

@@ -58,7 +58,7 @@ test("`reviews` is a 422 on an issue, and on any other kind", async () => {
     expect([status, body.detail]).toEqual([422, expect.stringMatching(/^reviews/)]);
 });
 
-test("a verdict that no gate waits for causes no write, and is logged if its writer is authorized", async () => {
+test("a verdict that no gate waits for is refused aloud if its writer is authorized", async () => {
   const t = await withGate({ exclude: ["carol"] });
   for (const stranger of [sam, walter, bot]) t.pull.review(stranger, "APPROVED");
   await t.settle();
@@ -66,7 +66,7 @@ test("a verdict that no gate waits for causes no write, and is logged if its wri
   t.pull.review(carol, "APPROVED");
   await t.settle();
   expect(await t.refusals()).toEqual([{ actor: "Carol", reason: "not-eligible" }]);
-  expect(t.pull.comments).toHaveLength(1);
+  expect(t.pull.comments.slice(1).map(({ body }) => body)).toEqual([expect.stringContaining("@Carol did not count")]);
 });
 
 test.each([
@@ -270,6 +270,27 @@ test("on a closed pull request, a review whose dismissal is read with the last a
   await t.advance(MINUTE);
   expect(await t.standing()).toEqual([1, "open", "pending"]);
   expect((await t.gate("review")).answers).toMatchObject([{ actor: "alice" }]);
+});
+
+test("a request for changes becomes an objection when its gate starts to take reviews", async () => {
+  const t = await withGate({ reviews: false });
+  t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");
+  await t.advance(MINUTE);
+  expect(await t.standing()).toEqual([1, "open", "pending"]);
+  await t.open("review", { ...GUARD, reviews: true });
+  await t.advance(MINUTE);
+  t.pull.review(alice, "APPROVED");
+  await t.advance(MINUTE);
+  expect(await t.standing()).toEqual([2, "open", "failure"]);
+});
+
+test("a bare approval after its round has expired is refused aloud", async () => {
+  const t = await withGate({ expiresInSeconds: 60 });
+  await t.advance(2 * MINUTE);
+  t.pull.review(bob, "APPROVED");
+  await t.advance(MINUTE);
+  expect(await t.refusals()).toEqual([{ actor: "bob", reason: "stale-round" }]);
+  expect(t.pull.comments.at(-1).body).toContain("@bob did not count");
 });
 
 describe("a request for changes from before the first round", () => {

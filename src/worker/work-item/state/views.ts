@@ -35,6 +35,7 @@ export function gateOf(context: Context, round: Round): Gate {
   const { name, question } = round;
   const answers = answersOf(store, round);
   const decision = decisionOf(round);
+  const isLast = round.current || (!round.objections && store.rounds.current(name)?.round === round.round);
   return {
     name,
     kind: question.kind,
@@ -55,7 +56,7 @@ export function gateOf(context: Context, round: Round): Gate {
     inboxSeq: round.opening.inboxSeq,
     waitingFor: isOpen(round) ? waitingFor(round, audienceOf(context)) : [],
     answers,
-    objections: (round.current ? objectionsOf(store.standings.get(name)) : (round.objections ?? [])).map(
+    objections: (isLast ? objectionsOf(store.standings.get(name)) : (round.objections ?? [])).map(
       ({ actor, actorId, at, comment }) => ({
         actor,
         actorId,

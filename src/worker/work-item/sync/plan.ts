@@ -29,6 +29,8 @@ export interface Plan {
   startedAt: number;
   item: Item;
   live: Round[];
+  /** The rounds whose evidence it reads. */
+  watched: Round[];
   /** The rounds whose comments it reads whole. */
   rounds: Round[];
   remarks: Remark[];
@@ -50,8 +52,7 @@ export function isWorthReading(
       return writes.find(doorbell.hash)?.commentId !== doorbell.commentId;
     case "deleted": {
       const { commentId } = doorbell;
-      const isEvidence = rounds
-        .live()
+      const isEvidence = watchedIn(store, rounds.live())
         .flatMap(revocableIn)
         .some(({ evidence }) => evidence?.id === commentId);
       return isEvidence || writes.purposeOf(commentId) !== undefined || doorbells.about(commentId).length > 0;
@@ -106,6 +107,7 @@ export function planRead(
     return isAhead || (older.size < MAX_OLDER && older.set(commentId, nodeId));
   });
   const remarks = item.remarksDueAt === null ? [] : store.remarks.oldest(MAX_REMARKS);
+  const watched = watchedIn(store, live);
   const lookBacks = pending.filter(({ kind }) => kind === "first-round");
   const query = {
     repository: item.repositoryNodeId,
@@ -119,7 +121,7 @@ export function planRead(
     reviewsAfter: lookBacks.some(({ tried }) => !tried) ? null : item.reviews.cursor,
     namedReviews: [...reviews],
     withQueue: hasStatus(store),
-    evidence: [...new Set(live.flatMap((round) => evidenceOf(store, round)))],
+    evidence: [...new Set(watched.flatMap((round) => evidenceOf(store, round)))],
   };
   const signed = store.signedAnswers.pending();
   return {
@@ -127,6 +129,7 @@ export function planRead(
     startedAt: Date.now(),
     item,
     live,
+    watched,
     rounds: [...rounds.values()],
     remarks,
     signed,
@@ -134,6 +137,12 @@ export function planRead(
     doorbells,
   };
 }
+
+/** An exempt gate still shows its last round, so what that rests on matters too. */
+const watchedIn = ({ rounds, standings }: Tables<"rounds" | "standings">, live: Round[]): Round[] => [
+  ...live,
+  ...standings.exempt().flatMap(({ name }) => rounds.current(name) ?? []),
+];
 
 /** What a round's yeses rest on while they can be taken back, and the reviews whose dismissal would end an objection. */
 function evidenceOf({ standings }: Tables<"standings">, round: Round): string[] {

@@ -88,7 +88,7 @@ function catchUp(context: Context, plan: Plan, thread: Thread, files: ChangedFil
   if (closedAt !== null) noteClosing(store, closedAt);
   noticeAlterations(store, plan, thread);
   // Every read looks at the evidence again, so a lost delivery cannot leave an edited approval counting.
-  dispatch(context, { type: "evidence", rounds: plan.live, evidence: thread.evidence });
+  dispatch(context, { type: "evidence", rounds: plan.watched, evidence: thread.evidence });
   return !foundLostPost;
 }
 
@@ -130,7 +130,10 @@ function isGone({ store }: Context, plan: Plan, thread: Thread | null): boolean 
 
 function stopReading(context: Context, cause: "gone" | "disabled"): void {
   const { doorbells, deliveries, remarks, signedAnswers, item } = context.store;
-  for (const answer of signedAnswers.pending()) signedAnswers.settle(answer, refusedAs("stale-round"));
+  // A no waits for the repository to come back, as one that is written on the thread does.
+  for (const answer of signedAnswers.pending())
+    if (cause === "gone" || answer.proof.statement.outcome !== "changes-requested")
+      signedAnswers.settle(answer, refusedAs("stale-round"));
   dispatch(context, { type: cause });
   deliveries.forget(doorbells.all());
   doorbells.remove(doorbells.all());
