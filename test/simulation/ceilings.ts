@@ -17,10 +17,19 @@ export const USUAL = {
   untracked: 2,
 };
 
-/** Three standard deviations above what is usual for so many histories. */
+/** How often chance alone may take one excuse over its ceiling: as rarely as three standard deviations. */
+const FALSE_ALARM = 0.00135;
+
+/** The least count that a Poisson variable with the usual mean exceeds so rarely. */
 export function ceilingOf(name, runs) {
   const expected = ((USUAL[name] ?? 0) * runs) / 1000;
-  return Math.ceil(expected + 3 * Math.sqrt(expected));
+  // By logarithms, since the first terms underflow in a long run.
+  let [ceiling, logChance, tail] = [0, -expected, 1 - Math.exp(-expected)];
+  while (tail > FALSE_ALARM) {
+    logChance += Math.log(expected / ++ceiling);
+    tail -= Math.exp(logChance);
+  }
+  return ceiling;
 }
 
 /** A sentence for each excuse that too many histories needed. One that is not listed may not be used at all. */
