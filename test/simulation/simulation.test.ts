@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import { channels } from "../support/cast.ts";
 import { BREAKS, breakable } from "./breaks.ts";
-import { overCeiling } from "./ceilings.ts";
+import { ceilingOf, overCeiling } from "./ceilings.ts";
 import { readFlags } from "./flags.ts";
 import { historyFrom } from "./history.ts";
 import { shrink } from "./shrink.ts";
@@ -232,6 +232,13 @@ test("no lookup comes between a pass and a doubt that was read with it", async (
   expect([violations, tally.events["gate.overturned"]]).toEqual([[], 1]);
 });
 
+test.for([101051, 101245, 101863, 101907, 102106, 102783, 102971, 102992, 103119])(
+  "seed %i, which once failed, passes",
+  async (seed) => {
+    expect(failedIn(await run(historyFrom(seed)))).toEqual([]);
+  },
+);
+
 test("a seed plays the same after others", async () => {
   const first = await run(historyFrom(7), true);
   await run(historyFrom(8));
@@ -251,6 +258,10 @@ test("an excuse may be used up to its ceiling, and one without a ceiling not at 
     expect.stringContaining("15 histories needed the excuse undone"),
     expect.stringContaining("unlisted"),
   ]);
+});
+
+test("a ceiling is where the Poisson tail ends, for a small mean and a large one", () => {
+  expect([ceilingOf("tie", 100), ceilingOf("tie", 1000), ceilingOf("undone", 100_000)]).toEqual([2, 7, 2857]);
 });
 
 test.for([

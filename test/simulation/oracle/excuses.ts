@@ -11,9 +11,6 @@ export const HOLD = 10 * SECOND;
 export const LAG_LIMIT = 2 * MINUTE;
 /** Without faults, a delivery, the read that it causes and the calls that follow take no longer. */
 export const TRANSIT = 5 * SECOND;
-/** Between a read and a lookup, the item asks its own directories whose login it is. Such calls are not recorded. */
-const OBJECT_CALLS = 20;
-const LOOKUPS = ["auth", "team", "permission", "commits", "files"];
 
 /** A breach of a property, which fails the history unless it has an excuse. */
 export const breach = (detail, excuse) => ({ detail, excuse });
@@ -38,21 +35,23 @@ const UNDOING = { closed: "reopened", reopened: "closed", edited: "edited", sync
 function storedAt(facts, read) {
   if (!read.confirmed) return NEVER;
   let at = read.answeredAt;
-  for (const { kind, sentAt, answeredAt = NEVER } of facts.calls)
-    if (LOOKUPS.includes(kind) && read.answeredAt <= sentAt && sentAt <= at + OBJECT_CALLS)
-      at = Math.max(at, Math.min(answeredAt, sentAt + HOLD));
+  for (const { sentAt, answeredAt = NEVER } of facts.lookups)
+    if (read.answeredAt <= sentAt && sentAt <= at) at = Math.max(at, Math.min(answeredAt, sentAt + HOLD));
   const wasCutShort = facts.troubles.some(({ kind, from }) => kind === "restart" && read.sentAt <= from && from <= at);
   return wasCutShort || wasOff(facts, "repository", read.sentAt, at) ? NEVER : at;
 }
 
-/** When the service first held the act or the change. Slack's messages and signatures need no read. */
-export function knownAt(facts, thing) {
+/** When the act or the change reached the service, and when it was surely held. Slack's messages and signatures need no read. */
+export function arrivalOf(facts, thing) {
   const { visibleAt, goneAt, toldAt } = newsOf(facts, thing);
-  if (thing.via === "passkey") return thing.at;
-  if (thing.via === "slack") return toldAt;
+  if (thing.via === "passkey") return [thing.at, thing.at];
+  if (thing.via === "slack") return [toldAt, toldAt];
   const showing = facts.reads.filter(({ servedAt }) => visibleAt < servedAt && servedAt < goneAt);
-  return showing.map((read) => storedAt(facts, read)).find((at) => at < NEVER) ?? NEVER;
+  const read = showing.find((each) => storedAt(facts, each) < NEVER);
+  return read ? [read.answeredAt, storedAt(facts, read)] : [NEVER, NEVER];
 }
+
+export const knownAt = (facts, thing) => arrivalOf(facts, thing)[1];
 
 /**
  * Why the service did not know of it at that time; nothing if it did, or should have. With `fresh`, it had to read so

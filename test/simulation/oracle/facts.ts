@@ -12,11 +12,18 @@ export const RESTARTS = ["synchronize", "edited", "reopened"];
 const ENDINGS = ["gate.decided", "gate.stale", "gate.expired", "gate.cancelled"];
 const SECOND_THOUGHTS = ["objection.raised", "objection.lifted", "answer.withdrawn", "gate.overturned"];
 
+/** A read of anything but the thread finds an account, or a review's commit. */
+const isLookup = ({ kind, readsThread }) =>
+  ["auth", "team", "permission", "commits", "files"].includes(kind) || (kind === "read" && !readsThread);
+
 export function factsOf(truth, shown) {
   const events = shown.events.map((event) => ({ ...event, at: Date.parse(event.at) }));
   const rounds = shown.gates.map((gate) => roundOf(gate, events, truth));
   const facts = { ...truth, ...shown, events, rounds, end: shown.quiet.until };
   facts.reads = truth.calls.filter(({ readsThread, servedAt }) => readsThread && servedAt <= facts.end);
+  facts.lookups = [...truth.calls.filter(isLookup), ...truth.inquiries.filter(({ item }) => item === truth.item)].sort(
+    (a, b) => a.sentAt - b.sentAt,
+  );
   for (const round of rounds) {
     round.previous = roundNamed(facts, round.name, round.round - 1);
     round.next = roundNamed(facts, round.name, round.round + 1);

@@ -175,8 +175,9 @@ function* areTold(facts) {
       counts.some((count) => count.actor === actor && count.at >= at),
     );
     const hasNoPlace = via === "tick" && round.posts.every(({ comment }) => comment.deleted);
-    const isBareVerdict = via === "review" && facts.acts.some((act) => isVerdict(act) && act.who.login === actor);
-    const excuse = ((via === "tick" && isMadeGood) || hasNoPlace || isBareVerdict) && "refusal-only-in-log";
+    const isTaken = (event) => event.actor === actor && event.at === at && /counted|raised|overturned/.test(event.type);
+    const isForAnother = via === "review" && reason === "not-eligible" && facts.events.some(isTaken);
+    const excuse = ((via === "tick" && isMadeGood) || hasNoPlace || isForAnother) && "refusal-only-in-log";
     yield breach(`${actor}'s ${via} was refused as ${reason}, but nowhere that they can see.`, excuse);
   }
   for (const act of facts.acts.filter(({ via }) => via === "passkey")) {

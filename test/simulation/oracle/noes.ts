@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { MINUTE, SECOND } from "../../../src/time.ts";
 import { GUARD } from "../script.ts";
-import { spoilingsOf } from "./edits.ts";
+import { ledgerCommentOf, spoilingsOf } from "./edits.ts";
 import {
+  arrivalOf,
   breach,
   exemptionOf,
   HOLD,
@@ -151,17 +152,23 @@ function takesBack(facts, act, { name }) {
 
 /** The first entry in the log that can have come of the act. */
 function judgementOf(facts, act) {
-  const at = knownAt(facts, act);
+  // A read's last lookups can follow the judgement, since they are for other acts or for the objectors.
+  const [arrivedAt, at] = arrivalOf(facts, act);
   // A push rules its pusher out, which no act of theirs causes.
   const isEffect = ({ type, actor, cause, via = act.via }) =>
     actor === act.who.login &&
     via === act.via &&
     cause !== "not-eligible" &&
     /^(answer|objection|gate.overturned)/.test(type);
-  // Only a fault can keep it waiting, or in Slack the records that are posted one by one.
+  const next = facts.acts.find((other) => other.who === act.who && other.at > at);
+  const isHeldUntil = (until) =>
+    facts.troubles.some((each) => !each.kind.startsWith("delivery") && each.from <= until && at - MINUTE <= each.until);
+  // Only a fault can keep it waiting, or in Slack the records that are posted one by one. Else what follows its
+  // writer's next act comes of that one.
   const isInTime = (event) =>
-    event.at >= at && (act.via === "slack" || event.at < at + HOLD || wasTroubled(facts, 0, event.at));
-  const event = facts.events.find((each) => isEffect(each) && isInTime(each));
+    act.via === "slack" ||
+    (event.at > next?.at ? isHeldUntil(event.at) : event.at < at + HOLD || wasTroubled(facts, 0, event.at));
+  const event = facts.events.find((each) => isEffect(each) && each.at >= arrivedAt && isInTime(each));
   return event ?? { at: Math.min(at, facts.end), seq: facts.events.find((each) => each.at > at)?.seq ?? NEVER };
 }
 
@@ -171,7 +178,9 @@ function roundsMet(facts, act, name) {
   const rounds = facts.rounds.filter((round) => round.name === name);
   const [first] = rounds;
   if (act.at < first.openedAt) return isVerdict(act) && first.request.followHead ? [first] : [];
-  return rounds.filter(({ opening, next }) => opening.seq < seq && !(next?.openedAt < act.at));
+  const met = rounds.filter(({ opening, next }) => opening.seq < seq && !(next?.openedAt < act.at));
+  // A verdict is no answer to the rounds from before the gate took reviews.
+  return met.filter((_, index) => met.slice(0, index + 1).some((round) => !isVerdict(act) || speaksTo(act, round)));
 }
 
 /** Whether a no is to this round's gate: by name, or as an open approval, a pull request's gate or the last to pass. */
@@ -208,7 +217,11 @@ function overturns(facts, act, round) {
 
 function whyUnheeded(facts, act, { round, openedAt }) {
   if (round === 1 && second(act.at) === second(openedAt)) return "tie";
-  return wasDisabled(facts, act.at, judgementOf(facts, act).at) ? "settings-changed" : undefined;
+  // What comes from Slack or the page is stored at once, and judged only at a read: for Slack, one that shows its record.
+  const shownAt = act.via === "slack" ? (ledgerCommentOf(facts, act)?.original.visibleAt ?? NEVER) : act.at;
+  const read = facts.reads.find(({ confirmed, servedAt }) => confirmed && servedAt >= shownAt);
+  const judgedAt = Math.max(judgementOf(facts, act).at, read?.answeredAt ?? facts.end);
+  return wasDisabled(facts, act.at, judgedAt) ? "settings-changed" : undefined;
 }
 
 /** When an objection ended. `causes` checks that the log is right about it. */
@@ -350,7 +363,8 @@ export function* causes(facts) {
       acts: [{ who }],
     } of round.standing.filter(({ acts }) => acts.length)) {
       const change = contributionOf(facts, who, round.request, at);
-      if (change)
+      // Commits are listed when a yes is judged, so their writers leave an open round only before it would pass.
+      if (change && (round.decision || !change.writers.includes(who)))
         yield breach(`${round.label} rests on a contributor.`, whyUnknownContribution(facts, who, change, at));
       const leftUnseen = standingChanged(facts, who, round.endedAt - TRANSIT * 3, round.endedAt);
       if (round.decision && !may(facts, who, round.endedAt))

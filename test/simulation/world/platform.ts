@@ -4,6 +4,7 @@ import { databaseIn } from "./database.ts";
 import { never, running } from "./life.ts";
 
 const LATENCY = 3;
+const INQUIRIES = ["logins", "firstAccount", "pushers"];
 
 export class Platform {
   /** An item's object restarts when this many more awaits have been reached. */
@@ -22,7 +23,13 @@ export class Platform {
     WORK_ITEM: namespace((key, method, args) =>
       this.#cross(() => this.#world.itemNumbered(key.split("#")[1]).object.call(method, args)),
     ),
-    DIRECTORY: namespace((name, method, args) => this.#cross(() => this.directory(name)[method](...args))),
+    DIRECTORY: namespace(async (name, method, args) => {
+      const { clock, truth } = this.#world;
+      const [sentAt, item] = [clock.now, running.getStore()?.item];
+      const result = await this.#cross(() => this.directory(name)[method](...args));
+      if (item && INQUIRIES.includes(method)) truth.inquiries.push({ item, sentAt, answeredAt: clock.now });
+      return result;
+    }),
   };
 
   /** Marks a point at which an object can restart. False if this life is over. */

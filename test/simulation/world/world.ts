@@ -36,6 +36,8 @@ export class World {
     /** The answers to callers who asked for the key. */
     claims: [],
     calls: [],
+    /** The calls in which an object asked another whose login it is, or who pushed. */
+    inquiries: [],
     troubles: [],
     errors: [],
   };
