@@ -232,7 +232,7 @@ test("no lookup comes between a pass and a doubt that was read with it", async (
   expect([violations, tally.events["gate.overturned"]]).toEqual([[], 1]);
 });
 
-test.for([101051, 101245, 101863, 101907, 102106, 102783, 102971, 102992, 103119])(
+test.for([101051, 101245, 101863, 101907, 102106, 102783, 102971, 102992, 103119, 200208, 200640, 201976])(
   "seed %i, which once failed, passes",
   async (seed) => {
     expect(failedIn(await run(historyFrom(seed)))).toEqual([]);

@@ -169,7 +169,9 @@ function judgementOf(facts, act) {
     act.via === "slack" ||
     (event.at > next?.at ? isHeldUntil(event.at) : event.at < at + HOLD || wasTroubled(facts, 0, event.at));
   const event = facts.events.find((each) => isEffect(each) && each.at >= arrivedAt && isInTime(each));
-  return event ?? { at: Math.min(at, facts.end), seq: facts.events.find((each) => each.at > at)?.seq ?? NEVER };
+  // With no entry, only the rounds from before the read are sure to have met it.
+  const seq = facts.events.find((each) => each.at > arrivedAt)?.seq ?? NEVER;
+  return event ?? { at: Math.min(at, facts.end), seq };
 }
 
 /** The gate's rounds from the writing of a no to its judgement. It applies to the last. */
@@ -341,6 +343,8 @@ export function* causes(facts) {
     const isNo = (act) => act.is === "no" && (act.gate ?? name) === name && wasAuthorized(act);
     const undoes = (act) =>
       takesBack(facts, act, round) ||
+      // To a gate that takes no reviews, an approving one is only its words.
+      (act.hasDoubt && !round.request.reviews) ||
       spoilingsOf(facts, act).some((each) => each.at <= at) ||
       standingChanged(facts, act.who, act.at, at) ||
       contributionOf(facts, act.who, round.request, at);

@@ -125,7 +125,7 @@ export function peopleOn(item, { slack, clock }) {
       const outcome = verdict === "APPROVED" && phrase ? "approved-with-comments" : REVIEW_OUTCOMES[verdict];
       const meaning = outcome ? meaningOf(outcome) : words;
       const act = { via: "review", who: PEOPLE[who], at: clock.now, comment, revision: comment.original, commit };
-      truth.acts.push({ ...act, ...meaning });
+      truth.acts.push({ ...act, ...meaning, hasDoubt: words?.is === "doubt" });
     },
     dismiss({ back }) {
       const standing = (issue.reviews ?? []).filter(({ state }) => state in REVIEW_OUTCOMES);
