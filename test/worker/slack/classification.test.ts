@@ -117,6 +117,20 @@ test("classifying changes no gate state", async () => {
   expect(await t.sql("SELECT * FROM rounds")).toEqual(before);
 });
 
+test("on a public repository a no contests the pass for as long as its writer cannot be verified", async () => {
+  const { t, say } = await inThread(review, "unknown");
+  t.repo.private = false;
+  (await gates.open(t)).tick(alice);
+  await t.advance(SECOND);
+  const recover = t.github.traffic.fail("read", faults.outage);
+  say("reject", bob);
+  await t.advance(MINUTE);
+  expect((await t.gate("deploy")).decision).toMatchObject({ passed: true, contested: true });
+  recover();
+  await t.advance(10 * MINUTE);
+  expect(await t.events("gate.overturned")).toMatchObject([{ actor: "bob" }]);
+});
+
 describe("when the read of the gate throws", () => {
   test.each([
     ["approve", review, "gate.feedback", "decided"],
@@ -135,6 +149,16 @@ describe("when the read of the gate throws", () => {
     const carried = records().filter((body) => body.includes("from Slack"));
     expect([carried, await t.messages()]).toMatchObject([{ length: 1 }, [{ text }]]);
     expect((await t.gate("deploy")).state).toBe(state);
+  });
+
+  test("the gate is unknown if only an earlier round that the message needs is unreadable", async () => {
+    const { t, say } = await inThread(chat, "none");
+    await gates.open(t);
+    await t.sql("UPDATE rounds SET data = '!' || data WHERE round = 1");
+    say("[x] done");
+    await t.settle();
+    await t.sql("UPDATE rounds SET data = substr(data, 2) WHERE round = 1");
+    expect(await t.events("channel.reply_received")).toMatchObject([{ kind: "work-item.reply", gate: "unknown" }]);
   });
 
   test("a no is kept until its writer can be verified", async () => {
