@@ -69,6 +69,7 @@ function obey(draft: Draft, attributed: Attributed, meaning: Meaning): void {
   const isComment = intent.type === "remark" ? reviewed.length + draft.counted.size > 0 : isYesTo(intent, reviewed);
   const isBare = !looksLikeAnswer(intent) && (command || flaw || verdict || meaning.text === null);
   if (!isComment && !isBare) follow(draft, attributed, meaning);
+  for (const intent of meaning.further) follow(draft, attributed, { ...meaning, intent });
   if (flaw && !reviewed.length) explainFlaw(draft, attributed, flaw);
 
   if (command === "stop") stop(draft, attributed);

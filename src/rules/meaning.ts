@@ -22,6 +22,8 @@ export type Intent =
 
 export interface Meaning {
   intent: Intent;
+  /** What else a review takes back, since each inline comment may name another gate. */
+  further: Intent[];
   lines: Line[];
   /** A review's own, beside whatever its body says. */
   verdict: ReviewVerdict | null;
@@ -46,6 +48,7 @@ const REMARK: Intent = { type: "remark", looksLike: null };
 const NEAR_YES: Intent = { type: "remark", looksLike: "yes" };
 const NOTHING: Meaning = {
   intent: REMARK,
+  further: [],
   lines: [],
   verdict: null,
   command: null,
@@ -201,34 +204,42 @@ function isMarked({ settings }: ReplyContext, { prose, text }: Body, hasCopy: bo
 /** A review is about the code, so its body passes only a gate that it names. A no in either part wins. */
 function meaningOfReview(context: ReplyContext, review: ReviewAct): Meaning {
   const inline = review.inline.map((comment) => meaningOfPost(context, comment, null));
-  const meaning = withInline(meaningOfPost(context, review, review.verdict), inline);
+  const body = meaningOfPost(context, review, review.verdict);
+  const isStanding = !review.isMinimized && !body.ignored;
+  const meaning = withInline(body, inline, isStanding);
   const { intent } = meaning;
   const text = meaning.text?.trim() ? meaning.text : null;
   if (isRetraction(intent))
     return { ...meaning, text, verdict: meaning.verdict === "approves" ? null : meaning.verdict };
   // The words beside an approval are only comments, so the verdict outlasts an edit to them.
-  const verdict =
-    review.verdict === "approves" && !review.isMinimized && !meaning.ignored ? "approves" : meaning.verdict;
+  const verdict = review.verdict === "approves" && isStanding ? "approves" : meaning.verdict;
   const isNamed = "name" in intent && intent.name !== null && (verdict === null || verdict === "approves");
   if (isNamed || takesBack(intent)) return { ...meaning, text, verdict };
   return { ...meaning, text, verdict, intent: verdict ? REMARK : intent.type === "remark" ? intent : NEAR_YES };
 }
 
 /** Inline comments talk about lines of code, so they pass nothing. A no, a withdrawal or a stop counts as in the body. */
-function withInline(body: Meaning, inline: Meaning[]): Meaning {
+function withInline(body: Meaning, inline: Meaning[], isStanding: boolean): Meaning {
   const holding = inline.filter(({ intent, command }) => isRetraction(intent) || command === "stop");
   if (!holding.length) {
     const namesGate = inline.some(({ intent }) => "name" in intent && intent.name !== null);
     return namesGate && !looksLikeAnswer(body.intent) ? { ...body, intent: NEAR_YES } : body;
   }
   const parts = [body, ...holding];
-  const retractions = parts.map(({ intent }) => intent).filter(isRetraction);
-  const strongest = retractions.find(({ type }) => type === "no") ?? retractions[0];
-  // One that names no gate reaches all those that they name.
-  const name = retractions.every((each) => each.name === strongest?.name) ? (strongest?.name ?? null) : null;
+  const said = parts.map(({ intent }) => intent).filter(takesBack);
+  const noes = said.filter((each) => each.type === "no");
+  // Ending an objection lets things happen, so nothing else in the review may speak against it.
+  const mayEnd = isStanding && said.every((each) => each.type === "withdrawal");
+  const withdrawals = said.flatMap((each) =>
+    each.type === "withdrawal" ? { ...each, endsObjection: each.endsObjection && mayEnd } : [],
+  );
+  const [intent = said[0] ?? REMARK, ...further] = [...noes, ...withdrawals].filter(
+    (each, at, all) => all.findIndex(({ name }) => name === each.name) === at,
+  );
   return {
     ...body,
-    intent: strongest ? { ...strongest, name } : takesBack(body.intent) ? body.intent : REMARK,
+    intent,
+    further,
     command: holding.some(({ command }) => command === "stop") ? "stop" : body.command,
     text: parts.flatMap(({ text }) => text || []).join("\n\n"),
     ignored: null,
@@ -272,6 +283,7 @@ export function stakeOf(context: State, meaning: Meaning, position: Position): S
     ...(command === "stop" ? context.rounds.live().filter(({ question }) => !question.followHead) : []),
   ];
   const gates = [...rounds.map(({ name }) => name), ...(isKnown ? [named] : [])];
+  for (const intent of meaning.further) gates.push(...stakeOf(context, { ...NOTHING, intent }, position).gates);
   if (command === "stop" || resumes) gates.push(WHOLE_ITEM);
   return { gates: [...new Set(gates)], takesBack: mayTakeBack(meaning) };
 }

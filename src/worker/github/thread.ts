@@ -241,7 +241,7 @@ export interface Thread extends ItemState {
   reviews: Review[];
   /** The cursor at which the reviews go on, if this read did not bring them all. */
   moreReviews: string | null;
-  /** The pull request counts more comments than its thread holds. Otherwise no review is worth asking for inline ones. */
+  /** The pull request counts more comments than its thread holds. Otherwise a verdict came with no inline ones. */
   mayHaveInline: boolean;
   /** By node id. What was asked for and is not here has been deleted. */
   evidence: Map<string, EvidenceState>;

@@ -409,6 +409,65 @@ describe("inline comments", () => {
     expect(outcomes).toEqual(["changes-requested", "changes-requested"]);
   });
 
+  test.each([
+    ["reject review", "reject deploy"],
+    ["reject review", "withdraw deploy"],
+    ["reject", "reject deploy"],
+  ])("%j and %j each reach their own gate, though one has passed", async (...texts) => {
+    const t = await withGate();
+    for (const name of ["deploy", "other"]) (await t.open(name, { kind: "approval" })).tick(bob);
+    await t.advance(SECOND);
+    inline(t, bob, "COMMENTED", ...texts);
+    await t.settle();
+    expect([t.status(), await t.refusals()]).toEqual(["failure", []]);
+    expect(await t.events("gate.overturned")).toMatchObject([{ name: "deploy" }]);
+  });
+
+  test("a stop does not make an agent's approving review count", async () => {
+    const t = await withGate();
+    t.pull.startReview(bob).comment("tickmark stop").submit("APPROVED", "<!-- tickmark:self -->");
+    await t.settle();
+    expect(await t.gate("review")).toMatchObject({ state: "open", answers: [] });
+    expect(await t.messages()).toMatchObject([{ actor: "bob", command: "stop" }]);
+  });
+
+  test.each([
+    ["an empty review", "pending", "", false],
+    ["an agent's review", "failure", "<!-- tickmark:self -->", false],
+    ["a hidden review", "failure", "", true],
+    ["a review that doubts", "failure", "Do not merge this yet.", false],
+  ])("an objector's withdrawal in %s leaves the status %s", async (_, status, body, isHidden) => {
+    const t = await withGate();
+    t.pull.review(bob, "CHANGES_REQUESTED");
+    await t.advance(SECOND);
+    const review = t.pull.startReview(bob).comment("withdraw review").submit("COMMENTED", body);
+    if (isHidden) review.minimize(alice);
+    await t.settle();
+    expect(t.status()).toBe(status);
+  });
+
+  test("a lone no counts while the pull request's count of comments lags", async () => {
+    const t = await withGate();
+    t.github.traffic.intercept(async (_, proceed) => {
+      const response = await proceed();
+      const text = await response.text();
+      return new Response(text.replace(/"totalCommentsCount":\d+/, '"totalCommentsCount":0') || null, response);
+    });
+    inline(t, bob, "COMMENTED", "reject review");
+    await t.settle();
+    expect(t.status()).toBe("failure");
+  });
+
+  test("a no overturns the pass of a closed pull request's gate that takes no reviews", async () => {
+    const t = await pullScene();
+    await t.pass(alice);
+    t.pull.close(alice);
+    await t.advance(SECOND);
+    inline(t, bob, "COMMENTED", "reject review");
+    await t.settle();
+    expect(await t.events("gate.overturned")).toMatchObject([{ name: "review", actor: "bob" }]);
+  });
+
   test("a stop stops the item", async () => {
     const t = await withGate({ followHead: false });
     inline(t, bob, "COMMENTED", "tickmark stop");

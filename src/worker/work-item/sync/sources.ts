@@ -158,7 +158,9 @@ const reviews: Source = async (sync) => {
       store.replies.addReview(id);
     }
   }
-  const comments = await readInline(github, thread.mayHaveInline ? unread.map(({ nodeId }) => nodeId) : []);
+  // An empty review has inline comments, whatever the pull request's count says.
+  const withInline = unread.flatMap((review) => (thread.mayHaveInline || isOnlyInline(review) ? review.nodeId : []));
+  const comments = await readInline(github, withInline);
   const attempts = comments.filter(answerFilter(sync, comments));
   return unread.flatMap((review): FoundAct[] => {
     const inline = attempts.filter((comment) => comment.review === review.nodeId);
