@@ -58,3 +58,11 @@ test("a pull request's gate needs the new quorum, and its approvers are mentione
     expect(t.status()).toBe(status);
   }
 });
+
+test("a request that says `private: false` asks the same as a stored one that left it out", async () => {
+  const t = await scene();
+  (await t.open("deploy", APPROVAL)).tick(alice);
+  await t.settle();
+  const { body } = await t.api("PUT", "gates/deploy", { ...APPROVAL, private: false, round: 1 });
+  expect(body).toMatchObject({ round: 1, decision: { passed: true } });
+});
