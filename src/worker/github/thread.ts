@@ -131,6 +131,9 @@ const Review = Post.extend({
 );
 export type Review = NonNullable<z.infer<typeof Review>>;
 
+/** A single inline comment comes with an empty review. */
+export const isOnlyInline = ({ state, body }: Review): boolean => state === "COMMENTED" && !body.trim();
+
 export type InlineComment = Reply & { review: string };
 
 const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
@@ -241,7 +244,7 @@ export interface Thread extends ItemState {
   reviews: Review[];
   /** The cursor at which the reviews go on, if this read did not bring them all. */
   moreReviews: string | null;
-  /** The pull request counts more comments than its thread holds. Otherwise a verdict came with no inline ones. */
+  /** A review is empty, or the pull request counts more comments than its thread holds. */
   mayHaveInline: boolean;
   /** By node id. What was asked for and is not here has been deleted. */
   evidence: Map<string, EvidenceState>;
@@ -265,6 +268,7 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
   }
   if (!item) return null;
   const { nodes = [], pageInfo } = item.reviews ?? {};
+  const allComments = item.totalCommentsCount;
   const reviews = new Map(
     [...nodes, ...namedReviews].filter((review) => review !== null).map((review) => [review.id, review]),
   );
@@ -285,7 +289,9 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
     moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,
-    mayHaveInline: (item.totalCommentsCount ?? 0) > item.comments.totalCount,
+    mayHaveInline:
+      typeof allComments === "number" &&
+      (allComments > item.comments.totalCount || [...reviews.values()].some(isOnlyInline)),
     hidesEdits: withheld.some((field) => HISTORY_FIELDS.includes(field)),
     queueCommit: item.mergeQueueEntry?.headCommit?.oid ?? null,
     queueNeeds: withheld.map((field) => QUEUE_PERMISSIONS[field]).find(Boolean) ?? null,

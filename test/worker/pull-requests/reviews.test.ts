@@ -468,6 +468,15 @@ describe("inline comments", () => {
     expect(await t.events("gate.overturned")).toMatchObject([{ name: "review", actor: "bob" }]);
   });
 
+  test("a no that shows only after its review is found by the next read", async () => {
+    const t = await withGate();
+    const review = t.pull.review(bob, "COMMENTED");
+    await t.settle();
+    review.comment("reject review");
+    await t.advance(2 * MINUTE);
+    expect(await t.standing()).toEqual([1, "decided", "failure"]);
+  });
+
   test("a stop stops the item", async () => {
     const t = await withGate({ followHead: false });
     inline(t, bob, "COMMENTED", "tickmark stop");

@@ -12,7 +12,7 @@ import { mayBeAnswer } from "../../../rules/text/reply.ts";
 import { ticksIn } from "../../../rules/tick.ts";
 import { wholeSecond } from "../../../time.ts";
 import type { GitHub } from "../../github/client.ts";
-import { commentsOf, type Reply, type Review, readInline, type Thread } from "../../github/thread.ts";
+import { commentsOf, isOnlyInline, type Reply, type Review, readInline, type Thread } from "../../github/thread.ts";
 import { timeOf, wordsOf } from "../../slack/inbound.ts";
 import { dispatch } from "../state/commit.ts";
 import type { Context } from "../state/context.ts";
@@ -158,22 +158,18 @@ const reviews: Source = async (sync) => {
       store.replies.addReview(id);
     }
   }
-  // An empty review has inline comments, whatever the pull request's count says.
-  const withInline = unread.flatMap((review) => (thread.mayHaveInline || isOnlyInline(review) ? review.nodeId : []));
-  const comments = await readInline(github, withInline);
+  const comments = await readInline(github, thread.mayHaveInline ? unread.map(({ nodeId }) => nodeId) : []);
   const attempts = comments.filter(answerFilter(sync, comments));
   return unread.flatMap((review): FoundAct[] => {
     const inline = attempts.filter((comment) => comment.review === review.nodeId);
     const markJudged = () => store.replies.addReview(review.id);
     if (inline.length || !isOnlyInline(review))
       return [{ key: reviewKey(review), commentId: null, act: actOfReview(review, review.author, inline), markJudged }];
-    markJudged();
+    // An empty review has inline comments. If none showed, the read lags, and the next one looks again.
+    if (comments.some((comment) => comment.review === review.nodeId)) markJudged();
     return [];
   });
 };
-
-/** A single inline comment comes with an empty review. */
-const isOnlyInline = ({ state, body }: Review): boolean => state === "COMMENTED" && !body.trim();
 
 /** Requests for changes that still stood when a gate first opened. */
 const earlierReviews: Source = async ({ store, plan, thread, lookups }) => {
