@@ -6963,10 +6963,11 @@ import { appendFile } from "node:fs/promises";
 
 // src/rules/text/markers.ts
 var isOwnComment = (body) => /^<!-- tickmark:nonce /m.test(body);
+var isOwnIssue = (body) => /^<!-- tickmark:key /m.test(body);
 
 // src/cli/job.ts
 async function askAsJob(env, request, send, warn) {
-  await refuseOwnComment(env);
+  await refuseOwnEvent(env);
   const gate = await send({ ...request, rerunBy: rerunnerOf(env) }).catch(async (error2) => {
     if (error2 instanceof TickmarkError && error2.code === "stopped")
       await appendValues(env, "GITHUB_OUTPUT", { outcome: "stopped", passed: false });
@@ -6976,11 +6977,14 @@ async function askAsJob(env, request, send, warn) {
   if (warning) warn(warning);
   return gate;
 }
-async function refuseOwnComment({ GITHUB_EVENT_NAME, GITHUB_EVENT_PATH }) {
-  if (GITHUB_EVENT_NAME !== "issue_comment" || !GITHUB_EVENT_PATH) return;
-  const { comment } = JSON.parse(await readText(GITHUB_EVENT_PATH, EXIT.usage));
-  if (isOwnComment(comment?.body ?? ""))
-    throw misuse("One of tickmark's own comments started this run, so it asks nothing. Skip such runs with `if:`.");
+async function refuseOwnEvent({ GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH }) {
+  if (name !== "issue_comment" && name !== "issues" || !GITHUB_EVENT_PATH) return;
+  const { sender, issue: issue2, comment } = JSON.parse(await readText(GITHUB_EVENT_PATH, EXIT.usage));
+  const isOurs = comment ? isOwnComment(comment.body ?? "") : isOwnIssue(issue2?.body ?? "") && sender?.id === issue2?.user?.id;
+  if (isOurs)
+    throw misuse(
+      `One of tickmark's own ${comment ? "comments" : "issues"} started this run, so it asks nothing. Skip such runs with \`if:\`.`
+    );
 }
 function rerunnerOf(env) {
   const { GITHUB_RUN_ATTEMPT, GITHUB_ACTOR, GITHUB_TRIGGERING_ACTOR: login } = env;
