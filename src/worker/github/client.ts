@@ -28,6 +28,7 @@ interface InstallationToken {
 const tokens = new Map<string, InstallationToken>();
 /** Until when each installation is rate limited. A limit that one item meets holds for all that share the quota. */
 const rateLimits = new Map<string, number>();
+/** The same for posts, by repository. GitHub does not say how far such a limit reaches, so each finds out with one call. */
 const postLimits = new Map<string, number>();
 
 /** GitHub can refuse a new token at first, and would refuse its replacement too. */
@@ -127,7 +128,7 @@ export class GitHub {
     work: (send: Request) => Promise<unknown>,
   ): Promise<T> {
     const { credential } = this.#settings;
-    const heldUntil = postLimits.get(this.#quota) ?? 0;
+    const heldUntil = postLimits.get(this.#tokenKey) ?? 0;
     if (isPost && heldUntil > Date.now())
       throw new UpstreamError("github", RATE_LIMITED, { rateLimitedUntil: heldUntil, onlyPosts: true });
     try {
@@ -139,8 +140,9 @@ export class GitHub {
       const { rateLimitedUntil, quotaSpent, unsent, status = 0 } = cause;
       cause.onlyPosts = isPost && !quotaSpent && !unsent;
       // A server error's Retry-After says nothing about the quota.
-      if (rateLimitedUntil && status < 500)
-        (cause.onlyPosts ? postLimits : rateLimits).set(this.#quota, rateLimitedUntil);
+      if (!rateLimitedUntil || status >= 500) throw error;
+      if (cause.onlyPosts) postLimits.set(this.#tokenKey, rateLimitedUntil);
+      else rateLimits.set(this.#quota, rateLimitedUntil);
       throw error;
     }
   }

@@ -24,6 +24,16 @@ test.each([
   expect([t.status(), (await t.gate("other")).comment]).toEqual(["failure", expect.any(String)]);
 });
 
+test("a limit that one repository's post meets does not keep another's gate from being posted", async () => {
+  const t = await scene();
+  t.github.traffic.fail("post", faults.rateLimit(600), 1);
+  await t.api("PUT", "gates/plan", { kind: "approval" });
+  await t.settle();
+  const other = t.item(t.addRepository("acme/unlimited").addIssue({ author: walter }));
+  await other.open("plan", { kind: "approval" });
+  expect([t.issue.comments.length, other.issue.comments.length]).toEqual([0, 1]);
+});
+
 test("a twin's hold is recorded when its PUT returns, though it cannot send its status yet", async () => {
   const t = await pullScene();
   const comment = await t.open("review", GUARD);
