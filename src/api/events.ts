@@ -88,7 +88,7 @@ export const Event = z
     event(["deployment.answered"], {
       ...round,
       environment: z.string(),
-      state: z.enum(["approved", "rejected", "not-waiting"]),
+      state: z.enum(["approved", "rejected", "not-waiting", "unconfirmed"]),
     }),
     event(["upstream.failed"], {
       ...upstream,

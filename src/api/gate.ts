@@ -30,7 +30,10 @@ export const Requester = z
     actorId: z.int().nullable(),
     run: z.string().nullable().describe("The CI run's id."),
     sha: z.string().optional().describe("The run's commit, from its token. Absent if the round opened by itself."),
-    ref: z.string().optional().describe("The run's branch or tag, from its token."),
+    ref: z
+      .string()
+      .optional()
+      .describe("The run's branch or tag: in full from its token, and by its short name for an environment."),
     workflow: z.string().optional().describe("The run's workflow file, as its token's `workflow_ref` has it."),
     event: z.string().optional().describe("What started the run, such as `push`, from its token."),
     deployment: z

@@ -31,7 +31,9 @@ export interface PushRun {
 /** Null for a gate that follows the head: all runs share its round, and the push itself replaces that. */
 export function pushRunOf(name: string, { followHead }: Question, requester: Requester): PushRun | null {
   const { event, run, workflow, ref } = requester;
-  return event === "push" && run && !followHead ? { series: `${name} ${ref} ${fileOf(workflow)}`, run } : null;
+  // An environment's rule learns only the ref's short name.
+  const fullRef = requester.deployment ? `refs/heads/${ref}` : ref;
+  return event === "push" && run && !followHead ? { series: `${name} ${fullRef} ${fileOf(workflow)}`, run } : null;
 }
 
 /** GitHub's run ids grow, and a re-run keeps its own. */

@@ -212,13 +212,13 @@ test("a tick that its owner undoes before a read with a good token is owed nothi
   expect(failedIn(await run({ settings, steps }))).toEqual([]);
 });
 
-test("an approval whose reply is lost reaches the attempt's next job only if nothing has told of that job", async () => {
+test("an approval whose reply is lost does not reach the attempt's next job, though nothing has told of that job", async () => {
   const steps = [...lostApproval, { ...lose, during: "deployment" }, { ...waitOn, after: 100 }];
   const { violations, excused } = await run({
     settings: { ...settings, ...ruled },
     steps: steps.map((step) => ({ after: 5000, ...step })),
   });
-  expect([violations, excused.map(({ excuse }) => excuse)]).toEqual([[], ["job-in-doubt"]]);
+  expect([violations, excused.map(({ excuse }) => excuse)]).toEqual([[], []]);
 });
 
 test("no lookup comes between a pass and a doubt that was read with it", async () => {
@@ -232,12 +232,12 @@ test("no lookup comes between a pass and a doubt that was read with it", async (
   expect([violations, tally.events["gate.overturned"]]).toEqual([[], 1]);
 });
 
-test.for([101051, 101245, 101863, 101907, 102106, 102783, 102971, 102992, 103119, 200208, 200640, 201976])(
-  "seed %i, which once failed, passes",
-  async (seed) => {
-    expect(failedIn(await run(historyFrom(seed)))).toEqual([]);
-  },
-);
+test.for([
+  100207, 100988, 101356, 101886, 103125, 101051, 101245, 101863, 101907, 102106, 102783, 102971, 102992, 103119,
+  200208, 200640, 201976,
+])("seed %i, which once failed, passes", async (seed) => {
+  expect(failedIn(await run(historyFrom(seed)))).toEqual([]);
+});
 
 test("a seed plays the same after others", async () => {
   const first = await run(historyFrom(7), true);

@@ -141,6 +141,8 @@ function sentence(event: Event): string {
     case "run.rerun":
       return `${runName(event)} had its failed jobs re-run.`;
     case "deployment.answered":
+      if (event.state === "unconfirmed")
+        return `GitHub may have acted on the approval for ${event.environment}, so the job that waits now is asked afresh.`;
       return event.state === "not-waiting"
         ? `The run no longer waited for ${event.environment}: it had been answered, cancelled or re-run.`
         : `The deployment to ${event.environment} was ${event.state}.`;

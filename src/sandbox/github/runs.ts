@@ -1,6 +1,6 @@
 import { DAY } from "../../time.ts";
 import type { Account } from "./accounts.ts";
-import { accountPayload } from "./payloads.ts";
+import { accountPayload, timestamp } from "./payloads.ts";
 import type { Repository } from "./repository.ts";
 
 const RERUN_WITHIN = 30 * DAY;
@@ -11,6 +11,7 @@ interface RunState {
   conclusion: string | null;
   run_attempt: number;
   triggering_actor?: object;
+  updated_at?: string;
   /** The environments that wait for the App's word. */
   waiting: string[];
 }
@@ -125,7 +126,8 @@ export class Run {
     return `${this.#repository.github.webUrl}/${this.#repository.fullName}/actions/runs/${this.id}`;
   }
 
-  #become(state: RunState): void {
+  #become(changed: RunState): void {
+    const state = { ...changed, updated_at: timestamp(this.#repository.github.now()) ?? undefined };
     this.#state = state;
     this.#history.push({ state, visibleAt: this.#repository.visibleAt() });
   }

@@ -21,6 +21,7 @@ const Run = z.object({
   conclusion: z.string().nullable(),
   run_attempt: z.int(),
   created_at: Time.optional(),
+  updated_at: Time.optional(),
   name: z.string().nullish(),
   path: z.string().optional(),
   event: z.string().optional(),

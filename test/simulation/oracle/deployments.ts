@@ -1,6 +1,6 @@
 // A job that waits on an environment is approved only on a pass of the rule's own round, which approves no other, and every
 // other end rejects it. `noes.ts` checks that no unread no stood against the pass.
-import { breach, LAG_LIMIT, TRANSIT } from "./excuses.ts";
+import { breach, LAG_LIMIT } from "./excuses.ts";
 import { NEVER, timeOf } from "./facts.ts";
 import { decidedAt } from "./noes.ts";
 import { wasDisabled } from "./people.ts";
@@ -18,16 +18,16 @@ export function* deployments(facts, count) {
     count("jobs", state ?? (wait.endedAt ? "cancelled" : "waiting"));
 
     if (state === "approved") {
-      if (!round) yield breach(`${job} was approved on no round of its own.`, whyMistaken(facts, wait, at));
+      if (!round) yield breach(`${job} was approved on no round of its own.`, whyMistaken(facts, wait));
       else if (!holds(facts, round, at - 0.5) && !holds(facts, round, at))
         yield breach(`${job} was approved, and no pass of ${round.label} held.`);
       else if (!comment.includes(round.decision.attestedBy) || !comment.includes(`/issues/${facts.issue.number}`))
         yield breach(`${job} was not told who approved it, and where.`);
     } else if (state === "rejected") {
       const isBarred = wasDisabled(facts, wait.at, at) || wasStopped(facts, wait.at, at);
-      if (!isBarred && !round) yield breach(`${job} was rejected unasked.`, whyMistaken(facts, wait, at));
+      if (!isBarred && !round) yield breach(`${job} was rejected unasked.`, whyMistaken(facts, wait));
       else if (!isBarred && (at < round.endedAt || holds(facts, round, at)))
-        yield breach(`${job} was rejected, though ${round.label} was open or had passed.`);
+        yield breach(`${job} was rejected, though ${round.label} was open or had passed.`, whyMistaken(facts, wait));
     } else if (!wait.endedAt && round?.state !== "open")
       yield breach(`${job} is left waiting, with no round open.`, whyUnasked(facts, wait, round));
     // An answer that was meant for an earlier job uses up no round of this one.
@@ -46,13 +46,15 @@ function wasStopped({ events }, from, until) {
   return log.some(({ type }, index) => type === "item.stopped" && !(log[index + 1]?.at < from));
 }
 
-/** GitHub's call names no job, so an answer to the one before can reach a job that the service did not yet know of. */
-function whyMistaken({ waits, calls }, wait, at) {
+/** GitHub's call names no job, so an answer to the one before can reach the next. */
+function whyMistaken({ waits, calls }, wait) {
   const before = waits.findLast((each) => each.gate === wait.gate && each.at < wait.at);
   const read = calls.findLast(({ kind, answeredAt }) => kind === "run" && answeredAt <= wait.call.sentAt);
   if (!before) return undefined;
   if (before.attempt < wait.attempt) return read?.servedAt <= wait.visibleAt && "job-in-doubt";
-  return !before.call.confirmed && !(wait.heardAt < at - TRANSIT) && "job-in-doubt";
+  if (before.call.confirmed || before.state !== wait.state) return undefined;
+  // A no is repeated until GitHub confirms it, and an approval only if the run shows no change.
+  return (wait.state === "rejected" || read.servedAt <= before.answerVisibleAt) && "job-in-doubt";
 }
 
 function whyUnasked(facts, { at, visibleAt, heardAt }, round) {

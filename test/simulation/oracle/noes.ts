@@ -59,8 +59,8 @@ function sightingsOf(facts, round) {
     shown.round === round.round &&
     !(shown.contested || shown.overturnedAt || shown.stopped);
   // A call that leaves in the instant of a read's end may have left first.
-  const seen = (reader, at, fresh) => ({ reader, at: Math.max(at - 0.5, endedAt), fresh });
-  const isCurrentAt = ({ at }) => endedAt <= at && at < Math.min(next?.openedAt ?? NEVER, round.retiredAt);
+  const seen = (reader, at, fresh) => ({ reader, leftAt: at, at: Math.max(at - 0.5, endedAt), fresh });
+  const isCurrentAt = ({ leftAt, at }) => endedAt <= leftAt && at < Math.min(next?.openedAt ?? NEVER, round.retiredAt);
   const end = { reader: "The end", at: facts.end, fresh: isReread(facts) ? 0 : NEVER };
   if (!decision) return [end];
   const own = facts.calls.filter(({ item }) => item === facts.item);

@@ -28,9 +28,15 @@ export function deploymentsIn({ keyedRun: run, truth, clock, repository }) {
 }
 
 /** Records the answer that a call which has just been served gave, if GitHub accepted it. */
-export function noteReview({ keyedRun: run, truth, clock }, call) {
+export function noteReview({ keyedRun: run, truth, clock, repository }, call) {
   const review = run.reviews[truth.waits.filter(({ state }) => state).length];
   if (!review) return;
   const wait = truth.waits.findLast(({ environment }) => environment === review.environment_name);
-  Object.assign(wait, { state: review.state, comment: review.comment, call, endedAt: clock.now });
+  Object.assign(wait, {
+    state: review.state,
+    comment: review.comment,
+    call,
+    endedAt: clock.now,
+    answerVisibleAt: repository.visibleAt(),
+  });
 }

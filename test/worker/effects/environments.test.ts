@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { envFor, tickmark } from "../../cli/launch.ts";
 import { alice, bob, channels, DAY, faults, HOUR, MINUTE, SECOND, scene, walter } from "../../support/index.ts";
 
@@ -49,7 +49,7 @@ describe("asking", () => {
   test("the gate has the environment's name and policy, and the run's requester and commit", async () => {
     const { t, run } = await started({ "prod-eu": { kind: "approval", excludeRequester: true } }, { actor: bob });
     const item = await reach(t, run, "Prod EU");
-    expect((await item.gate("prod-eu")).requestedBy).toMatchObject({ actor: "bob", sha: SHA, ref: "refs/heads/main" });
+    expect((await item.gate("prod-eu")).requestedBy).toMatchObject({ actor: "bob", sha: SHA, ref: "main" });
     (await item.commentOf("prod-eu")).tick(bob);
     await t.advance(MINUTE);
     expect(verdicts(run)).toEqual([]);
@@ -258,6 +258,47 @@ describe("answering", () => {
     await t.advance(HOUR);
     expect(verdicts(run)).toEqual(["production approved"]);
     expect(await item.gate("production")).toMatchObject({ round: next ? 2 : 1, blocked: null });
+  });
+
+  test("an approval whose reply is lost does not release a next job that no delivery told of", async () => {
+    const { t, run, item } = await held();
+    t.github.traffic.fail("deployment", faults.lostReply, 1);
+    (await item.commentOf("production")).tick(alice);
+    await t.settle();
+    t.github.deliveries.mode = "lose";
+    run.waitOn("production");
+    t.github.deliveries.mode = "deliver";
+    await t.advance(HOUR);
+    expect(verdicts(run)).toEqual(["production approved"]);
+    expect(await item.gate("production")).toMatchObject({ round: 2, state: "open" });
+    expect((await cli(t, "why", `${t.repo.fullName}#run-${run.id}`)).stdout).toContain("is asked afresh");
+    await pass(t, item);
+    expect(verdicts(run)).toEqual(["production approved", "production approved"]);
+  });
+
+  test.each([
+    ["is sent again if the run is as it was", () => {}, ["production approved"], 1],
+    ["is asked for again if the run has moved on", (run) => run.waitOn("staging"), [], 2],
+  ])("an approval that met an outage %s", async (_, meanwhile, expected, round) => {
+    const { t, run, item, recover } = await passedUnsent();
+    meanwhile(run);
+    recover();
+    await t.advance(HOUR);
+    expect([verdicts(run), (await item.gate("production")).round]).toEqual([expected, round]);
+  });
+
+  test("an approval that a restart cut short is not sent again while it may still land", async () => {
+    const { t, run, item } = await held();
+    const call = t.github.traffic.hold("deployment");
+    (await item.commentOf("production")).tick(alice);
+    t.settle().catch(() => {});
+    await call.arrived;
+    await t.restart();
+    await t.advance(50 * SECOND);
+    call.release();
+    await vi.waitFor(() => expect(verdicts(run)).toEqual(["production approved"]));
+    await t.advance(HOUR);
+    expect(t.github.traffic.count("deployment")).toBe(1);
   });
 
   test("doctor fails until an installation that hears the event has accepted the permission", async () => {

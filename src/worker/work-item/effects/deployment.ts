@@ -1,100 +1,19 @@
-// An environment's protection rule: a run that waits gets a gate, and the gate's end approves or rejects the deployment.
-import type { Requester } from "../../../api/gate.ts";
-import { Problem, resultOf } from "../../../api/problem.ts";
 import { coversRepository } from "../../../common/config/config.ts";
-import { gateNameOf, LONGEST_WAIT, requestFor, verdictOn } from "../../../rules/deployment.ts";
-import { questionOf } from "../../../rules/question.ts";
-import { RULE_CALLER } from "../../../rules/requester.ts";
+import { type DeploymentVerdict, LONGEST_WAIT, verdictOn } from "../../../rules/deployment.ts";
 import { commentOf, decisionOf, idOf } from "../../../rules/round.ts";
-import { LAG_LIMIT } from "../../github/delivery.ts";
-import { findItem } from "../../github/find.ts";
-import { answerDeployment, type Run, readRun, waitingEnvironments } from "../../github/runs.ts";
-import { itemKey, repositoryDirectory, workItem } from "../../objects.ts";
-import { learnName } from "../../repository-names.ts";
-import { UpstreamError } from "../../upstream.ts";
+import { answerDeployment, type RunRef, readRun, waitingEnvironments } from "../../github/runs.ts";
+import { runInbox } from "../../objects.ts";
+import { hasTimedOut, LATE_WRITE, UpstreamError } from "../../upstream.ts";
 import type { JobOf } from "../store/outbox.ts";
 import { sync } from "../sync/sync.ts";
 import { nextLook, READ_LASTS } from "./rerun.ts";
 import type { Sender, Sending } from "./sender.ts";
 
-type Waiting = JobOf<"waiting-run">;
-
-/** It runs in an object of the run's own, since the run has no issue yet. With no environment, `sync` asked for it. */
-export const waitingRun: Sender<Waiting> = {
-  lifetime: LONGEST_WAIT,
-  async send(sending, job) {
-    const { github, entry, store } = sending;
-    const { environment, repositoryId, run: id } = job;
-    const waiting = await waitingEnvironments(github, { repositoryId, id }).catch((error: unknown) => {
-      // Most runs with a key use the Action, and their App may not read runs at all.
-      if (!environment && error instanceof UpstreamError && error.cause.refused) return [];
-      throw error;
-    });
-    const wanted = waiting.filter((name) => !environment || name.toLowerCase() === environment.toLowerCase());
-    if (wanted.length) {
-      const run = await readRun(github, { repositoryId, id });
-      for (const name of wanted) await openGate(sending, job, run, name);
-    } else if (environment && Date.now() - entry.since < LAG_LIMIT)
-      throw new UpstreamError("github", "GitHub does not show the run waiting yet.");
-    else store.deliveries.forget([job]);
-  },
-};
-
-async function openGate(
-  { env, config, github, entry }: Sending,
-  job: Waiting,
-  run: Run,
-  environment: string,
-): Promise<void> {
-  const { repository, repositoryId } = job;
-  const name = gateNameOf(environment);
-  const rerunBy = run.run_attempt > 1 ? run.triggering_actor?.login : undefined;
-  const [request, requestedBy] = [requestFor(environment, run.html_url, rerunBy), requesterOf(job, run, environment)];
-  const knownAs = await learnName(env, { id: repositoryId, name: repository });
-  const place = { repository, formerNames: knownAs, author: null, head: null };
-
-  // A request that the policy refuses opens no issue.
-  let result = await resultOf<unknown>(() => questionOf({ name, request, requestedBy, item: place }, config));
-  if ("value" in result) {
-    const key = `run-${job.run}`;
-    const inDirectory = repositoryDirectory(env, repositoryId);
-    const missing = entry.failure && (await inDirectory((directory) => directory.numberOf(key)));
-    const wanted = { key, title: `${run.name ?? "Workflow"}, run ${job.run}`, missing, isSpent: false };
-    const opened = await inDirectory((directory) => directory.issueFor({ id: repositoryId, name: repository }, wanted));
-    if ("value" in opened) {
-      const found = await findItem(github, opened.value);
-      if (!("repository" in found) || found.repositoryId !== repositoryId)
-        throw new UpstreamError("github", "GitHub does not show the run's issue yet.");
-      const asked = { item: { ...found, knownAs, isKeyed: true }, name, request, requestedBy };
-      const item = workItem(env, itemKey(repositoryId, found.number));
-      result = await item((stub) => stub.askForDeployment(asked, job.environment !== undefined));
-    } else result = opened;
-  }
-  if ("value" in result) return;
-  if (new Problem(result.code, "").status >= 500) throw new UpstreamError("github", result.detail);
-  const comment = `tickmark could not ask about ${name}. ${result.detail}`;
-  await answerDeployment(github, { repositoryId, id: job.run }, { environment, state: "rejected", comment });
-}
-
-/** All of it is GitHub's own word for the run, and none the delivery's. */
-function requesterOf({ repository, run: id }: Waiting, run: Run, environment: string): Requester {
-  // A pull request's branch may be a fork's, which anybody can name main.
-  const ref = run.head_branch && !run.event?.startsWith("pull_request") ? `refs/heads/${run.head_branch}` : undefined;
-  return {
-    caller: RULE_CALLER,
-    actor: run.actor?.login ?? null,
-    actorId: run.actor?.id ?? null,
-    run: id,
-    sha: run.head_sha,
-    ref,
-    workflow: run.path && `${repository}/${run.path.replace(/@.*/, "")}@${ref ?? run.head_sha}`,
-    event: run.event,
-    deployment: { environment, attempt: run.run_attempt },
-  };
-}
+type Job = JobOf<"deployment">;
+type Answer = Parameters<typeof answerDeployment>[2];
 
 /** GitHub's call names neither a job nor an attempt, so it is made only while the run still waits as it was asked about. */
-export const deployment: Sender<JobOf<"deployment">> = {
+export const deployment: Sender<Job> = {
   lifetime: LONGEST_WAIT,
   async send(sending, job) {
     const { store, github, entry } = sending;
@@ -111,7 +30,7 @@ export const deployment: Sender<JobOf<"deployment">> = {
     if (!verdictNow(sending, job)) return lookAgain();
     const { environment, attempt } = requestedBy.deployment;
     const run = { repositoryId: store.item.get().repositoryId, id: requestedBy.run };
-    const { run_attempt } = await readRun(github, run);
+    const { run_attempt, updated_at } = await readRun(github, run);
     if (run_attempt < attempt) throw new UpstreamError("github", "GitHub does not show the run's attempt yet.");
 
     // Nothing is awaited between these checks and the call.
@@ -122,23 +41,53 @@ export const deployment: Sender<JobOf<"deployment">> = {
     if (!verdict) return lookAgain();
     const address = commentOf(store.rounds.get(job))?.url ?? store.item.get().url;
     const answer = { environment, state: verdict.state, comment: `${verdict.why}. ${address}` };
-    const isTaken = run_attempt === attempt && (await answerDeployment(github, run, answer));
-    store.events.add({
-      type: "deployment.answered",
-      ...idOf(job),
-      environment,
-      state: isTaken ? verdict.state : "not-waiting",
-    });
+    const state = run_attempt === attempt && (await deliver(sending, job, { ...run, updatedAt: updated_at }, answer));
+    store.events.add({ type: "deployment.answered", ...idOf(job), environment, state: state || "not-waiting" });
   },
 };
 
-/** Null while something that may undo a pass is unjudged, or may be unread. */
-function verdictNow({ store, config }: Sending, job: JobOf<"deployment">): ReturnType<typeof verdictOn> {
+/** False if no job waits. An approval of unknown fate is repeated only to a run that has not changed since. */
+async function deliver(
+  sending: Sending,
+  job: Job,
+  { updatedAt, ...run }: RunRef & { updatedAt?: number },
+  answer: Answer,
+): Promise<Answer["state"] | "unconfirmed" | false> {
+  const { store, github, entry } = sending;
+  // The first may have released its job, and a second would release the next.
+  if (answer.state === "approved" && job.unconfirmed && job.unconfirmed.runUpdatedAt !== updatedAt)
+    return (await askAgain(sending, run, answer.environment)) && "unconfirmed";
+
+  const sentAt = Date.now();
+  const noteDoubt = (mayLandUntil: number) =>
+    store.outbox.update(entry.key, { job: { ...job, unconfirmed: { runUpdatedAt: updatedAt, mayLandUntil } } });
+  // Stored first, so that a crash during the call leaves the doubt too.
+  noteDoubt(sentAt + LATE_WRITE);
+  try {
+    return (await answerDeployment(github, run, answer)) && answer.state;
+  } catch (error) {
+    if (error instanceof UpstreamError && !error.mayHaveLanded) store.outbox.update(entry.key, { job });
+    else if (!hasTimedOut(sentAt)) noteDoubt(0);
+    throw error;
+  }
+}
+
+/** False if no job waits on that environment. */
+async function askAgain({ env, store, github }: Sending, run: RunRef, environment: string): Promise<boolean> {
+  if (!(await waitingEnvironments(github, run)).includes(environment)) return false;
+  const { repository, repositoryId } = store.item.get();
+  const waiting = { repository, repositoryId, run: run.id, environment, deliveryId: crypto.randomUUID() };
+  await runInbox(env, waiting)((inbox) => inbox.receiveWaitingRun(waiting));
+  return true;
+}
+
+/** Null while something that may undo a pass is unjudged or may be unread, and while an earlier approval may still land. */
+function verdictNow({ store, config }: Sending, job: Job): DeploymentVerdict | null {
   const item = store.item.get();
   const verdict = verdictOn(store.rounds.get(job), store.standings.get(job.name), item, Date.now());
   if (verdict?.state !== "approved") return verdict;
   if (!config.gates.enabled || !coversRepository(config, item.repository))
     return { state: "rejected", why: "The settings no longer allow gates here" };
   const isUnread = item.hasMore || item.failure !== null || store.doorbells.all().length > 0;
-  return isUnread ? null : verdict;
+  return isUnread || Date.now() < (job.unconfirmed?.mayLandUntil ?? 0) ? null : verdict;
 }
