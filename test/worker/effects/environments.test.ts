@@ -40,9 +40,9 @@ async function passedUnsent(policies = {}) {
   return { t, run, item, recover };
 }
 
-function asJob(t, run, method, body = undefined, name = "production") {
-  const token = t.actions.job({ repository: t.repo, actor: walter, runId: run.id, audience: AUDIENCE }).token();
-  return t.api(method, `/v1/repos/${t.repo.fullName}/items/run-${run.id}/gates/${name}`, body, { token });
+function asJob(t, run, method, body = undefined, claims = {}) {
+  const token = t.actions.job({ repository: t.repo, actor: walter, runId: run.id }).token(AUDIENCE, claims);
+  return t.api(method, `/v1/repos/${t.repo.fullName}/items/run-${run.id}/gates/production`, body, { token });
 }
 
 describe("asking", () => {
@@ -285,6 +285,53 @@ describe("answering", () => {
     recover();
     await t.advance(HOUR);
     expect([verdicts(run), (await item.gate("production")).round]).toEqual([expected, round]);
+  });
+
+  test("a rejection that fails in between does not clear the doubt about an approval", async () => {
+    const { t, run, item } = await held();
+    t.github.traffic.fail("deployment", faults.lostReply, 1);
+    (await item.commentOf("production")).tick(alice);
+    await t.settle();
+    t.github.deliveries.mode = "lose";
+    run.waitOn("production");
+    t.github.deliveries.mode = "deliver";
+    const recover = t.github.traffic.fail("deployment", faults.outage);
+    await t.restart({ config: { gates: { enabled: false } } });
+    await t.advance(MINUTE);
+    await t.restart({ config: { gates: { enabled: true } } });
+    recover();
+    await t.advance(HOUR);
+    expect([verdicts(run), (await item.gate("production")).round]).toEqual([["production approved"], 2]);
+  });
+
+  test("two passes that met an outage each release their own environment once", async () => {
+    const { t, run, item, recover } = await passedUnsent();
+    await pass(t, await reach(t, run, "staging"), "staging");
+    recover();
+    await t.advance(HOUR);
+    expect([verdicts(run), (await item.gate("production")).round]).toEqual([["staging approved"], 2]);
+    await pass(t, item);
+    expect(verdicts(run)).toEqual(["staging approved", "production approved"]);
+  });
+
+  test("an override releases the job, and GitHub is told that it was one", async () => {
+    const { t, run, item } = await held({ production: { kind: "approval", quorum: 2, overriders: ["bob"] } });
+    item.issue.reply(bob, "override production round 1: the site is down");
+    await t.advance(MINUTE);
+    expect(run.reviews).toMatchObject([{ state: "approved", comment: expect.stringContaining("override by bob") }]);
+  });
+
+  test.each([
+    ["refs/heads/main", ["production rejected"]],
+    ["refs/heads/next", []],
+  ])("a newer run that asks with a token supersedes only on the same branch: %s", async (ref, expected) => {
+    const { t, run, item } = await held();
+    const { workflow } = (await item.gate("production")).requestedBy;
+    const newer = t.repo.runs.start({ actor: walter });
+    const claims = { ref, event_name: "push", workflow_ref: workflow.replace(/@.*/, `@${ref}`) };
+    expect((await asJob(t, newer, "PUT", { kind: "approval" }, claims)).status).toBe(201);
+    await t.advance(MINUTE);
+    expect(verdicts(run)).toEqual(expected);
   });
 
   test("an approval that a restart cut short is not sent again while it may still land", async () => {

@@ -59,8 +59,9 @@ async function deliver(
     return (await askAgain(sending, run, answer.environment)) && "unconfirmed";
 
   const sentAt = Date.now();
+  const runUpdatedAt = job.unconfirmed?.runUpdatedAt ?? updatedAt;
   const noteDoubt = (mayLandUntil: number) =>
-    store.outbox.update(entry.key, { job: { ...job, unconfirmed: { runUpdatedAt: updatedAt, mayLandUntil } } });
+    store.outbox.update(entry.key, { job: { ...job, unconfirmed: { runUpdatedAt, mayLandUntil } } });
   // Stored first, so that a crash during the call leaves the doubt too.
   noteDoubt(sentAt + LATE_WRITE);
   try {

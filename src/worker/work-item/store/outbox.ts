@@ -6,14 +6,14 @@ import type { Delivery, WaitingRun } from "../../github/delivery.ts";
 import type { Service } from "../../upstream.ts";
 import type { Failure } from "./item.ts";
 
-/** Something to send. Most jobs only point at state, and are rendered from it when they are sent. */
-/** A deployment's approval that GitHub may have acted on, though no reply said so. */
-interface UnconfirmedApproval {
-  /** When the run had last changed before it was sent. */
+/** A deployment's answer that GitHub may have acted on, though no reply said so. */
+interface UnconfirmedAnswer {
+  /** When the run had last changed before the first such answer was sent. */
   runUpdatedAt?: number;
   mayLandUntil: number;
 }
 
+/** Something to send. Most jobs only point at state, and are rendered from it when they are sent. */
 export type Job =
   | ({ type: "comment" } & RoundId)
   | { type: "explanation"; notes: Note[] }
@@ -24,7 +24,7 @@ export type Job =
   | { type: "recheck-twins"; name: string; sha: string }
   | ({ type: "discover" } & Delivery)
   | ({ type: "waiting-run" } & WaitingRun)
-  | ({ type: "deployment"; unconfirmed?: UnconfirmedApproval } & RoundId)
+  | ({ type: "deployment"; unconfirmed?: UnconfirmedAnswer } & RoundId)
   | { type: "record"; record: string }
   | ({ type: "announcement"; channel: string } & RoundId)
   | Notice
