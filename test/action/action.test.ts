@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { ask } from "../../src/action/ask.ts";
@@ -5,7 +7,7 @@ import { cancelIfOpen } from "../../src/action/cancel.ts";
 import { PARK_FLAGS } from "../../src/action/park.ts";
 import { WAIT_FLAGS } from "../../src/cli/await-round.ts";
 import { nameOf, REQUEST_FLAGS } from "../../src/cli/request.ts";
-import { captured, decidedGate, openGate, problem, scripted } from "../cli/launch.ts";
+import { captured, decidedGate, openGate, problem, scratchFolder, scripted } from "../cli/launch.ts";
 import { declared, step } from "./job.ts";
 
 const run = (entry, env) => captured((streams) => entry({ env, ...streams }));
@@ -55,6 +57,16 @@ test.each([
 ])("a run with no issue or pull request titles its own item (%#)", async (env, event, itemTitle) => {
   const { requests } = await job({}, [decidedGate(), { workItem: "acme/widgets#3", history: [] }], { env, event });
   expect(requests[0]).toMatchObject({ pathname: "/v1/repos/acme/widgets/items/run-77/gates/deploy", itemTitle });
+});
+
+test("attach sends the file's text, and one that is not UTF-8 asks nothing", async () => {
+  const attach = join(scratchFolder(), "plan.txt");
+  writeFileSync(attach, "+ bucket\n");
+  const sent = await job({ attach }, [decidedGate()]);
+  expect(sent.requests[0].body.attachment).toEqual({ name: "plan.txt", text: "+ bucket\n" });
+  writeFileSync(attach, Buffer.from([0xff, 0xfe]));
+  const { code, requests, stdout, stderr } = await job({ attach }, []);
+  expect([code, requests, stdout + stderr]).toEqual([2, [], expect.stringContaining("not UTF-8")]);
 });
 
 const attempt = (number, login) => ({
