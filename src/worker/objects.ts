@@ -2,7 +2,6 @@ import { formatItem, type ItemName } from "../api/item.ts";
 import { Problem } from "../api/problem.ts";
 import { canonical } from "../rules/eligibility.ts";
 import type { Directory } from "./directory/directory.ts";
-import type { Env } from "./env.ts";
 import type { WorkItem } from "./work-item/work-item.ts";
 
 /** By id, so that renaming the repository loses nothing. */
@@ -61,3 +60,9 @@ export const doctorDirectory = (env: Env): Remote<Directory> => remote(env.DIREC
 /** One for each item, so that a long thread holds up no other. */
 export const refinementsDirectory = (env: Env, item: ItemName): Remote<Directory> =>
   remote(env.DIRECTORY, `refinements:${canonical(formatItem(item))}`);
+
+/** The bindings. Variables and secrets are read through `configOf` alone. */
+export interface Env {
+  WORK_ITEM: DurableObjectNamespace<WorkItem>;
+  DIRECTORY: DurableObjectNamespace<Directory>;
+}

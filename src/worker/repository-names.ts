@@ -1,8 +1,8 @@
 // What the directories know of a repository's names, and how they are told of a new one.
 
 import { unwrap } from "../api/problem.ts";
-import type { FoundRepository, Repository } from "./directory/repositories.ts";
-import type { Env } from "./env.ts";
+import type { FoundRepository, Repository } from "./github/find.ts";
+import type { Env } from "./objects.ts";
 import { nameDirectory, repositoryDirectory } from "./objects.ts";
 
 /** For whoever has just heard a repository's name from GitHub. Resolves to all its names, the latest first. */

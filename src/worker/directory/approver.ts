@@ -1,12 +1,12 @@
 import { Problem } from "../../api/problem.ts";
 import { configOf } from "../../common/config/config.ts";
 import { eligibilityOf, type Group, type Identified, type Person, READERS } from "../../rules/eligibility.ts";
-import type { Env } from "../env.ts";
 import { GitHub } from "../github/client.ts";
+import { clientOfOwner } from "../github/find.ts";
 import { findUser, hasRole, hiddenTeam, isTeamMember, isTeamVisible } from "../github/people.ts";
+import type { Env } from "../objects.ts";
 import { Budget, UpstreamError } from "../upstream.ts";
 import { loginsOf } from "./logins.ts";
-import { clientOfOwner } from "./repositories.ts";
 import type { RoundEntry } from "./rounds.ts";
 
 /** GitHub's answers, by `questionOf`. */

@@ -12,24 +12,25 @@ import type { PushRun } from "../../rules/requester.ts";
 import type { RunAttempt } from "../../rules/round.ts";
 import type { CommitState } from "../../rules/status.ts";
 import { Database } from "../database.ts";
-import type { Env } from "../env.ts";
 import { GitHub, NotInstalled } from "../github/client.ts";
-import { type FoundItem, findItem, type MissingItem } from "../github/find.ts";
+import {
+  type FoundItem,
+  type FoundRepository,
+  findItem,
+  findRepositories,
+  findRepository,
+  type MissingItem,
+  type Repository,
+  type RepositoryPage,
+} from "../github/find.ts";
+import type { Env } from "../objects.ts";
 import { itemKey, loginDirectory, nameDirectory, ownerDirectory, workItem } from "../objects.ts";
 import { Keys, type WantedIssue } from "./keys.ts";
 import { awaitEarlierClaims, claimEarlierLogins } from "./logins.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Device, Notifications } from "./notifications.ts";
-import { notePushRun } from "./push-runs.ts";
-import {
-  type FoundRepository,
-  findRepositories,
-  findRepository,
-  type Repository,
-  type RepositoryPage,
-} from "./repositories.ts";
-import { claimRerun, releaseRerun } from "./reruns.ts";
 import { indexRound, type Listing, pageOfRounds, type RoundEntry } from "./rounds.ts";
+import { claimRerun, notePushRun, releaseRerun } from "./runs.ts";
 import { Sessions } from "./sessions.ts";
 
 /** What a pull request says of its head. `queueCommit` is the commit that stands for it in the merge queue. */

@@ -7,9 +7,9 @@ import type { Database } from "../database.ts";
 import { GitHub } from "../github/client.ts";
 import { LAG_LIMIT } from "../github/delivery.ts";
 import { hasStatus } from "../github/failure.ts";
-import { findMarkedIssue, hasIssue, openIssue } from "../github/issues.ts";
+import type { Repository } from "../github/find.ts";
+import { findMarkedIssue, hasIssue, openIssue } from "../github/writes.ts";
 import { hasTimedOut, LATE_WRITE, UpstreamError } from "../upstream.ts";
-import type { Repository } from "./repositories.ts";
 
 /** After an opening of unknown fate, GitHub gets this long to show the issue before another is opened. */
 const CONFIRMATION_WINDOW = 5 * SECOND;

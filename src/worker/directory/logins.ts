@@ -4,7 +4,7 @@ import type { Gate } from "../../api/gate.ts";
 import { configOf, ownerOf } from "../../common/config/config.ts";
 import { canonical } from "../../rules/eligibility.ts";
 import type { Database } from "../database.ts";
-import type { Env } from "../env.ts";
+import type { Env } from "../objects.ts";
 import { accountDirectory, itemKey, loginDirectory, ownerDirectory, workItem } from "../objects.ts";
 
 /** The logins that mean this account: those under which it answered first, and its present one if nobody has. */

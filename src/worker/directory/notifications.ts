@@ -6,7 +6,7 @@ import type { Passkey } from "../../common/config/options.ts";
 import { log } from "../../log.ts";
 import { pageOf } from "../../rules/routes.ts";
 import { earliest, HOUR, SECOND } from "../../time.ts";
-import type { Env } from "../env.ts";
+import type { Env } from "../objects.ts";
 import type { PushKey, Subscription } from "../web-push.ts";
 import { approverCheck, type Known } from "./approver.ts";
 import type { RoundEntry } from "./rounds.ts";

@@ -9,7 +9,7 @@ import { type Config, configOf } from "../../common/config/config.ts";
 import { pageOf } from "../../rules/routes.ts";
 import { iso, MINUTE } from "../../time.ts";
 import type { Database } from "../database.ts";
-import type { Env } from "../env.ts";
+import type { Env } from "../objects.ts";
 import { UpstreamError } from "../upstream.ts";
 import { approverCheck } from "./approver.ts";
 

@@ -46,3 +46,62 @@ export async function postStatus(github: GitHub, repositoryId: number, status: S
   const parameters = { repositoryId, ...status, description: status.description.slice(0, 140) };
   await github.rest(z.unknown(), "POST /repositories/{repositoryId}/statuses/{sha}", parameters);
 }
+
+// The issues that the service opens for keys. They go by the repository's id, as its name may be another's by now.
+
+const PAGE = 100;
+const MOST_PAGES = 10;
+
+interface IssueId {
+  repositoryId: number;
+  number: number;
+}
+
+const Issue = z.object({ number: z.number(), body: z.string().nullish(), created_at: Time });
+/** A transferred issue answers with a redirect, which has none of these. Where it went, it is no longer ours. */
+const IssueOrRedirect = z.object({ number: z.number().optional(), closed_at: Time.nullish() }).nullable().catch(null);
+const STAY = { request: { redirect: "manual" } };
+
+/** Resolves to its number. */
+export async function openIssue(
+  github: GitHub,
+  repositoryId: number,
+  issue: { title: string; body: string },
+): Promise<number> {
+  const route = "POST /repositories/{repositoryId}/issues";
+  return (await github.rest(Issue, route, { repositoryId, ...issue }, { isPost: true })).number;
+}
+
+/** The first issue since then that holds the marker. Search is of no use here, as its index lags. */
+export async function findMarkedIssue(
+  github: GitHub,
+  repositoryId: number,
+  marker: string,
+  since: number,
+): Promise<number | null> {
+  const query = { repositoryId, state: "all", sort: "created", direction: "desc", per_page: PAGE };
+  let found: number | null = null;
+  for (let page = 1; page <= MOST_PAGES; page++) {
+    const issues = await github.rest(z.array(Issue), "GET /repositories/{repositoryId}/issues", { ...query, page });
+    found = issues.findLast(({ body }) => body?.includes(marker))?.number ?? found;
+    if ((issues[PAGE - 1]?.created_at ?? 0) < since) break;
+  }
+  return found;
+}
+
+export async function hasIssue(github: GitHub, issue: IssueId): Promise<boolean> {
+  const route = "GET /repositories/{repositoryId}/issues/{number}";
+  return (await unlessGone(github.rest(IssueOrRedirect, route, { ...issue, ...STAY })))?.number === issue.number;
+}
+
+/** Resolves to when it was closed; null if it is open or gone. */
+export async function setIssueState(github: GitHub, issue: IssueId, state: "open" | "closed"): Promise<number | null> {
+  const route = "PATCH /repositories/{repositoryId}/issues/{number}";
+  return (await unlessGone(github.rest(IssueOrRedirect, route, { ...issue, state, ...STAY })))?.closed_at ?? null;
+}
+
+const unlessGone = <T>(call: Promise<T>): Promise<T | null> =>
+  call.catch((error: unknown) => {
+    if (error instanceof UpstreamError && [404, 410].includes(error.cause.status ?? 0)) return null;
+    throw error;
+  });

@@ -24,12 +24,24 @@ import { Receipt } from "../../api/receipt.ts";
 import { Refinements } from "../../api/refinements.ts";
 import { canonical } from "../../rules/eligibility.ts";
 import { VERSION } from "../../version.ts";
-import { diagnose, erase, listRounds, readReceipt, readReceiptKey } from "../service/audit.ts";
 import { ask, cancel, readAttachment, readDecisions, readGate } from "../service/gates.ts";
 import { answerHook } from "../service/hook.ts";
-import { bindSlackThread, readEvents, readMessages, setParked, sync, track } from "../service/items.ts";
+import {
+  bindSlackThread,
+  diagnose,
+  erase,
+  listRounds,
+  readDigest,
+  readEvents,
+  readMessages,
+  readReceipt,
+  readReceiptKey,
+  readRefinements,
+  setParked,
+  sync,
+  track,
+} from "../service/items.ts";
 import { listGates, listItems, listRepositories, listStoredRepositories } from "../service/listing.ts";
-import { readDigest, readRefinements } from "../service/refinements.ts";
 import { held } from "./held.ts";
 import {
   deploymentOf,

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { TrieRouter } from "hono/router/trie-router";
 import { Problem } from "../../api/problem.ts";
 import { configOf } from "../../common/config/config.ts";
-import type { Env } from "../env.ts";
+import type { Env } from "../objects.ts";
 import { apiRoutes } from "./api.ts";
 import { answerError, contextOf, deploymentOf, readWithAttachment } from "./route.ts";
 import { webhookRoutes } from "./webhooks.ts";

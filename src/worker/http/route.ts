@@ -11,7 +11,7 @@ import type { ProblemDocument } from "../../api/item.ts";
 import { describeIssues, Problem, problemOf } from "../../api/problem.ts";
 import { configOf } from "../../common/config/config.ts";
 import { log } from "../../log.ts";
-import type { Env } from "../env.ts";
+import type { Env } from "../objects.ts";
 import { failedDigest } from "../refinements/digest-format.ts";
 import { type Context, type Deployment, identify, requireAccess } from "../service/context.ts";
 

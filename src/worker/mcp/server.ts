@@ -8,8 +8,7 @@ import * as z from "zod";
 import { VERSION } from "../../version.ts";
 import { BODY_WITH_ATTACHMENT } from "../http/route.ts";
 import type { Context } from "../service/context.ts";
-import { failed } from "./results.ts";
-import { WHEN_TO_GO_AHEAD } from "./sentences.ts";
+import { failed, WHEN_TO_GO_AHEAD } from "./results.ts";
 import { TOOLS } from "./tools.ts";
 
 const instructions =

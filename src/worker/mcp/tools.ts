@@ -1,17 +1,26 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ToolAnnotations } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { Gate } from "../../api/gate.ts";
 import { GateRequest } from "../../api/gate-request.ts";
-import { formatItem, ItemReference } from "../../api/item.ts";
+import { formatItem, type ItemRef, ItemReference, type KeyedItem } from "../../api/item.ts";
 import { Name } from "../../api/names.ts";
+import { Problem, resultOf, unwrap } from "../../api/problem.ts";
 import { DecisionsQuery, MessagesQuery, RoundQuery } from "../../api/queries.ts";
+import { repositoryDirectory } from "../objects.ts";
 import type { Context } from "../service/context.ts";
 import { ask, cancel, readDecisions, readGate } from "../service/gates.ts";
-import { readMessages } from "../service/items.ts";
-import { readRefinementsAndDigest } from "../service/refinements.ts";
-import { noteAsked, whereAsked } from "./keys.ts";
-import { decisionsResult, explained, MOST_DECISIONS, messagesResult } from "./results.ts";
-import { describeGate, describeRefinements, WHEN_TO_GO_AHEAD } from "./sentences.ts";
+import { readMessages, readRefinementsAndDigest } from "../service/items.ts";
+import { locateRepository } from "../service/locate.ts";
+import {
+  decisionsResult,
+  describeGate,
+  describeRefinements,
+  explained,
+  MOST_DECISIONS,
+  messagesResult,
+  WHEN_TO_GO_AHEAD,
+} from "./results.ts";
 
 export interface Tool<Input = unknown> {
   description: string;
@@ -133,8 +142,42 @@ export const TOOLS: Record<string, Tool> = {
     async run(context, { item }) {
       const [refinements, digest] = await readRefinementsAndDigest(context, item);
       // Loaded here, so that no other tool pays for the Markdown parser.
-      const { visibleRefinements } = await import("./specification.ts");
+      const { visibleRefinements } = await import("../refinements/digest.ts");
       return explained({ digest, ...visibleRefinements(refinements) }, describeRefinements(refinements), [digest]);
     },
   }),
 };
+
+// A key can get a new issue, where rounds count from 1 again. MCP has no sessions, so the directory keeps where it asked.
+
+const askingOf = ({ caller }: Context, { key }: KeyedItem, name: string): string =>
+  JSON.stringify([key, name, caller.requester]);
+
+const directoryOf = async (context: Context, { repository }: KeyedItem) =>
+  repositoryDirectory(context.env, await locateRepository(context, repository, "read"));
+
+export async function noteAsked(context: Context, item: KeyedItem, name: string, number: number): Promise<void> {
+  await (await directoryOf(context, item))((directory) => directory.noteAskedOn(askingOf(context, item, name), number));
+}
+
+/** The issue on which this caller asked. If it asked different things as that round on two, neither is guessed. */
+export async function whereAsked(context: Context, item: ItemRef, name: string, round?: number): Promise<ItemRef> {
+  if (!("key" in item)) return item;
+  const numbers = await (await directoryOf(context, item))((directory) =>
+    directory.askedOn(askingOf(context, item, name)),
+  );
+  const issues = numbers.map((number) => ({ repository: item.repository, number }));
+  if (!round || issues.length < 2) return issues.at(-1) ?? item;
+  const found = [];
+  for (const issue of issues) {
+    const read = await resultOf(() => readGate(context, issue, name, { round, wait: 0 }));
+    if ("value" in read || read.code !== "not-found") found.push({ issue, request: unwrap(read).request });
+  }
+  const last = found.at(-1);
+  if (found.every(({ request }) => isDeepStrictEqual(request, last?.request))) return last?.issue ?? item;
+  const choices = found.map(({ issue }) => formatItem(issue)).join(" and ");
+  throw new Problem(
+    "invalid-request",
+    `${choices} each have that round. As \`item\`, give the one that \`ask\` named.`,
+  );
+}

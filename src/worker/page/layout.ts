@@ -1,5 +1,7 @@
 import { hash } from "node:crypto";
 import { html, raw } from "hono/html";
+import type { Requester } from "../../api/gate.ts";
+import { DAY, HOUR, MINUTE } from "../../time.ts";
 import type { KeyHolder } from "../work-item/passkeys.ts";
 import { LIVE_SCRIPT, notifyButton } from "./live.ts";
 import { script } from "./script.ts";
@@ -64,4 +66,27 @@ ${content}
 ${person && html`${notifyButton}<script type="module">${raw(LIVE_SCRIPT)}</script>`}
 </body>
 </html>`;
+}
+
+// How the list and a round's page word the same facts.
+
+const relative = new Intl.RelativeTimeFormat("en");
+
+/** Such as "3 hours ago" or "in 2 days". */
+export function when(time: string): Markup {
+  return html`<time datetime="${time}">${fromNow(Date.parse(time) - Date.now())}</time>`;
+}
+
+function fromNow(ms: number): string {
+  const distance = Math.abs(ms);
+  if (distance < MINUTE) return ms > 0 ? "in under a minute" : "just now";
+  if (distance < 2 * HOUR) return relative.format(Math.trunc(ms / MINUTE), "minute");
+  if (distance < 2 * DAY) return relative.format(Math.trunc(ms / HOUR), "hour");
+  return relative.format(Math.trunc(ms / DAY), "day");
+}
+
+export function requester({ caller, actor, run, rerunBy }: Requester): string {
+  if (run) return `${actor}, in workflow run ${run}${rerunBy ? `, which ${rerunBy} re-ran` : ""}`;
+  if (caller === "api-token") return "a holder of the API token";
+  return actor && caller ? `${actor}, through ${caller}` : (actor ?? caller ?? "a policy");
 }

@@ -67,3 +67,21 @@ function absence({ unresolvedAuthors }: Refinements): string {
     ? "There are no refinements among the comments that could be checked."
     : "There are no refinements. The whole thread was read, and the body stands as written.";
 }
+
+/** Without what GitHub hides from a reader, as in the digest. */
+export function visibleRefinements(read: Refinements): Refinements {
+  const { title, body, declarations, refinements } = read;
+  const { archonPlan } = declarations;
+  return {
+    ...read,
+    title: withoutHidden(title, "line"),
+    body: withoutHidden(body),
+    declarations: { ...declarations, archonPlan: archonPlan && withoutHidden(archonPlan, "line") },
+    refinements: refinements.map((refinement) => ({ ...refinement, body: withoutHidden(refinement.body) })),
+  };
+}
+
+function withoutHidden(markdown: string, as?: "line"): string {
+  const { text, hid } = visibleText(markdown, as);
+  return hid ? text : markdown;
+}

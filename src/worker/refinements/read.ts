@@ -3,12 +3,12 @@ import { formatItem, type ItemName } from "../../api/item.ts";
 import { Problem } from "../../api/problem.ts";
 import type { Refinements } from "../../api/refinements.ts";
 import type { Config } from "../../common/config/config.ts";
+import { log } from "../../log.ts";
+import { canonical } from "../../rules/eligibility.ts";
 import { GitHub } from "../github/client.ts";
-import { ACTOR_FIELDS, Actor } from "../github/people.ts";
+import { ACTOR_FIELDS, Actor, hasPermission } from "../github/people.ts";
 import { UpstreamError } from "../upstream.ts";
-import { screener, selectRefinements } from "./authority.ts";
-import type { Screened, ThreadComment } from "./screen.ts";
-import { Writers } from "./writers.ts";
+import { type Access, type Screened, screener, selectRefinements, type ThreadComment, weigh } from "./authority.ts";
 
 /** In characters. At two bytes each this stays well inside an object's 128 MB and the 32 MiB that a call may return. */
 export const LARGEST_TEXT = 8_000_000;
@@ -114,4 +114,51 @@ const textLength = (comments: Screened[]): number => comments.reduce((sum, { bod
 function tooLong(name: ItemName): Problem {
   const detail = `The comments that count on ${formatItem(name)} hold over ${LARGEST_TEXT / 1e6} million characters.`;
   return new Problem("upstream-failed", `${detail} Hide or delete the longest.`);
+}
+
+/** A Worker may wait on six connections at once. */
+const AT_ONCE = 6;
+
+/** Who has write access, asked once a person and remembered for one request only. */
+export class Writers {
+  lastFailure = "";
+  readonly #github: GitHub;
+  readonly #repositoryId: number;
+  /** Undefined for someone whose lookup failed. */
+  readonly #asked = new Map<string, boolean | undefined>();
+
+  constructor(github: GitHub, repositoryId: number) {
+    this.#github = github;
+    this.#repositoryId = repositoryId;
+  }
+
+  readonly access: Access = ({ login }) => this.#asked.get(canonical(login));
+
+  /** Asks about everyone who matters to these comments. */
+  async learn(comments: Screened[]): Promise<void> {
+    // Authors first: an editor matters only on a comment whose author has access.
+    await this.#askAbout(comments);
+    await this.#askAbout(comments);
+  }
+
+  async #askAbout(comments: Screened[]): Promise<void> {
+    const weights = comments.map((comment) => weigh(comment, this.access));
+    const logins = new Set(weights.flatMap((weight) => ("ask" in weight ? weight.ask.login : [])));
+    const queue = [...logins].filter((login) => !this.#asked.has(canonical(login))).values();
+    const work = async (): Promise<void> => {
+      for (const login of queue) this.#asked.set(canonical(login), await this.#lookUp(login));
+    };
+    await Promise.all(Array.from({ length: AT_ONCE }, work));
+  }
+
+  async #lookUp(login: string): Promise<boolean | undefined> {
+    try {
+      return await hasPermission(this.#github, { repositoryId: this.#repositoryId, login }, "write");
+    } catch (error) {
+      if (!(error instanceof UpstreamError)) throw error;
+      log("refinements.lookup_failed", { repository: this.#github.repository, login, cause: error.message });
+      this.lastFailure = error.message;
+      return undefined;
+    }
+  }
 }

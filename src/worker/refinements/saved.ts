@@ -6,7 +6,7 @@ import type { Refinements } from "../../api/refinements.ts";
 import type { Person } from "../../rules/eligibility.ts";
 import { DEFAULT_KEYWORDS } from "../../rules/text/keywords.ts";
 import { screener, selectRefinements } from "./authority.ts";
-import { itemAt } from "./references.ts";
+import { itemAt } from "./declarations.ts";
 
 const ISSUES_SHOWN = 3;
 

@@ -5,7 +5,7 @@ import { Problem } from "../../api/problem.ts";
 import { type Config, coversRepository, hashOfToken, ownerOf } from "../../common/config/config.ts";
 import { publicView } from "../../common/passkeys/statement.ts";
 import { owns } from "../../rules/requester.ts";
-import type { Env } from "../env.ts";
+import type { Env } from "../objects.ts";
 
 /** The running service. */
 export interface Deployment {

@@ -3,8 +3,8 @@
 import * as z from "zod";
 import { coversRepository } from "../../common/config/config.ts";
 import { hasPaths, repositoriesWithPolicies } from "../../rules/policy.ts";
-import type { Env } from "../env.ts";
 import { readDelivery, readRuleRequest } from "../github/delivery.ts";
+import type { Env } from "../objects.ts";
 import {
   channelDirectory,
   commitDirectory,

@@ -8,8 +8,7 @@ import type { RepositoryNames } from "../../rules/policy.ts";
 import { questionOf } from "../../rules/question.ts";
 import { withoutText } from "../attachment.ts";
 import { type Context, mayReadPrivate, shownTo } from "./context.ts";
-import { locate } from "./locate.ts";
-import { verify } from "./verify.ts";
+import { locate, verify } from "./locate.ts";
 import { waitFor } from "./wait.ts";
 
 /** Opens the gate's next round, or returns the current one if it asks the same. */

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { Outcome } from "../../api/gate.ts";
 import { Name, SlackChannel, SlackMember, SlackTs } from "../../api/names.ts";
 import { instant, type SlackWords } from "../../rules/act.ts";
-
 import { addressed } from "../../rules/text/keywords.ts";
 import { readProse } from "../../rules/text/prose.ts";
 import { asMarkdown, typedText } from "./text.ts";
@@ -99,4 +98,16 @@ export function wordsOf(message: SlackMessage): SlackWords {
     message.addressed && at === 0 ? { ...line, text: addressed(line.text) } : line,
   );
   return { position: instant(timeOf(ts)), slack: { user, channel, threadTs, ts, press }, text, lines };
+}
+
+/** What a channel may publish, which is also what a message from it can be. */
+export type Grant = "control.command" | "gate.feedback" | "work-item.reply";
+
+/** `unknown` is not `none`: a message that might be an answer must reach the judge. */
+export type GateRead = "open" | "none" | "unknown";
+
+export function classify(hasKeyword: boolean, gate: GateRead, grants: Grant[]): { kind: Grant; granted: boolean } {
+  const mayAnswer = gate !== "none" && grants.includes("gate.feedback");
+  const kind = hasKeyword ? "control.command" : mayAnswer ? "gate.feedback" : "work-item.reply";
+  return { kind, granted: grants.includes(kind) };
 }

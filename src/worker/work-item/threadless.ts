@@ -2,8 +2,7 @@
 import type { KeyedItem } from "../../api/item.ts";
 import { Problem } from "../../api/problem.ts";
 import type { Effect } from "../../rules/state.ts";
-import type { FoundRepository } from "../directory/repositories.ts";
-import type { FoundItem } from "../github/find.ts";
+import type { FoundItem, FoundRepository } from "../github/find.ts";
 import type { Thread } from "../github/thread.ts";
 import { presentName } from "../repository-names.ts";
 import type { Context } from "./state/context.ts";

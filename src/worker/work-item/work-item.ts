@@ -16,8 +16,8 @@ import { isOpen, type ParkedStep, type Round, type RoundId } from "../../rules/r
 import { MINUTE } from "../../time.ts";
 import { withoutText } from "../attachment.ts";
 import type { Fitted } from "../database.ts";
-import type { Env } from "../env.ts";
 import type { Delivery, WaitingRun } from "../github/delivery.ts";
+import type { Env } from "../objects.ts";
 import { repositoryDirectory } from "../objects.ts";
 import type { SlackMessage } from "../slack/inbound.ts";
 import { OUTSIDE_SERVICES } from "../upstream.ts";

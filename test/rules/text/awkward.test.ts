@@ -8,10 +8,10 @@ import { normalise, withoutInvisible } from "../../../src/rules/text/normalise.t
 import { readProse } from "../../../src/rules/text/prose.ts";
 import { answerText } from "../../../src/rules/text/reply.ts";
 import { markdown } from "../../../src/worker/page/text.ts";
+import { faultOfText } from "../../../src/worker/refinements/authority.ts";
 import { Asked } from "../../../src/worker/refinements/commands.ts";
 import { readDeclarations } from "../../../src/worker/refinements/declarations.ts";
 import { visibleText } from "../../../src/worker/refinements/hidden.ts";
-import { faultOfText } from "../../../src/worker/refinements/screen.ts";
 import { AWKWARD } from "../../support/awkward-text.ts";
 import { seeded } from "../../support/hostile-text.ts";
 import { read } from "./read.ts";

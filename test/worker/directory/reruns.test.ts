@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { DAY } from "../../../src/time.ts";
-import { claimRerun, releaseRerun } from "../../../src/worker/directory/reruns.ts";
+import { claimRerun, releaseRerun } from "../../../src/worker/directory/runs.ts";
 
 class Storage extends Map {
   put = this.set;

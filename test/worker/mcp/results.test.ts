@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { decisionsResult, messagesResult } from "../../../src/worker/mcp/results.ts";
-import { visibleRefinements } from "../../../src/worker/mcp/specification.ts";
+import { visibleRefinements } from "../../../src/worker/refinements/digest.ts";
 import { decidedGate } from "../../cli/launch.ts";
 
 const HUGE = '"\u0001😀'.repeat(16_000);

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { Problem } from "../../../src/api/problem.ts";
-import { failed } from "../../../src/worker/mcp/results.ts";
-import { describeGate } from "../../../src/worker/mcp/sentences.ts";
+import { describeGate, failed } from "../../../src/worker/mcp/results.ts";
 import { decidedGate, openGate, STOP } from "../../cli/launch.ts";
 
 test.each([

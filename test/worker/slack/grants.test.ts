@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { classify } from "../../../src/worker/slack/classification.ts";
+import { classify } from "../../../src/worker/slack/inbound.ts";
 
 const [COMMAND, FEEDBACK, REPLY] = ["control.command", "gate.feedback", "work-item.reply"];
 

@@ -1,5 +1,5 @@
 import { SECOND, wholeSecond } from "../../../time.ts";
-import { setIssueState } from "../../github/issues.ts";
+import { setIssueState } from "../../github/writes.ts";
 import { hasTimedOut, LATE_WRITE } from "../../upstream.ts";
 import { stateOwed } from "../state/keyed.ts";
 import type { KeyedIssue } from "../store/item.ts";

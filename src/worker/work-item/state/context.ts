@@ -1,6 +1,6 @@
 import type { Config } from "../../../common/config/config.ts";
-import type { Env } from "../../env.ts";
 import { GitHub } from "../../github/client.ts";
+import type { Env } from "../../objects.ts";
 import type { Budget } from "../../upstream.ts";
 import type { Store } from "../store/store.ts";
 

@@ -1,7 +1,6 @@
 import type { Account } from "../../../rules/eligibility.ts";
 import type { Database } from "../../database.ts";
-import type { Grant } from "../../slack/classification.ts";
-import type { SlackMessage } from "../../slack/inbound.ts";
+import type { Grant, SlackMessage } from "../../slack/inbound.ts";
 
 /** A Slack message on its way through the ledger. Its words and its author are taken from here, never from GitHub. */
 export interface SlackRecord extends SlackMessage {
