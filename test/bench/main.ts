@@ -3,6 +3,7 @@ import { ackRate } from "./measures/ack-rate.ts";
 import { idleRead, refusedStatuses } from "./measures/busy-items.ts";
 import { frontCpu } from "./measures/front-cpu.ts";
 import { growth } from "./measures/growth.ts";
+import { interfaces } from "./measures/interfaces.ts";
 import { largeSettings } from "./measures/large-settings.ts";
 import { latency } from "./measures/latency.ts";
 import { limits } from "./measures/limits.ts";
@@ -27,6 +28,7 @@ const ALL = {
   "owner-list": ownerList,
   "large-settings": largeSettings,
   limits,
+  interfaces,
   markdown,
   "front-cpu": frontCpu,
 };

@@ -50,12 +50,12 @@ export async function inParallel(count, width, work) {
   return results;
 }
 
-export async function until(what, check) {
+export async function until(what, check, pauseMs = 5) {
   const deadline = performance.now() + PATIENCE_MS;
   for (;;) {
     const result = await check();
     if (result) return result;
     assert.ok(performance.now() < deadline, `Gave up waiting for ${what}.`);
-    await sleep(5);
+    await sleep(pauseMs);
   }
 }
