@@ -30,12 +30,15 @@ export function keywordPattern(keywords: [command: string, words: string][]): Re
 export function keywordFinder(keywords: [command: string, words: string][]): (line: string) => KeywordUse[] {
   const commands = longestFirst(keywords).map(([command]) => command);
   const pattern = keywordPattern(keywords);
-  return (line) =>
-    [...line.matchAll(pattern)].map(({ index, ...match }) => ({
+  return (line) => {
+    // `matchAll` copies its pattern, which costs more than searching a short line.
+    if (line.search(pattern) < 0) return [];
+    return [...line.matchAll(pattern)].map((match) => ({
       command: commands.find((_, at) => match[at + 1] !== undefined) ?? "",
-      before: line.slice(0, index),
-      after: line.slice(index + match[0].length),
+      before: line.slice(0, match.index),
+      after: line.slice(match.index + match[0].length),
     }));
+  };
 }
 
 export function replaceKeywords(text: string, keywords: Keywords, replace: (keyword: string) => string): string {

@@ -52,7 +52,27 @@ interface ReadLine extends Line {
   opener: KeywordUse | null;
 }
 
+/** The last reading of each text, with all that it took from the vocabulary. */
+const readings = new WeakMap<Line[], { reply: Reply; words: string; gates: Map<string, boolean> }>();
+
+/** An act is applied several times before it is stored. Its words are read again only if they could mean something else. */
 export function readReply(prose: Line[], vocabulary: Vocabulary): Reply {
+  const { isGate, ...rest } = vocabulary;
+  const words = JSON.stringify(rest);
+  const last = readings.get(prose);
+  if (last?.words === words && [...last.gates].every(([name, was]) => isGate(name) === was)) return last.reply;
+
+  const gates = new Map<string, boolean>();
+  const isGateNoted = (name: string) => {
+    if (!gates.has(name)) gates.set(name, isGate(name));
+    return gates.get(name) === true;
+  };
+  const reply = read(prose, { ...rest, isGate: isGateNoted });
+  readings.set(prose, { reply, words, gates });
+  return reply;
+}
+
+function read(prose: Line[], vocabulary: Vocabulary): Reply {
   const beforeCopy = beforeOwnWords(prose, vocabulary);
   const lines = (beforeCopy ?? prose).map(lineReader(vocabulary)).filter(({ text }) => text);
   const commands = [...new Set(lines.flatMap((line) => line.commands))];
@@ -65,7 +85,7 @@ export function readReply(prose: Line[], vocabulary: Vocabulary): Reply {
     };
   return {
     statement,
-    lines: lines.map(({ said, talk, commands, opener, ...line }) => line),
+    lines,
     commands: statement.type === "signature" ? commands : others,
     opensWithCommand: Boolean(lines[0]?.opener),
     hasCopy: Boolean(beforeCopy?.length),
@@ -85,11 +105,17 @@ function lineReader({ appLogin, keywords }: Vocabulary): (line: Line) => ReadLin
     // People paste what a comment asks for, backticks and all. Elsewhere a keyword in a code span is only mentioned.
     const opener = first && !line.listed && /^[/@]?$/.test(withoutAddress(first.before)) ? first : null;
     const uses = findKeywords(masked);
+    const said = spoken(withoutAddress(spelt));
+    const bare = uses.length ? masked.replace(anyKeyword, MASK) : masked;
+    // Spreading `line` here would take longer than all the rest.
     return {
-      ...line,
       text: withoutAddress(masked),
-      said: spoken(withoutAddress(spelt)),
-      talk: spoken(withoutAddress(masked.replace(anyKeyword, MASK))),
+      literal: line.literal,
+      spans: line.spans,
+      listed: line.listed,
+      beforeCode: line.beforeCode,
+      said,
+      talk: bare === spelt ? said : spoken(withoutAddress(bare)),
       commands: [...(opener ? [opener] : []), ...uses].map(({ command }) => command),
       opener,
     };
@@ -102,13 +128,16 @@ function targetOf({ groups }: RegExpExecArray): Target {
 
 /** A picture, struck text or a list's bullet does not keep a no from counting. */
 function noOrWithdrawal(lines: ReadLine[]): Statement | null {
-  const [first = "", ...rest] = lines.map(({ said }) => spoken(said.replaceAll(MASK, " "))).filter(Boolean);
+  const wordsOf = ({ said }: ReadLine) => spoken(said.replaceAll(MASK, " "));
+  const opening = lines.find(wordsOf);
+  if (!opening) return null;
+  const first = wordsOf(opening);
   const no = FORMS.no.exec(first);
   if (no) return { type: "no", ...targetOf(no) };
   const withdrawal = FORMS.withdrawal.exec(first) ?? FORMS.withdrawalAfterName.exec(first);
   if (!withdrawal) return null;
   // Ending an objection lets things happen, so it takes more than taking back a yes does.
-  const isPlain = !lines[0]?.listed && !rest.some((line) => FORMS.no.test(line));
+  const isPlain = !lines[0]?.listed && !lines.some((line) => FORMS.no.test(wordsOf(line)));
   return {
     type: "withdrawal",
     endsObjection: isPlain && Boolean(withdrawal.groups?.withdraw),

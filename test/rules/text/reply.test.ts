@@ -2,7 +2,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { choicesIn, tickOf } from "../../../src/rules/text/checklist.ts";
-import { answerText, mayBeAnswer } from "../../../src/rules/text/reply.ts";
+import { readProse } from "../../../src/rules/text/prose.ts";
+import { answerText, mayBeAnswer, readReply } from "../../../src/rules/text/reply.ts";
 import { seeded } from "../../support/hostile-text.ts";
 import { KEYWORDS, read } from "./read.ts";
 
@@ -215,4 +216,20 @@ test.each([
     { id: "audit", label: "Security audit" },
   ];
   expect(choicesIn(read(`${checklist}\n\ntickmark execute`).lines, options)).toEqual(choices);
+});
+
+test("words are read once, and again when a gate or a keyword gives them another meaning", () => {
+  const prose = readProse("Thanks.\n\nwithdraw billing it was too soon, so halt everything now please friends");
+  const first = read(prose);
+  expect(first).toMatchObject({ statement: { type: "remark", looksLike: null }, commands: [] });
+  expect(read(prose)).toBe(first);
+  expect(read(prose, KEYWORDS, ["billing"]).statement).toEqual({ type: "remark", looksLike: "doubt" });
+  expect(read(prose, [["stop", "halt everything"]], ["billing"]).commands).toEqual(["stop"]);
+});
+
+test("a long reply does not look up a gate for each of its lines", () => {
+  const asked = [];
+  const isGate = (name) => void asked.push(name);
+  readReply(readProse("- a\n".repeat(1000)).lines, { keywords: KEYWORDS, appLogin: null, titles: ["Quiz"], isGate });
+  expect(asked.length).toBeLessThan(2);
 });
