@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { LARGEST_ATTACHMENT, LONGEST_PUBLIC_PROMPT, LONGEST_TITLE } from "./constants.ts";
 import { HttpUrl, Login, LoginOrTeam, Name, SlackChannel } from "./names.ts";
 
 export const Kind = z.enum(["quiz", "approval", "selection", "question"]);
@@ -15,12 +16,6 @@ const OneLine = z
   .regex(/^[^\r\n]*$/, "expected one line");
 
 const Seconds = z.int().min(1).max(31_622_400);
-
-/** A prompt must fit a comment, unless it is private. */
-export const LONGEST_PUBLIC_PROMPT = 8000;
-export const LONGEST_TITLE = 120;
-/** In bytes of UTF-8. */
-export const LARGEST_ATTACHMENT = 1024 * 1024;
 
 const Attachment = z.strictObject({
   name: OneLine.describe("Such as plan.txt. Receipts and callbacks hold it, even if the gate is private."),

@@ -1,15 +1,10 @@
 import * as z from "zod";
+import { CALL_ATTACHMENT, LATER_EVENTS } from "./constants.ts";
 import type { Question } from "./gate-request.ts";
-
-/** The name of the attachment that holds a tool call. */
-export const CALL_ATTACHMENT = "tool-call.json";
 
 /** The hash of the tool call that a private gate asks about, if it does. */
 export const privateCallOf = ({ private: isPrivate, attachment }: Question): string | undefined =>
   isPrivate && attachment?.name === CALL_ATTACHMENT ? attachment.sha256 : undefined;
-
-/** The events that follow a prompt, in lower case, since hosts differ in how they capitalise them. */
-export const LATER_EVENTS = ["posttooluse", "posttoolusefailure", "stop"];
 
 const Switch = z.stringbool({ truthy: ["true"], falsy: ["false"], case: "sensitive" }).optional();
 

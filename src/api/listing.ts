@@ -15,11 +15,6 @@ export type Failing = z.infer<typeof Failing>;
 export const LASTING = ["passing", "teams"];
 export const isLasting = ({ operation }: Failing): boolean => LASTING.includes(operation);
 
-export const describeFailing = ({ operation, since, detail }: Failing): string =>
-  operation === "passing"
-    ? detail
-    : `Its ${operation === "teams" ? "lookup of teams" : operation} has been failing since ${since}: ${detail.replace(/\.?$/, ".")}`;
-
 export const ListedGate = z
   .object({
     workItem: z.string(),

@@ -5,7 +5,7 @@ import { basename, relative, sep } from "node:path";
 import { addAbortSignal, type Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { LARGEST_ATTACHMENT } from "../api/gate-request.ts";
+import { LARGEST_ATTACHMENT } from "../api/constants.ts";
 import { EXIT, type ExitCode, Failure } from "./exit.ts";
 
 const CAUSES: Record<string, string> = {

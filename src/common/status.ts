@@ -1,5 +1,7 @@
 // What a round means to a caller, for waits, exit codes, step outputs, hooks and MCP alike.
+
 import type { Gate } from "../api/gate.ts";
+import type { Failing } from "../api/listing.ts";
 import { faultOfPass, type PassFault } from "../rules/holds.ts";
 
 export type Status = "passed" | "erased" | PassFault | Gate["state"];
@@ -14,3 +16,8 @@ export function statusOf({ state, decision, stopped }: Gate, digest?: string): S
 
 /** Whether a wait goes on. */
 export const isPending = (gate: Gate): boolean => ["open", "contested"].includes(statusOf(gate));
+
+export const describeFailing = ({ operation, since, detail }: Failing): string =>
+  operation === "passing"
+    ? detail
+    : `Its ${operation === "teams" ? "lookup of teams" : operation} has been failing since ${since}: ${detail.replace(/\.?$/, ".")}`;

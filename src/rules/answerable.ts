@@ -1,6 +1,8 @@
 // Refuses a question that nobody could answer, or that would pass too easily.
+
+import { LONGEST_PUBLIC_PROMPT } from "../api/constants.ts";
 import type { Requester } from "../api/gate.ts";
-import { Kind, LONGEST_PUBLIC_PROMPT, type Question } from "../api/gate-request.ts";
+import { Kind, type Question } from "../api/gate-request.ts";
 import { privateCallOf } from "../api/hook.ts";
 import { Problem } from "../api/problem.ts";
 import { takesNoReplies } from "./alteration.ts";

@@ -1,6 +1,8 @@
 // The App as an environment's protection rule: what it asks about a run that waits, and what it then tells GitHub.
+
+import { LONGEST_TITLE } from "../api/constants.ts";
 import type { Requester } from "../api/gate.ts";
-import { type GateRequest, LONGEST_TITLE } from "../api/gate-request.ts";
+import type { GateRequest } from "../api/gate-request.ts";
 import { DAY, SECOND } from "../time.ts";
 import type { ItemHolds } from "./holds.ts";
 import { faultOfRerun } from "./parking.ts";

@@ -2,10 +2,11 @@
 
 import type { Readable } from "node:stream";
 import type { Command } from "commander";
+import { DEFAULT_TIMEOUT } from "../../api/constants.ts";
 import type { Tickmark } from "../../client/client.ts";
 import { itemParts, parseRepository } from "../../client/names.ts";
 import { waitForGate } from "../../client/wait.ts";
-import { askAbout, DEFAULT_TIMEOUT, type Gates } from "../../common/hook/ask.ts";
+import { askAbout, type Gates } from "../../common/hook/ask.ts";
 import { type LaterEvent, laterEventIn, parseToolCall, refuseSecrets } from "../../common/hook/tool-call.ts";
 import { allowedToolUse, permissionOf, type Verdict } from "../../common/hook/verdict.ts";
 import { FIRST_CONTACT, isTransient, retry } from "../../common/retry.ts";

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { describeFailing, type ListedGate } from "../../api/listing.ts";
+import type { ListedGate } from "../../api/listing.ts";
 import type { OwnerQuery } from "../../client/client.ts";
 import { collect, PAGE_SIZE, pagesByCursor } from "../../client/pages.ts";
+import { describeFailing } from "../../common/status.ts";
 import { DAY, HOUR, MINUTE } from "../../time.ts";
 import { type Context, connect, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
 import { filled } from "../values.ts";

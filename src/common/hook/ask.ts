@@ -6,7 +6,7 @@ import { randomBytes } from "node:crypto";
 import type { Gate } from "../../api/gate.ts";
 import type { GateRequest, GateRequestInput } from "../../api/gate-request.ts";
 import type { AskQuery } from "../../api/queries.ts";
-import { MINUTE, SECOND } from "../../time.ts";
+import { SECOND } from "../../time.ts";
 import { retry } from "../retry.ts";
 import { isPending } from "../status.ts";
 import { headline, show, showed, titleOf } from "./question.ts";
@@ -21,8 +21,6 @@ import {
 } from "./tool-call.ts";
 import { forHost, type Verdict, verdictOf } from "./verdict.ts";
 
-/** In seconds. It is short of the ten minutes after which a host gives up on a hook. */
-export const DEFAULT_TIMEOUT = (9 * MINUTE) / SECOND;
 const CANCEL_WITHIN = 4 * SECOND;
 
 /** In seconds. This long after its timeout, the round of a caller that was killed expires. */

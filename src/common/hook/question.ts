@@ -1,8 +1,8 @@
 // What a person is shown of a tool call. The page reads a private one from its attachment, and a comment needs text.
 import { diffArrays } from "diff";
 import * as z from "zod";
-import { type GateRequest, LARGEST_ATTACHMENT, LONGEST_PUBLIC_PROMPT, LONGEST_TITLE } from "../../api/gate-request.ts";
-import { CALL_ATTACHMENT } from "../../api/hook.ts";
+import { CALL_ATTACHMENT, LARGEST_ATTACHMENT, LONGEST_PUBLIC_PROMPT, LONGEST_TITLE } from "../../api/constants.ts";
+import type { GateRequest } from "../../api/gate-request.ts";
 import { Problem } from "../../api/problem.ts";
 import { codeBlock, visible } from "../../rules/text/code-block.ts";
 import { inWords } from "../../rules/text/duration.ts";

@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 import * as z from "zod";
-import { CALL_ATTACHMENT, LATER_EVENTS } from "../../api/hook.ts";
+import { CALL_ATTACHMENT, LATER_EVENTS } from "../../api/constants.ts";
 import { describeIssues, Problem } from "../../api/problem.ts";
 import { sortedJson } from "../../rules/text/sorted-json.ts";
 

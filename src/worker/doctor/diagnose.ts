@@ -1,10 +1,11 @@
 import type { Check, Diagnosis } from "../../api/doctor.ts";
 import type { Policy } from "../../api/gate-request.ts";
 import type { ItemName } from "../../api/item.ts";
-import { describeFailing, type ListedGate, type OwnerGates } from "../../api/listing.ts";
+import type { ListedGate, OwnerGates } from "../../api/listing.ts";
 import { Problem, unwrap } from "../../api/problem.ts";
 import { faultsOfPasskeys, faultsOfPolicies } from "../../common/config/check.ts";
 import { type Config, coversRepository, ownerOf } from "../../common/config/config.ts";
+import { describeFailing } from "../../common/status.ts";
 import { MOST_MENTIONED } from "../../rules/audience.ts";
 import { canonical, isAccount } from "../../rules/eligibility.ts";
 import { repositoriesWithPolicies } from "../../rules/policy.ts";

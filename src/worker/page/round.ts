@@ -1,8 +1,8 @@
 // One round: what is asked, how it stands, and the person's answer. All of it comes from the stored request.
 import { html } from "hono/html";
+import { CALL_ATTACHMENT } from "../../api/constants.ts";
 import type { Gate, Outcome, Via } from "../../api/gate.ts";
 import type { Kind } from "../../api/gate-request.ts";
-import { CALL_ATTACHMENT } from "../../api/hook.ts";
 import { callIn, questionsIn, type ShownCall } from "../../common/hook/tool-call.ts";
 import { describeRun, warningOfNewerRun } from "../../rules/requester.ts";
 import { allows } from "../../rules/routes.ts";

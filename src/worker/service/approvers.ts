@@ -1,6 +1,7 @@
 // What people do on the approvers' page. They are known by a passkey, where every other caller has a token.
+
+import { CALL_ATTACHMENT } from "../../api/constants.ts";
 import type { Assertion, PasskeyProof, PasskeyStatement } from "../../api/gate.ts";
-import { CALL_ATTACHMENT } from "../../api/hook.ts";
 import { hasThread } from "../../api/item.ts";
 import type { ListedGate } from "../../api/listing.ts";
 import { Problem, problemOf, unwrap } from "../../api/problem.ts";

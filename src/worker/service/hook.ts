@@ -1,9 +1,10 @@
+import { DEFAULT_TIMEOUT } from "../../api/constants.ts";
 import type { Gate } from "../../api/gate.ts";
 import { GateRequest } from "../../api/gate-request.ts";
 import type { HookEvent, HookQuery, PermissionResponse } from "../../api/hook.ts";
 import { type ItemRef, ItemReference } from "../../api/item.ts";
 import { describeIssues, Problem, unwrap } from "../../api/problem.ts";
-import { askAbout, DEFAULT_TIMEOUT, type Gates } from "../../common/hook/ask.ts";
+import { askAbout, type Gates } from "../../common/hook/ask.ts";
 import {
   type LaterEvent,
   laterEventIn,

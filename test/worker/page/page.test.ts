@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { describe, expect, test } from "vitest";
-import { CALL_ATTACHMENT } from "../../../src/api/hook.ts";
+import { CALL_ATTACHMENT } from "../../../src/api/constants.ts";
 import { textOfCall } from "../../../src/common/hook/tool-call.ts";
 import { challengeOf } from "../../../src/common/passkeys/statement.ts";
 import {

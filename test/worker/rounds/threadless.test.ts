@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { CALL_ATTACHMENT } from "../../../src/api/hook.ts";
+import { CALL_ATTACHMENT } from "../../../src/api/constants.ts";
 import { textOfCall } from "../../../src/common/hook/tool-call.ts";
 import { signIn } from "../../../src/sandbox/authenticator.ts";
 import { envFor, scratchFolder, tickmark } from "../../cli/launch.ts";

@@ -1,4 +1,4 @@
-import { CALL_ATTACHMENT } from "../../../api/hook.ts";
+import { CALL_ATTACHMENT } from "../../../api/constants.ts";
 import {
   blankStanding,
   byOpening,
