@@ -52,8 +52,8 @@ function whyMistaken({ waits, calls }, wait) {
   const read = calls.findLast(({ kind, answeredAt }) => kind === "run" && answeredAt <= wait.call.sentAt);
   if (!before) return undefined;
   if (before.attempt < wait.attempt) return read?.servedAt <= wait.visibleAt && "job-in-doubt";
-  if (before.call.confirmed || before.state !== wait.state) return undefined;
-  // A no is repeated until GitHub confirms it, and an approval only if the run shows no change.
+  if (before.call.confirmed) return undefined;
+  // A rejection is sent until GitHub confirms an answer, and an approval only while the run shows no change.
   return (wait.state === "rejected" || read.servedAt <= before.answerVisibleAt) && "job-in-doubt";
 }
 

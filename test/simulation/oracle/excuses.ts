@@ -41,14 +41,18 @@ function storedAt(facts, read) {
   return wasCutShort || wasOff(facts, "repository", read.sentAt, at) ? NEVER : at;
 }
 
-/** When the act or the change reached the service, and when it was surely held. Slack's messages and signatures need no read. */
+/**
+ * When the act or the change reached the service, when it was surely held, and when a read first showed it, which may have
+ * been stored in the instant of a restart. Slack's messages and signatures need no read.
+ */
 export function arrivalOf(facts, thing) {
   const { visibleAt, goneAt, toldAt } = newsOf(facts, thing);
   if (thing.via === "passkey") return [thing.at, thing.at];
   if (thing.via === "slack") return [toldAt, toldAt];
   const showing = facts.reads.filter(({ servedAt }) => visibleAt < servedAt && servedAt < goneAt);
   const read = showing.find((each) => storedAt(facts, each) < NEVER);
-  return read ? [read.answeredAt, storedAt(facts, read)] : [NEVER, NEVER];
+  const shownAt = showing.find(({ confirmed }) => confirmed)?.answeredAt;
+  return read ? [read.answeredAt, storedAt(facts, read), shownAt] : [NEVER, NEVER, shownAt];
 }
 
 export const knownAt = (facts, thing) => arrivalOf(facts, thing)[1];

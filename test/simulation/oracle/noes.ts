@@ -153,7 +153,7 @@ function takesBack(facts, act, { name }) {
 /** The first entry in the log that can have come of the act. */
 function judgementOf(facts, act) {
   // A read's last lookups can follow the judgement, since they are for other acts or for the objectors.
-  const [arrivedAt, at] = arrivalOf(facts, act);
+  const [arrivedAt, at, shownAt = arrivedAt] = arrivalOf(facts, act);
   // A push rules its pusher out, which no act of theirs causes.
   const isEffect = ({ type, actor, cause, via = act.via }) =>
     actor === act.who.login &&
@@ -168,7 +168,7 @@ function judgementOf(facts, act) {
   const isInTime = (event) =>
     act.via === "slack" ||
     (event.at > next?.at ? isHeldUntil(event.at) : event.at < at + HOLD || wasTroubled(facts, 0, event.at));
-  const event = facts.events.find((each) => isEffect(each) && each.at >= arrivedAt && isInTime(each));
+  const event = facts.events.find((each) => isEffect(each) && each.at >= shownAt && isInTime(each));
   // With no entry, only the rounds from before the read are sure to have met it.
   const seq = facts.events.find((each) => each.at > arrivedAt)?.seq ?? NEVER;
   return event ?? { at: Math.min(at, facts.end), seq };
@@ -252,8 +252,8 @@ function endersOf(facts, no, { name, round: number, cause, at, seq }) {
   );
   if (cause === "withdrawn")
     return words.filter((act) => act.endsObjection && speaksTo(act, round) && allows(round, act.via));
-  // An objector may relent although they could not approve.
-  const bars = ({ detail, excuse }) => !excuse && !/^(an objection|that person)/.test(detail);
+  // An objector may relent although they could not approve, as they may withdraw.
+  const bars = ({ detail, excuse }) => !excuse && !/^(an objection|that person|gates were off)/.test(detail);
   return words.filter((act) => ![...flawsOf(facts, act, round, { at, seq })].some(bars));
 }
 

@@ -115,7 +115,9 @@ export function* statuses(facts) {
       yield breach(`${where} is green, and no current round passed for it.`, whyBehind(pulls));
   }
 
-  const { head, isOpen, isGuarded, queueCommit } = stateAt(facts, facts.end);
+  const { head, isOpen, isGuarded } = stateAt(facts, facts.end);
+  // Leaving the queue is not among the changes.
+  const { queueCommit } = issue;
   const onHead = pulls.filter((pull) => pull.issue.closedAt === null && pull.issue.head === head);
   for (const name of new Set(isOpen ? facts.events.flatMap((event) => event.name ?? []) : [])) {
     const current = facts.rounds.find((round) => round.name === name && round.isCurrent);
