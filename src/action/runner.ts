@@ -8,7 +8,7 @@ import { appendText, appendValues, outputsOf } from "../cli/job.ts";
 import { harmless } from "../cli/terminal.ts";
 import { parseUrl, TickmarkError } from "../client/connection.ts";
 import type { Waited } from "../client/wait.ts";
-import { codeBlock } from "../rules/text/code-block.ts";
+import { codeBlock } from "../rules/text/unseen.ts";
 
 export interface Runner {
   env: Context["env"];

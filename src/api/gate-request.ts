@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LARGEST_ATTACHMENT, LONGEST_PUBLIC_PROMPT, LONGEST_TITLE } from "./constants.ts";
-import { HttpUrl, Login, LoginOrTeam, Name, SlackChannel } from "./names.ts";
+import { HttpUrl, Login, LoginOrTeam, Name, oneLine, SlackChannel } from "./names.ts";
 
 export const Kind = z.enum(["quiz", "approval", "selection", "question"]);
 export type Kind = z.infer<typeof Kind>;
@@ -8,12 +8,7 @@ export type Kind = z.infer<typeof Kind>;
 export const Via = z.enum(["tick", "reply", "slack", "review", "passkey"]);
 export type Via = z.infer<typeof Via>;
 
-const OneLine = z
-  .string()
-  .trim()
-  .min(1)
-  .max(300)
-  .regex(/^[^\r\n]*$/, "expected one line");
+const OneLine = oneLine(300);
 
 const Seconds = z.int().min(1).max(31_622_400);
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SlackChannel, SlackTs } from "./names.ts";
+import { oneLine, SlackChannel, SlackTs } from "./names.ts";
 
 export interface ItemName {
   /** `owner/repo` */
@@ -44,13 +44,9 @@ export const ItemReference = z
     return z.NEVER;
   });
 
-export const ItemTitle = z
-  .string()
-  .trim()
-  .min(1)
-  .max(256)
-  .regex(/^[^\r\n]*$/, "expected one line")
-  .describe("For a key: the title of its issue, if this opens one. Default: the key.");
+export const ItemTitle = oneLine(256).describe(
+  "For a key: the title of its issue, if this opens one. Default: the key.",
+);
 
 export const ItemRequest = z.strictObject({ title: ItemTitle.optional() });
 export type ItemRequest = z.infer<typeof ItemRequest>;

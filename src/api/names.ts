@@ -2,6 +2,14 @@ import * as z from "zod";
 
 const shaped = (pattern: RegExp, shape: string): z.ZodString => z.string().trim().regex(pattern, `expected ${shape}`);
 
+export const oneLine = (longest: number): z.ZodString =>
+  z
+    .string()
+    .trim()
+    .min(1)
+    .max(longest)
+    .regex(/^[^\r\n]*$/, "expected one line");
+
 export const Name = z
   .string()
   .regex(/^[a-z0-9][a-z0-9-]{0,62}$/, "expected up to 63 of a-z, 0-9 and -, not starting with -");

@@ -6,24 +6,20 @@ import { Login } from "./names.ts";
 // The fields of reads. They coerce, since a query string holds only text.
 
 const After = z.coerce.number().int().min(0).default(0).describe("The last `seq` or number seen.");
-const Limit = z.coerce.number().int().min(1).max(1000);
+const Positive = z.coerce.number().int().min(1);
+const Limit = Positive.max(1000);
 const Wait = z.coerce.number().min(0).max(60).default(0).describe("Seconds for which to hold the request.");
 
 export const PageQuery = z.strictObject({ after: After, limit: Limit.default(100) });
 export type PageQuery = z.infer<typeof PageQuery>;
 
 export const RoundQuery = z.strictObject({
-  round: z.coerce.number().int().min(1).optional().describe("Default: the current round."),
+  round: Positive.optional().describe("Default: the current round."),
 });
 export type RoundQuery = z.infer<typeof RoundQuery>;
 
 const byId = {
-  repositoryId: z.coerce
-    .number()
-    .int()
-    .min(1)
-    .optional()
-    .describe("With API_TOKEN: read this repository, whatever has become of its name."),
+  repositoryId: Positive.optional().describe("With API_TOKEN: read this repository, whatever has become of its name."),
 };
 
 export const RoundsQuery = PageQuery.extend(byId);
@@ -86,7 +82,7 @@ export const OwnerGatesQuery = z.strictObject({
 export type OwnerGatesQuery = z.infer<typeof OwnerGatesQuery>;
 
 export const RepositoriesQuery = z.strictObject({
-  after: z.coerce.number().int().min(1).optional().describe("The `next` of the page before."),
+  after: Positive.optional().describe("The `next` of the page before."),
 });
 export type RepositoriesQuery = z.infer<typeof RepositoriesQuery>;
 

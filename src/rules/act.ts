@@ -2,9 +2,8 @@
 import type { Outcome, PasskeyProof, Via } from "../api/gate.ts";
 import { wholeSecond } from "../time.ts";
 import type { Person } from "./eligibility.ts";
-import type { Line } from "./text/line.ts";
-import type { Prose } from "./text/prose.ts";
-import type { Tick } from "./tick.ts";
+import type { Tick } from "./history.ts";
+import type { Line, Prose } from "./text/prose.ts";
 
 export type Act = AnswerAct | Dismissal;
 
@@ -12,7 +11,7 @@ export type Act = AnswerAct | Dismissal;
 export type AnswerAct = TickAct | ReplyAct | ReviewAct | SlackAct | PasskeyAct;
 
 /** A review that had been read was dismissed. */
-export interface Dismissal {
+interface Dismissal {
   via: "dismissal";
   nodeId: string;
   position: Position;
@@ -29,7 +28,7 @@ interface BaseAct {
   url: string;
 }
 
-export interface TickAct extends BaseAct {
+interface TickAct extends BaseAct {
   via: "tick";
   round: { name: string; round: number };
   tick: Tick;
@@ -57,7 +56,7 @@ export interface Post extends Body {
   } | null;
 }
 
-export interface ReplyAct extends Post, Omit<BaseAct, "person"> {
+interface ReplyAct extends Post, Omit<BaseAct, "person"> {
   via: "reply";
 }
 
@@ -92,7 +91,7 @@ export interface SlackWords {
 }
 
 /** A Slack message whose record is on the ledger. */
-export interface SlackAct extends BaseAct, SlackWords {
+interface SlackAct extends BaseAct, SlackWords {
   via: "slack";
   /** The login that the settings give for the member. */
   login: string;
@@ -102,7 +101,7 @@ export interface SlackAct extends BaseAct, SlackWords {
 }
 
 /** An answer from the approvers' page, whose signature has been verified. */
-export interface PasskeyAct extends BaseAct {
+interface PasskeyAct extends BaseAct {
   via: "passkey";
   /** The login that the passkey's entry gives. */
   login: string;

@@ -1,9 +1,8 @@
 // How a gate stands, and the exact words to type next. It follows every refusal, on GitHub and in Slack.
-import { takesNoReplies } from "./alteration.ts";
+import { takesNoReplies } from "./history.ts";
 import type { Medium } from "./kinds.ts";
-import { byPasskey, byReply, either, kindOf } from "./kinds.ts";
+import { allows, byPasskey, byReply, either, kindOf } from "./kinds.ts";
 import { canReopen, decisionOf, endingOf, hasPassed, isOpen, type Round, takesNo, takesOverride } from "./round.ts";
-import { allows } from "./routes.ts";
 import { OWN_WORDS } from "./text/own-words.ts";
 import { describeEnd } from "./wording.ts";
 

@@ -1,11 +1,24 @@
-// Adds an answer to its round or takes it out, and decides the round on a no or a quorum.
-import type { Withdrawal } from "../api/events.ts";
-import type { Outcome } from "../api/gate.ts";
+// What counts: the answers in a round, which decide it on a no or a quorum, and the objections that stand against its gate.
+import type { ObjectionEnd, Withdrawal } from "../api/events.ts";
+import type { Outcome, Via } from "../api/gate.ts";
 import { iso, SECOND } from "../time.ts";
-import type { Attributed } from "./act.ts";
-import { endRound, overturn } from "./gate.ts";
-import { kindOf } from "./kinds.ts";
-import { baseOf, by, type CountedAnswer, type Evidence, idOf, isOpen, type RoundId } from "./round.ts";
+import { type Attributed, compare } from "./act.ts";
+import { endRound, overturn, reopen, roundAfter } from "./gate.ts";
+import { allows, kindOf } from "./kinds.ts";
+import {
+  baseOf,
+  by,
+  type CountedAnswer,
+  type Evidence,
+  idOf,
+  isOpen,
+  isRejected,
+  type Objection,
+  objectionsOf,
+  positionOf,
+  type Round,
+  type RoundId,
+} from "./round.ts";
 import { type Draft, SHOW } from "./state.ts";
 
 export interface Answer extends Attributed {
@@ -67,7 +80,7 @@ export function uncount(draft: Draft, id: RoundId, answer: CountedAnswer, cause:
     draft.tell({ gates: [id.name], actor, via, withdrawn: cause }, slack && { channel: slack.channel, threadTs: null });
 }
 
-export function storedAnswer(answer: Answer): CountedAnswer {
+function storedAnswer(answer: Answer): CountedAnswer {
   const { act, person, outcome, message } = answer;
   return {
     actor: person.login,
@@ -87,4 +100,80 @@ function evidenceOf({ act, isVerdict }: Answer): Evidence | null {
   if (act.via === "tick" || act.via === "passkey") return null;
   const { id, nodeId } = act.via === "slack" ? act.record : act;
   return { type: isVerdict ? "verdict" : act.via === "review" ? "review" : "comment", id, nodeId };
+}
+
+// An objection is a no to a pull request's gate, like GitHub's own request for changes. It stands through pushes and
+// rounds, until its own person ends it, its review is dismissed, or they are no longer authorized.
+
+export function raiseObjection(draft: Draft, round: Round, no: Answer): void {
+  const raised = { ...storedAnswer(no), round: round.round };
+  const standing = draft.standing(round.name);
+  // Later words replace earlier ones. Each review stands by itself, since a dismissal ends only that one.
+  const basisOf = ({ via, evidence }: CountedAnswer) => (via === "review" ? evidence?.id : evidence?.type);
+  const earlier = standing.objections.filter(by(no.person)).find((other) => basisOf(other) === basisOf(raised));
+  if (!earlier || compare(positionOf(earlier), no.act.position) <= 0)
+    draft.putStanding({ ...standing, objections: [...standing.objections.filter((each) => each !== earlier), raised] });
+
+  const { actor, via } = raised;
+  draft.log({ type: "objection.raised", ...idOf(round), actor, via, commit: round.question.digest ?? "" });
+  draft.counted.add(round.name);
+  overturn(draft, round, actor);
+  draft.put(draft.round(round), SHOW);
+}
+
+/** Ends some of a gate's objections. With the last one gone from a rejected round, the next round opens. */
+export function endObjections(
+  draft: Draft,
+  name: string,
+  isEnded: (objection: Objection) => boolean,
+  cause: ObjectionEnd,
+): boolean {
+  const [round, before] = [draft.current(name), draft.standing(name)];
+  const objections = before.objections.filter((each) => !isEnded(each));
+  if (!round || objections.length === before.objections.length) return false;
+  // The commit shows the objection even if a caller has since asked a round that does not follow the head.
+  const shownOn = draft.state.rounds.all(name).findLast(({ question }) => question.followHead)?.question.digest;
+  draft.putStanding({ ...before, objections }, shownOn && !round.question.followHead ? [shownOn] : []);
+  draft.put(round, SHOW);
+
+  // Someone who has also objected in another way still objects.
+  for (const { actor, actorId: id } of objectionsOf(before))
+    if (!objections.some(by({ id })))
+      draft.log({ type: "objection.lifted", ...idOf(round), actor, commit: round.question.digest ?? "", cause });
+  if (!objections.length && isRejected(round)) reopen(draft, round);
+  return true;
+}
+
+/** Ends those of a person's objections that surely came before this act of theirs. */
+export function endOwnObjections(
+  draft: Draft,
+  { act, person }: Attributed,
+  name: string,
+  cause: ObjectionEnd,
+): boolean {
+  const isEarlier = (objection: Objection) => by(person)(objection) && compare(positionOf(objection), act.position) < 0;
+  return endObjections(draft, name, isEarlier, cause);
+}
+
+/** Ending an objection clears the way for a pass, so it takes a route by which a pass may be given. */
+export function mayEndObjectionsBy(draft: Draft, round: Round, route: Via): boolean {
+  // Once a round is over, however it ended, that pass would be given under today's policy.
+  return allows(round.question, route) && (isOpen(round) || allows(roundAfter(draft, round).question, route));
+}
+
+/** Ends the objections of people who have left the authorized users. False if GitHub cannot say. */
+export function endFormerObjections(draft: Draft, name: string): boolean {
+  const gone = new Set<number>();
+  for (const { actor, actorId } of objectionsOf(draft.standing(name))) {
+    let authorization = draft.authorization({ login: actor, id: actorId, bot: false });
+    if (authorization === "unauthorized-actor") {
+      // They may only have changed their login.
+      const account = draft.require(draft.facts.account?.(actorId), { accountId: actorId });
+      authorization = account === "failed" ? "lookup-failed" : draft.authorization(account);
+    }
+    if (authorization === "lookup-failed") return false;
+    if (authorization !== "eligible") gone.add(actorId);
+  }
+  endObjections(draft, name, ({ actorId }) => gone.has(actorId), "unauthorized");
+  return true;
 }

@@ -1,5 +1,7 @@
+// Who may answer, and whom a round waits for.
 import type { Requester } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
+import type { Round } from "./round.ts";
 
 /** An account as GitHub reported it. */
 export interface Person {
@@ -28,7 +30,7 @@ export interface Narrowing {
 }
 
 /** What GitHub has said of one person and a group; undefined if it has not been asked. */
-export type Membership = (group: Group) => boolean | "failed" | undefined;
+type Membership = (group: Group) => boolean | "failed" | undefined;
 
 export type Eligibility = "eligible" | "not-eligible" | "unauthorized-actor" | "unknown-actor" | "lookup-failed";
 
@@ -129,18 +131,21 @@ export function reachOf(authorized: Grantee[], approvers: string[] | undefined, 
   return fewest.size - new Set(outside.filter((login) => fewest.has(login))).size;
 }
 
-const logins = new WeakMap<Grantee[], Set<string> | null>();
-
-/** Null unless all are accounts. Worked out once, so that thousands of people cost a request nothing. */
-function loginsOf(grantees: Grantee[]): Set<string> | null {
-  if (!logins.has(grantees)) {
-    const people =
-      grantees.every(isAccount) &&
-      grantees.map(({ github }) => canonical(github)).filter((login) => !login.endsWith("[bot]"));
-    logins.set(grantees, people ? new Set(people) : null);
-  }
-  return logins.get(grantees) ?? null;
+/** Works something out once for each part of the settings, so that thousands of entries cost a request nothing. */
+export function remembered<Key extends object, Value>(work: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as Value;
+  };
 }
+
+/** Null unless all are accounts. */
+const loginsOf = remembered((grantees: Grantee[]) =>
+  grantees.every(isAccount)
+    ? new Set(grantees.map(({ github }) => canonical(github)).filter((login) => !login.endsWith("[bot]")))
+    : null,
+);
 
 /** Whom a passkey is enrolled for. */
 export interface Holder {
@@ -153,4 +158,83 @@ export function mightAnswer({ github, githubId }: Holder, authorized: Grantee[],
   const exclude = narrowing.exclude?.filter((name) => !name.includes("/"));
   const person = { login: github, id: githubId, bot: false };
   return eligibilityOf(person, authorized, { ...narrowing, exclude }, () => true) === "eligible";
+}
+
+// Whom a round waits for, as far as the settings tell without asking GitHub.
+
+const MOST_LISTED = 100;
+export const MOST_MENTIONED = 10;
+
+type WaitingRound = Pick<Round, "question" | "requestedBy" | "answers">;
+
+export interface Audience {
+  authorizedUsers: Grantee[];
+  /** Of the work item. */
+  author: string | undefined;
+}
+
+/** The people around a round. */
+export interface People {
+  waitingFor: string[];
+  /** Those whose objections stand against its gate. */
+  objectors: string[];
+  /** Whom to notify. */
+  mentions: string[];
+}
+
+/** Logins, teams and permissions. A long list ends with a count of the rest. */
+export function waitingFor(round: WaitingRound, audience: Audience): string[] {
+  const { names, more } = eligible(round, audience);
+  return more ? [...names, `${more} more`] : names;
+}
+
+/** Whom to notify: those whom the gate names, or else everybody who may answer, if they are few. */
+export function mentionsOf(round: WaitingRound, audience: Audience): string[] {
+  const { notify } = round.question;
+  const done = doneWith(round, audience);
+  if (notify) return [...new Set(notify.map(canonical))].filter((name) => !done.has(name));
+  const { names, more } = eligible(round, audience);
+  const mentionable = names.filter((name) => !name.includes(" "));
+  return more || mentionable.length > MOST_MENTIONED ? [] : mentionable;
+}
+
+/** Whom a round's first post notifies. An objector would otherwise never learn of the push that answers them. */
+export function firstMentionsOf(round: Round, audience: Audience, objectedBefore: string[]): string[] {
+  const done = doneWith(round, audience);
+  const objectors = round.question.notify?.length === 0 ? [] : objectedBefore.map(canonical);
+  const usual = round.opening.notifies ? mentionsOf(round, audience) : [];
+  return [...new Set([...usual, ...objectors.filter((login) => !done.has(login))])];
+}
+
+/** Whom an override has left unheard. They are mentioned whatever `notify` says. */
+export function passedOver(round: Round, audience: Audience, objectors: string[], overrider: string): string[] {
+  const awaited = mentionsOf({ ...round, question: { ...round.question, notify: undefined } }, audience);
+  const names = [...objectors.map(canonical), ...awaited, ...mentionsOf(round, audience)];
+  return [...new Set(names)].filter((name) => name !== canonical(overrider));
+}
+
+function eligible(round: WaitingRound, audience: Audience): { names: string[]; more: number } {
+  const { names: authorized, listsEveryone } = directoryOf(audience.authorizedUsers);
+  const { approvers } = round.question;
+  const all = approvers
+    ? new Set(approvers.map(canonical).filter((name) => !listsEveryone || name.includes("/") || authorized.has(name)))
+    : authorized;
+  const done = doneWith(round, audience);
+  const names: string[] = [];
+  for (const name of all) if (!done.has(name) && names.push(name) === MOST_LISTED) break;
+  return { names, more: all.size - [...done].filter((name) => all.has(name)).length - names.length };
+}
+
+function doneWith({ question, requestedBy, answers }: WaitingRound, { author }: Audience): Set<string> {
+  return new Set([...ruledOut(question, author, requestedBy), ...answers.map(({ actor }) => canonical(actor))]);
+}
+
+const directoryOf = remembered((authorized: Grantee[]) => ({
+  names: new Set(authorized.map(nameOf)),
+  listsEveryone: authorized.every(isAccount),
+}));
+
+function nameOf(grantee: Grantee): string {
+  if (isAccount(grantee)) return grantee.github;
+  return "team" in grantee ? grantee.team : `anyone with ${grantee.permission} access`;
 }

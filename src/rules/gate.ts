@@ -3,10 +3,9 @@ import type { NewEvent } from "../api/events.ts";
 import type { Requester } from "../api/gate.ts";
 import { Problem } from "../api/problem.ts";
 import { iso, SECOND } from "../time.ts";
-import { faultOfReach } from "./answerable.ts";
 import { faultOfPass, type PassFault } from "./holds.ts";
 import { tighteningOf } from "./policy.ts";
-import { fingerprintOf, questionNow } from "./question.ts";
+import { faultOfReach, fingerprintOf, questionNow } from "./question.ts";
 import { isEarlierRun, owns, type PushRun, pushRunOf } from "./requester.ts";
 import {
   closedAtOf,

@@ -1,13 +1,12 @@
-// Everything that differs between kinds of gate.
+// Everything that differs between kinds of gate, and between the routes by which one is answered.
 import type { Outcome } from "../api/gate.ts";
-import type { Kind, Question } from "../api/gate-request.ts";
-import type { CountedAnswer, Round, StoredDecision } from "./round.ts";
-import { allows } from "./routes.ts";
-import { code, defused, plain } from "./text/inert.ts";
+import { type Kind, type Question, Via } from "../api/gate-request.ts";
+import type { CountedAnswer, Round, RoundId, StoredDecision } from "./round.ts";
+import { code, defused, plain, quotedPrompt } from "./text/inert.ts";
 import type { Keywords } from "./text/keywords.ts";
 
 /** Nothing has a default, so a new kind cannot pass by accident. */
-export interface KindRules {
+interface KindRules {
   title: string;
   /** The fields that this kind needs, and that no other kind may have. */
   ownFields: (typeof OWN_FIELDS)[number][];
@@ -184,6 +183,37 @@ export const kindOf = ({ kind }: { kind: Kind }): KindRules => KINDS[kind];
 export const hasChecklist = (asked: Pick<Question, "kind" | "via">): boolean =>
   kindOf(asked).ticks.are === "options" && takesWords(asked);
 
+// The ways in which a pass may be given. A no counts by every one.
+
+/** GitHub takes 65,536 characters, and the rest is for the service's own words. */
+const COMMENT_ROOM = 61_000;
+
+export const allows = ({ via }: Pick<Question, "via">, route: Via): boolean => via?.includes(route) ?? true;
+
+/** Whether the place where a route's answers are given shows the round's attachment, which it does whole or not at all. */
+export function showsAttachment({ question, request }: Pick<Round, "question" | "request">, route: Via): boolean {
+  const { inComment = Infinity, fitsSlack = false } = request.attachment ?? {};
+  const { prompt = "", options, link, slackChannel } = question;
+  if (route === "passkey" || question.private) return route === "passkey";
+  if (route === "slack") return fitsSlack && !!slackChannel;
+  return inComment + quotedPrompt(prompt).length + JSON.stringify([options, link]).length <= COMMENT_ROOM;
+}
+
+/** The routes that a question allows, that its kind has, and that the deployment offers. */
+export function usableRoutes(question: Question, offered: { reply: boolean; slack: boolean; passkey: boolean }): Via[] {
+  const exists = { ...offered, tick: kindOf(question).ticks.are === "answers", review: !!question.reviews };
+  return Via.options.filter((route) => allows(question, route) && exists[route]);
+}
+
+/** Where a round is on the approvers' page. It goes by the repository's id, so it outlasts a rename and names nothing. */
+export function pageOf(
+  publicUrl: string | undefined,
+  { repositoryId, number }: { repositoryId: number; number: number },
+  { name, round }: RoundId,
+): string | null {
+  return publicUrl ? `${publicUrl}/gates/${repositoryId}/${number}/${name}/${round}` : null;
+}
+
 // The parts of the instructions that name a route. Each is false where the gate does not allow that route.
 
 /** Where instructions are read, and in which markup. */
@@ -195,24 +225,22 @@ export interface Medium {
   page: string | null;
 }
 
-export type Way = string | false | null | undefined;
+type Way = string | false | null | undefined;
 
-export const placeOfBoxes = ({ where }: Medium): string => (where === "comment" ? "below" : "in its comment");
+const placeOfBoxes = ({ where }: Medium): string => (where === "comment" ? "below" : "in its comment");
 
-export const byTick = (question: Question, medium: Medium): Way =>
+const byTick = (question: Question, medium: Medium): Way =>
   allows(question, "tick") && `tick the box ${placeOfBoxes(medium)}`;
 
-export const byReview = (question: Question): Way =>
-  question.reviews && allows(question, "review") && "submit a review";
+const byReview = (question: Question): Way => question.reviews && allows(question, "review") && "submit a review";
 
 export const byPasskey = (question: Question, { page }: Medium): Way =>
   page && allows(question, "passkey") && `use your passkey on ${page}`;
 
 /** For when replies on GitHub are out. Slack is named only where the gate names it, as it may be off. */
-export const bySlack = ({ via }: Question): Way => via?.includes("slack") && "answer in Slack";
+const bySlack = ({ via }: Question): Way => via?.includes("slack") && "answer in Slack";
 
-export const takesWords = (question: Pick<Question, "via">): boolean =>
-  allows(question, "reply") || allows(question, "slack");
+const takesWords = (question: Pick<Question, "via">): boolean => allows(question, "reply") || allows(question, "slack");
 
 /** `words` follow "reply". It says where, if a reply in the reader's own place would not count. */
 export function byReply(question: Question, { where }: Medium, words: string): Way {
@@ -224,7 +252,7 @@ export function byReply(question: Question, { where }: Medium, words: string): W
 const NO_WAY = "have it asked again, as nothing can pass this round";
 
 /** "a or b", and "a, b, or c". */
-export function oneOf(ways: Way[]): string {
+function oneOf(ways: Way[]): string {
   const named = ways.filter(Boolean);
   return named.length > 2 ? `${named.slice(0, -1).join(", ")}, or ${named.at(-1)}` : named.join(" or ") || NO_WAY;
 }
@@ -232,4 +260,4 @@ export function oneOf(ways: Way[]): string {
 /** For ways that are too long to do without a comma. */
 export const either = (ways: Way[]): string => ways.filter(Boolean).join(", or ") || NO_WAY;
 
-export const REPLIES_ARE_OUT = "The comment was changed, so a reply cannot pass this round.";
+const REPLIES_ARE_OUT = "The comment was changed, so a reply cannot pass this round.";

@@ -7,11 +7,10 @@ import { WHOLE_ITEM } from "./holds.ts";
 import { KINDS, kindOf } from "./kinds.ts";
 import { isOpen, type Round, type RoundId } from "./round.ts";
 import { gatesAtHand, passedLast, type State } from "./state.ts";
-import { tickOf } from "./text/checklist.ts";
 import type { Keywords } from "./text/keywords.ts";
-import type { Line } from "./text/line.ts";
 import { hasOwnSelfMarker, SELF_MARKER } from "./text/markers.ts";
-import { readReply, type Statement, type Vocabulary } from "./text/reply.ts";
+import type { Line } from "./text/prose.ts";
+import { readReply, type Statement, tickOf, type Vocabulary } from "./text/reply.ts";
 
 export type Intent =
   | Statement
@@ -39,10 +38,10 @@ export interface Meaning {
 }
 
 /** As much of the state as it takes to read words. */
-export type ReplyContext = Pick<State, "standings" | "settings"> & {
-  rounds: State["rounds"];
-  item: Pick<State["item"], "appLogin">;
-};
+type ReplyContext = Pick<State, "rounds" | "standings" | "settings"> & { item: Pick<State["item"], "appLogin"> };
+
+const isGate = ({ rounds, standings }: ReplyContext, name: string): boolean =>
+  !!(rounds.current(name) ?? standings.get(name).exemption);
 
 const REMARK: Intent = { type: "remark", looksLike: null };
 const NEAR_YES: Intent = { type: "remark", looksLike: "yes" };
@@ -114,12 +113,12 @@ export function buttonOf({ rounds }: Pick<State, "rounds">, press: RoundId & { o
 
 /** The order of reading is keyword, gate answer, plain reply. Only what takes something back counts beside a keyword. */
 function meaningOfWords(context: ReplyContext, prose: Line[], text: string): Meaning & { hasCopy: boolean } {
-  const { rounds, standings, settings, item } = context;
+  const { rounds, settings, item } = context;
   const { statement, lines, commands, opensWithCommand, hasCopy } = readReply(prose, {
     keywords: keywordsOf(rounds.live(), settings.keywords),
     appLogin: item.appLogin,
     titles: Object.values(KINDS).map(({ title }) => title),
-    isGate: (name) => !!(rounds.current(name) ?? standings.get(name).exemption),
+    isGate: (name) => isGate(context, name),
   });
   const intent = (statement.type === "remark" && attestationIn(context, lines)) || statement;
   const meaning = { ...NOTHING, intent, lines, text, hasCopy };
@@ -274,7 +273,7 @@ export function stakeOfAct(context: State, act: Act): Stake {
 export function stakeOf(context: State, meaning: Meaning, position: Position): Stake {
   const { intent, verdict, command, resumes } = meaning;
   const named = "name" in intent ? intent.name : null;
-  const isKnown = named !== null && !!(context.rounds.current(named) ?? context.standings.get(named).exemption);
+  const isKnown = named !== null && isGate(context, named);
   const isForAny = verdict !== null || (!isKnown && (intent.type !== "remark" || isDoubt(intent)));
   const reachesPass = verdict === "objects" || (!named && isRetraction(intent));
   const rounds = [

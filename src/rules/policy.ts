@@ -1,6 +1,6 @@
 // Which configured policy a gate is under, and what that policy fixes.
 import type { ConfiguredPolicy, GateRequest, Question } from "../api/gate-request.ts";
-import { canonical } from "./eligibility.ts";
+import { canonical, remembered } from "./eligibility.ts";
 
 /** What a caller asked for, before defaults and policy. */
 export interface Request extends Omit<GateRequest, "round" | "attachment"> {
@@ -46,27 +46,18 @@ export function policyFor(
 export const overridersOf = (policies: Policies, repository: RepositoryNames, name: string): string[] =>
   policyFor(policies, repository, name)?.overriders ?? [];
 
-const keyedNames = new WeakMap<Policies, string[]>();
-
 /** The repositories that the policies' keys name. */
-export function repositoriesWithPolicies(policies: Policies): string[] {
-  const names = keyedNames.get(policies) ?? [
-    ...new Set(Object.keys(policies).flatMap((key) => key.split(":").slice(0, -1))),
-  ];
-  keyedNames.set(policies, names);
-  return names;
-}
+export const repositoriesWithPolicies = remembered((policies: Policies) => [
+  ...new Set(Object.keys(policies).flatMap((key) => key.split(":").slice(0, -1))),
+]);
 
-const autoOpenNames = new WeakMap<Policies, string[]>();
+const autoOpenNames = remembered((policies: Policies) => [
+  ...new Set(Object.keys(policies).flatMap((key) => (policies[key]?.autoOpen ? [key.replace(/.*:/, "")] : []))),
+]);
 
 /** The gates that open by themselves on this repository's pull requests. */
-export function autoOpenGates(policies: Policies, repository: RepositoryNames): string[] {
-  const names = autoOpenNames.get(policies) ?? [
-    ...new Set(Object.keys(policies).flatMap((key) => (policies[key]?.autoOpen ? [key.replace(/.*:/, "")] : []))),
-  ];
-  autoOpenNames.set(policies, names);
-  return names.filter((name) => policyFor(policies, repository, name)?.autoOpen);
-}
+export const autoOpenGates = (policies: Policies, repository: RepositoryNames): string[] =>
+  autoOpenNames(policies).filter((name) => policyFor(policies, repository, name)?.autoOpen);
 
 export const hasPaths = (policies: Policies, repository: RepositoryNames): boolean =>
   autoOpenGates(policies, repository).some((name) => policyFor(policies, repository, name)?.paths);
@@ -104,6 +95,8 @@ const AS_TIGHT: {
   remindAfterSeconds: atMost,
 };
 
+const FIELDS = Object.keys(AS_TIGHT) as (keyof Fixed)[];
+
 /** The restrictions in a request that are at least as tight as these. */
 export function tighteningOf(request: Request, than: Fixed): Request {
   const loosened = loosenedBy(request, than);
@@ -114,7 +107,7 @@ export function tighteningOf(request: Request, than: Fixed): Request {
 }
 
 export function loosenedBy(request: Request, policy: Fixed): (keyof Fixed)[] {
-  return (Object.keys(AS_TIGHT) as (keyof Fixed)[]).filter((field) => {
+  return FIELDS.filter((field) => {
     const isAsTight = AS_TIGHT[field] as (asked: unknown, fixed: unknown) => boolean;
     return request[field] !== undefined && policy[field] !== undefined && !isAsTight(request[field], policy[field]);
   });
@@ -138,8 +131,6 @@ export function isLooser(question: Question, policy: ConfiguredPolicy | undefine
   if (!within(asked, fixed) || !within(fixed, asked)) return true;
   if (!policy) return false;
   const request: Request = { ...UNRESTRICTED, ...question };
-  const lacks = (Object.keys(AS_TIGHT) as (keyof Fixed)[]).filter(
-    (field) => policy[field] !== undefined && request[field] === undefined,
-  );
+  const lacks = FIELDS.filter((field) => policy[field] !== undefined && request[field] === undefined);
   return [...lacks, ...loosenedBy(request, policy)].some((field) => !ONLY_TELL.includes(field));
 }

@@ -1,10 +1,12 @@
 // From a caller's request and the configured policy to the question that a round asks.
+import { LONGEST_PUBLIC_PROMPT } from "../api/constants.ts";
 import type { Requester } from "../api/gate.ts";
 import { type ConfiguredPolicy, Kind, Policy, type Question, Via } from "../api/gate-request.ts";
+import { privateCallOf } from "../api/hook.ts";
 import { Problem } from "../api/problem.ts";
-import { checkAnswerable, faultOfReach, faultOfRoutes, faultOfSigners, invalid } from "./answerable.ts";
-import { canonical, eligibilityOf, type Grantee, type Holder, ruledOut } from "./eligibility.ts";
-import { KINDS, OWN_FIELDS } from "./kinds.ts";
+import { canonical, eligibilityOf, type Grantee, type Holder, mightAnswer, reachOf, ruledOut } from "./eligibility.ts";
+import { takesNoReplies } from "./history.ts";
+import { KINDS, kindOf, OWN_FIELDS, showsAttachment, usableRoutes } from "./kinds.ts";
 import {
   loosenedBy,
   type Policies,
@@ -14,7 +16,7 @@ import {
   STATEMENTS,
   within,
 } from "./policy.ts";
-import { showsAttachment } from "./routes.ts";
+import type { Round } from "./round.ts";
 import type { Keywords } from "./text/keywords.ts";
 import { sortedJson } from "./text/sorted-json.ts";
 
@@ -30,7 +32,7 @@ export interface Settings {
 }
 
 /** Where and by whom a gate is asked. Only an item with no thread has a `key`. */
-export interface GateAsked {
+interface GateAsked {
   name: string;
   request: Request;
   requestedBy: Requester;
@@ -62,10 +64,8 @@ export function questionOf(asking: GateAsked, settings: Settings): Question {
   if (question.followHead && named && item.head && named !== item.head) {
     throw invalid(`digest: with followHead it is the head commit, now ${item.head}.`);
   }
-  checkAnswerable(question, asking, settings);
-  if (question.slackChannel && !settings.slackApp)
-    throw invalid("slackChannel: Slack is off, as SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.");
   const fault =
+    faultOfFields(question, asking, settings) ??
     faultOfSigners(question, asking, settings) ??
     faultOfRoutes(question, settings) ??
     faultOfReach(question, asking, settings);
@@ -102,13 +102,7 @@ export function questionNow(
   const question = fillIn({ ...asking, request }, policy, settings, last);
   if (!question.followHead) question.digest = last?.digest;
   if (!settings.slackApp) delete question.slackChannel;
-  try {
-    checkAnswerable(question, asking, settings);
-    return { question, answerable: true };
-  } catch (error) {
-    if (error instanceof Problem) return { question, answerable: false };
-    throw error;
-  }
+  return { question, answerable: !faultOfFields(question, asking, settings) };
 }
 
 function fillIn(
@@ -178,4 +172,123 @@ export function fingerprintOf(question: Question): string {
     return [field, field === "exclude" && !value.length ? undefined : [...new Set(value.map(canonical))].sort()];
   });
   return sortedJson(Object.fromEntries(fields));
+}
+
+// Why a question is refused: nobody could answer it, or it would pass too easily.
+
+const ROOM = "A comment shows about 50 KB, an announcement in Slack about 5 KB, and only the page shows more.";
+
+const invalid = (detail: string): Problem => new Problem("invalid-request", detail);
+
+function faultOfFields(question: Question, { name, item, requestedBy }: GateAsked, settings: Settings): Problem | null {
+  if (!settings.gates.enabled) return new Problem("gates-disabled", "Gates are turned off by CONFIG.gates.enabled.");
+  const { kind, followHead, reviews, excludeRequester } = question;
+  const rules = kindOf(question);
+  if (question.overriders && kind !== "approval")
+    return new Problem("policy-conflict", `kind: the policy for ${name} has overriders, which only an approval takes.`);
+  for (const field of OWN_FIELDS) {
+    const needed = rules.ownFields.includes(field);
+    if (needed && !question[field]) return invalid(`${field}: a ${kind} needs it.`);
+    const owner = Kind.options.find((other) => KINDS[other].ownFields.includes(field));
+    if (!needed && question[field]) return invalid(`${field}: only a ${owner} has it.`);
+  }
+  const fault = rules.faultIn(question, settings.keywords);
+  if (fault) return invalid(fault);
+  if (!question.private && [...(question.prompt ?? "")].length > LONGEST_PUBLIC_PROMPT) {
+    return invalid(
+      `prompt: a comment shows ${LONGEST_PUBLIC_PROMPT} characters at most. Give the rest as attachment or link, or make the gate private.`,
+    );
+  }
+  if (item.key && !question.private)
+    return invalid(`private: ${item.key} has no thread, so only a private gate can be asked there.`);
+  if (followHead && !item.head) return invalid("followHead: only a pull request has a head to follow.");
+  if (question.excludeContributors && !item.head)
+    return invalid("excludeContributors: only a pull request has contributors.");
+  if (reviews && !(item.head && kind === "approval"))
+    return invalid("reviews: only an approval on a pull request takes reviews.");
+  if (excludeRequester && requestedBy.actor === null) {
+    return invalid("excludeRequester: only a GitHub Actions token, or a named token with an owner, says who asks.");
+  }
+  if (question.slackChannel && !settings.slackApp)
+    return invalid("slackChannel: Slack is off, as SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.");
+  return null;
+}
+
+export function faultOfRoutes(
+  question: Question,
+  { slackApp, publicUrl, passkeys }: Pick<Settings, "slackApp" | "publicUrl" | "passkeys">,
+  takesReplies = true,
+): Problem | null {
+  const offered = { reply: takesReplies, slack: !!slackApp, passkey: !!publicUrl && passkeys.length > 0 };
+  if (usableRoutes(question, offered).length) return null;
+  const needs = {
+    tick: "tick needs an approval or a quiz",
+    reply: "reply needs a comment that nobody has changed",
+    review: "review needs reviews",
+    slack: "slack needs Slack's secrets",
+    passkey: "passkey needs CONFIG.publicUrl and CONFIG.passkeys",
+  };
+  const causes = question.via?.map((route) => needs[route]).join(", and ");
+  if (question.attachment && !question.private)
+    return invalid(`attachment: nobody could answer, as ${causes || "via has no route that shows it"}. ${ROOM}`);
+  return invalid(
+    `${question.private ? "private" : "via"}: nobody could answer, as ${causes || "private allows only passkey"}.`,
+  );
+}
+
+/** A gate can wait for someone to enrol, but an agent's private prompt cannot. */
+function faultOfSigners(question: Question, { item, requestedBy }: GateAsked, settings: Settings): Problem | null {
+  if (!privateCallOf(question)) return null;
+  const { approvers, quorum, via } = question;
+  const narrowing = { approvers, exclude: ruledOut(question, item.author?.login, requestedBy) };
+  const holders = settings.passkeys.filter((holder) => mightAnswer(holder, settings.authorizedUsers, narrowing));
+  if (settings.publicUrl && via?.length && new Set(holders.map(({ githubId }) => githubId)).size >= quorum) return null;
+  return new Problem(
+    "passkey-needed",
+    `Only a passkey passes a private tool call, and too few of those who may answer${approvers ? ` (${approvers.join(", ")})` : ""} can use one. ` +
+      "Either set CONFIG.publicUrl and enrol a passkey at /enrol, or post the call on an issue: " +
+      "with private=false (--no-private) in a private repository, or public=true (--public) in any.",
+  );
+}
+
+export function faultOfReach(
+  question: Question,
+  { item, requestedBy }: { item: Pick<GateAsked["item"], "author">; requestedBy: Requester },
+  { authorizedUsers }: Pick<Settings, "authorizedUsers">,
+): Problem | null {
+  const { quorum, approvers } = question;
+  // With no approvers named, one answer may wait for the operator to authorize somebody.
+  if (quorum === 1 && !approvers) return null;
+  const reach = reachOf(authorizedUsers, approvers, ruledOut(question, item.author?.login, requestedBy));
+  if (reach >= quorum) return null;
+  const detail =
+    approvers && !reach
+      ? "approvers: no quorum can be reached, as each of them is unauthorized or ruled out."
+      : `quorum: ${quorum} must answer, but only ${reach} may.`;
+  return new Problem("quorum-unreachable", detail);
+}
+
+/** Why nobody may answer, if a request and a later policy have left no approver or no route. */
+export function deadlockOf({ approvers, via }: Pick<Question, "approvers" | "via">): string | null {
+  const lacking = approvers?.length === 0 ? "approver" : via?.length === 0 ? "route" : null;
+  return (
+    lacking &&
+    `Nobody may answer, as the request and the present policy have no ${lacking} in common. Ask again within the policy, or change it.`
+  );
+}
+
+/** Why an open round can no longer pass, under today's settings; null if it can. */
+export function whyUnpassable(
+  round: Round,
+  item: Pick<GateAsked["item"], "author">,
+  settings: Settings,
+): string | null {
+  const { question, requestedBy } = round;
+  const isNobodyLeft =
+    reachOf(settings.authorizedUsers, undefined, ruledOut(question, item.author?.login, requestedBy)) === 0;
+  const fault =
+    faultOfRoutes(question, settings, !takesNoReplies(round)) ??
+    faultOfReach(question, { item, requestedBy }, settings);
+  const cause = fault?.message ?? (isNobodyLeft && "authorizedUsers: nobody is left who may answer.");
+  return deadlockOf(question) ?? (cause ? `This round cannot pass. ${cause}` : null);
 }

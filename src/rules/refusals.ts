@@ -3,7 +3,7 @@ import type { Ignored, Reason } from "../api/events.ts";
 import type { Via } from "../api/gate.ts";
 import type { AnswerAct, SlackOrigin } from "./act.ts";
 import { roundAfter } from "./gate.ts";
-import { kindOf } from "./kinds.ts";
+import { pageOf, usableRoutes } from "./kinds.ts";
 import {
   byOpening,
   canReopen,
@@ -15,7 +15,6 @@ import {
   type Round,
   type RoundId,
 } from "./round.ts";
-import { pageOf, usableRoutes } from "./routes.ts";
 import type { Draft } from "./state.ts";
 import { describeEnd, type Notice, type Refusal } from "./wording.ts";
 
@@ -146,13 +145,8 @@ function routesOf(draft: Draft, refused: Round): Refusal["instead"] {
   const round = draft.latest(refused);
   const { question } = isOpen(round) || !canReopen(round) ? round : roundAfter(draft, round);
   const page = pageOf(settings.publicUrl, item, round);
-  const has = {
-    boxes: kindOf(question).ticks.are === "answers",
-    reply: true,
-    slack: !!settings.slackApp,
-    page: !!page,
-  };
-  return { via: question.via ? usableRoutes(question, has) : [], page };
+  const offered = { reply: true, slack: !!settings.slackApp, passkey: !!page };
+  return { via: question.via ? usableRoutes(question, offered) : [], page };
 }
 
 /** The box is cleared so that the right person can tick it, and the comment says why. */

@@ -2,11 +2,9 @@
 import type { Reason } from "../api/events.ts";
 import type { Outcome, PasskeyProof } from "../api/gate.ts";
 import type { Question } from "../api/gate-request.ts";
-import { kindOf } from "./kinds.ts";
-
+import { allows, kindOf } from "./kinds.ts";
 import type { Settings } from "./question.ts";
 import { by, canReopen, hasPassed, isOpen, type Round, type Standing, takesOverride } from "./round.ts";
-import { allows } from "./routes.ts";
 import type { Result } from "./state.ts";
 import { EXPLANATIONS } from "./wording.ts";
 

@@ -12,6 +12,7 @@ import {
   type Person,
   READERS,
 } from "./eligibility.ts";
+import type { Checklist } from "./history.ts";
 import { autoOpenGates } from "./policy.ts";
 import type { Settings } from "./question.ts";
 import {
@@ -23,7 +24,6 @@ import {
   type RoundId,
   type Standing,
 } from "./round.ts";
-import type { Checklist } from "./signature.ts";
 import type { Note, Refusal } from "./wording.ts";
 
 /** An item's rounds, as they are stored. */
@@ -158,8 +158,10 @@ export const SHOW: Effect[] = ["status", "comment", "announcement", "index"];
 /** Where in Slack a note goes. A null `threadTs` is the item's thread in that channel. */
 export type SlackAddress = SlackOrigin | { channel: string; threadTs: null };
 
-/** `actorId` is for erasing. It is unknown for a plain Slack reply, and for what earlier releases stored. */
-/** Words about a private tool call may quote it, so they are as private and as short-lived. `call` is its hash. */
+/**
+ * `actorId` is for erasing. It is unknown for a plain Slack reply, and for what earlier releases stored.
+ * Words about a private tool call may quote it, so they are as private and as short-lived. `call` is its hash.
+ */
 export type NewMessage = Omit<Message, "seq"> & { actorId?: number; call?: string };
 
 export type Change =
@@ -172,32 +174,25 @@ export type Change =
   | { note: Note; slack: SlackAddress | null };
 
 /** What one input comes to. */
-export interface Result {
-  changes: Change[];
-  /** Something to ask GitHub first. These changes are then void, and the input must be applied again. */
-  missing: Lookup | null;
-  /** The same for the pull request's changed files. */
-  needsFiles: boolean;
-  /** The act was not read, as a hidden comment is not. */
-  isIgnored: boolean;
-  /** The gates on which an answer counted. */
-  counted: Set<string>;
-  refusals: (Refusal & { reason: Reason })[];
-}
+export type Result = Pick<Draft, "changes" | "missing" | "needsFiles" | "isIgnored" | "counted" | "refusals">;
 
 /**
  * A result in the making, and a view of the gates as they will be once it is stored. The rules never wait: a draft
  * notes the first fact that it lacks, and goes on as if that lookup had failed.
  */
-export class Draft implements Result {
+export class Draft {
   readonly state: State;
   readonly facts: Partial<Facts>;
   readonly changes: Change[] = [];
+  /** Something to ask GitHub first. The changes are then void, and the input must be applied again. */
   missing: Lookup | null = null;
+  /** The same for the pull request's changed files. */
   needsFiles = false;
+  /** The act was not read, as a hidden comment is not. */
   isIgnored = false;
+  /** The gates on which an answer counted. */
   readonly counted = new Set<string>();
-  readonly refusals: Result["refusals"] = [];
+  readonly refusals: (Refusal & { reason: Reason })[] = [];
   readonly #standings = new Map<string, Standing>();
   readonly #rounds: Round[] = [];
   readonly #last: State["last"];

@@ -11,7 +11,7 @@ export interface CommitStatus {
 }
 
 /** What a pull request knows that can keep its pass, or its exemption, from showing. */
-export interface PullRequestHolds extends ItemHolds {
+interface PullRequestHolds extends ItemHolds {
   /** `CONFIG.repositories` still has the repository. */
   isConfigured: boolean;
   /** A delivery has announced another base, or the commit is a merge queue's for one. */

@@ -2,9 +2,8 @@
 import { hash } from "node:crypto";
 import type { GateRequest } from "../api/gate-request.ts";
 import type { Request } from "../rules/policy.ts";
-import { codeBlock, visible } from "../rules/text/code-block.ts";
 import { quotedCode } from "../rules/text/inert.ts";
-import { asPrinted } from "../rules/text/unseen.ts";
+import { asPrinted, codeBlock, visible } from "../rules/text/unseen.ts";
 import { asTyped } from "./slack/rich-text.ts";
 
 /** In bytes. Each revision in the comment's history repeats them. */

@@ -7,21 +7,21 @@ const BREAKS = {
   "guess-the-gate": {
     property: "no-false-pass",
     history: "two gates; ask deploy one, alice: approve",
-    file: "rules/one-question.ts",
+    file: "rules/yes.ts",
     find: "const questions = «latestOfEach(posted)»;",
     put: "posted.slice(-1)",
   },
   "end-anyones-objection": {
     property: "no-lost-no",
     history: "a pull request; alice: reject, bob: reject, alice: withdraw",
-    file: "rules/objections.ts",
+    file: "rules/answers.ts",
     find: "«by(person)(objection)» &&",
     put: "true",
   },
   "forget-the-stop": {
     property: "no-lost-stop",
     history: "stops; bob: tickmark stop",
-    file: "rules/judge.ts",
+    file: "rules/apply.ts",
     find: 'if («command === "stop"»)',
     put: "false",
   },
@@ -42,7 +42,7 @@ const BREAKS = {
   "stay-rejected": {
     property: "no-lost-pass",
     history: "a pull request; alice: reject, alice: approve check",
-    file: "rules/objections.ts",
+    file: "rules/answers.ts",
     find: "if («!objections.length» &&",
     put: "false",
   },

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { wordingOf } from "../../src/rules/history.ts";
-import { freezeSelection } from "../../src/rules/signature.ts";
+import { freezeSelection, wordingOf } from "../../src/rules/history.ts";
 import { alice, app, walter } from "./people.ts";
 
 const list = (a, b) => `- [${a}] a\n- [${b}] b`;

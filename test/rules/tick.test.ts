@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { wordingOf } from "../../src/rules/history.ts";
-import { faultOf, ticksIn } from "../../src/rules/tick.ts";
+import { faultOf, ticksIn, wordingOf } from "../../src/rules/history.ts";
 import { alice, app, bob, walter } from "./people.ts";
 
 const [OFF, ON] = ["Q\n\n- [ ] Yes\n<!-- 1 -->", "Q\n\n- [x] Yes\n<!-- 1 -->"];

@@ -12,13 +12,13 @@ export const BREAKS = {
   },
   "altered-text-counts": {
     property: "no-false-pass",
-    file: "rules/tick.ts",
+    file: "rules/history.ts",
     find: '«altered» ? "comment-altered"',
     put: "false",
   },
   "reply-to-altered-text": {
     property: "no-false-pass",
-    file: "rules/alteration.ts",
+    file: "rules/history.ts",
     find: "|| «!round.posting.alteration») return false",
     put: "true",
   },
@@ -54,19 +54,19 @@ export const BREAKS = {
   },
   "keep-edited-answers": {
     property: "no-stands",
-    file: "rules/withdrawals.ts",
+    file: "rules/no.ts",
     find: "if («cause» && !(cause ===",
     put: "false",
   },
   "lose-second-objection": {
     property: "no-stands",
-    file: "rules/objections.ts",
+    file: "rules/answers.ts",
     find: "if («!earlier» || compare(",
     put: "!standing.objections.length",
   },
   "keep-withdrawn-pass": {
     property: "no-stands",
-    file: "rules/withdrawals.ts",
+    file: "rules/no.ts",
     find: "!(«hasPassed(round)» && (canReopen(round) || isLast || isRequested))",
     put: "false",
   },
@@ -174,7 +174,7 @@ export const BREAKS = {
   },
   "exempt-any-base": {
     property: "statuses",
-    file: "rules/paths.ts",
+    file: "rules/pull-request.ts",
     find: "if («hasMoved» || hasOtherPaths)",
     put: "item.head !== exemption.head",
   },
@@ -186,7 +186,7 @@ export const BREAKS = {
   },
   "rerun-on-any-end": {
     property: "parking",
-    file: "rules/parking.ts",
+    file: "rules/waiting-runs.ts",
     find: "const fault = «faultOfRound(round, item, { at })»",
     put: "null",
   },
@@ -210,7 +210,7 @@ export const BREAKS = {
   },
   "any-route-lifts": {
     property: "causes",
-    file: "rules/withdrawals.ts",
+    file: "rules/no.ts",
     find: "!«mayEndObjectionsBy(draft, round, act.via)»",
     put: "true",
   },
@@ -234,13 +234,13 @@ export const BREAKS = {
   },
   "deploy-on-any-end": {
     property: "deployments",
-    file: "rules/deployment.ts",
+    file: "rules/waiting-runs.ts",
     find: 'if («!fault») return { state: "approved"',
     put: "true",
   },
   "never-reject-jobs": {
     property: "deployments",
-    file: "rules/deployment.ts",
+    file: "rules/waiting-runs.ts",
     find: '(«fault === "contested"» ||',
     put: "!!fault",
   },

@@ -1,10 +1,10 @@
 // The faults that `check` and `doctor` report.
 import { type Policy, Via } from "../../api/gate-request.ts";
 import { listIssues } from "../../api/problem.ts";
-import { faultOfReach, faultOfRoutes } from "../../rules/answerable.ts";
 import { isAccount, mightAnswer, reachOf } from "../../rules/eligibility.ts";
 import { byPolicy } from "../../rules/gate.ts";
 import { kindOf } from "../../rules/kinds.ts";
+import { faultOfReach, faultOfRoutes } from "../../rules/question.ts";
 import { Options } from "./options.ts";
 import { Variables, withoutEmpty } from "./variables.ts";
 

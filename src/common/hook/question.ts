@@ -4,9 +4,8 @@ import * as z from "zod";
 import { CALL_ATTACHMENT, LARGEST_ATTACHMENT, LONGEST_PUBLIC_PROMPT, LONGEST_TITLE } from "../../api/constants.ts";
 import type { GateRequest } from "../../api/gate-request.ts";
 import { Problem } from "../../api/problem.ts";
-import { codeBlock, visible } from "../../rules/text/code-block.ts";
 import { inWords } from "../../rules/text/duration.ts";
-import { spelt } from "../../rules/text/unseen.ts";
+import { codeBlock, spelt, visible } from "../../rules/text/unseen.ts";
 import { callIn, essenceOf, type ShownCall, textOfCall } from "./tool-call.ts";
 
 /** The fields that say most about a call, the most telling first. */

@@ -1,9 +1,7 @@
 // A mail program may append one of the service's comments to a reply without quoting it. Those comments say what to
 // type, so reading must stop where one begins.
-
-import { type Line, MASK } from "./line.ts";
-import { headerLength } from "./mail.ts";
 import { escapeRegExp } from "./normalise.ts";
+import { headerLength, type Line, MASK } from "./prose.ts";
 
 /** Every comment that the service writes starts with a gate's heading or with one of these. */
 export const OWN_WORDS = {

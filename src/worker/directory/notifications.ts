@@ -4,7 +4,7 @@ import { Problem, problemOf } from "../../api/problem.ts";
 import { configOf, ownerOf } from "../../common/config/config.ts";
 import type { Passkey } from "../../common/config/options.ts";
 import { log } from "../../log.ts";
-import { pageOf } from "../../rules/routes.ts";
+import { pageOf } from "../../rules/kinds.ts";
 import { earliest, HOUR, SECOND } from "../../time.ts";
 import type { Env } from "../objects.ts";
 import type { PushKey, Subscription } from "../web-push.ts";

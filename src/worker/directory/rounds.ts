@@ -6,7 +6,7 @@ import { type Failing, isLasting, LASTING, type ListedGate, type OwnerGates } fr
 import { Problem } from "../../api/problem.ts";
 import type { OwnerGatesQuery } from "../../api/queries.ts";
 import { type Config, configOf } from "../../common/config/config.ts";
-import { pageOf } from "../../rules/routes.ts";
+import { pageOf } from "../../rules/kinds.ts";
 import { iso, MINUTE } from "../../time.ts";
 import type { Database } from "../database.ts";
 import type { Env } from "../objects.ts";

@@ -2,22 +2,18 @@
 import type { Requester } from "../../api/gate.ts";
 import type { NoRerun } from "../../api/parking.ts";
 import { adviceOn, howToAnswer, howToEndObjections, howToOverride } from "../../rules/advice.ts";
-import { deadlockOf } from "../../rules/answerable.ts";
-import type { People } from "../../rules/audience.ts";
+import type { People } from "../../rules/eligibility.ts";
 import type { Medium } from "../../rules/kinds.ts";
-import { kindOf } from "../../rules/kinds.ts";
-
+import { kindOf, showsAttachment } from "../../rules/kinds.ts";
+import { deadlockOf } from "../../rules/question.ts";
 import { describeRun, isBot, warningOfBot, warningOfNewerRun } from "../../rules/requester.ts";
 import { baseOf, commentOf, decisionOf, endingOf, type Round } from "../../rules/round.ts";
-
-import { showsAttachment } from "../../rules/routes.ts";
-import { visible } from "../../rules/text/code-block.ts";
 import { inWords } from "../../rules/text/duration.ts";
-import { broken, code, plain, quoted } from "../../rules/text/inert.ts";
+import { broken, code, plain, quoted, quotedPrompt } from "../../rules/text/inert.ts";
 import { type Keywords, replaceKeywords } from "../../rules/text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../../rules/text/markers.ts";
 import { OWN_WORDS } from "../../rules/text/own-words.ts";
-import { quotedPrompt } from "../../rules/text/prompt.ts";
+import { visible } from "../../rules/text/unseen.ts";
 import { describeEnd, describeNote, describeRefusal, NOT_RERUN, type Note } from "../../rules/wording.ts";
 import { iso } from "../../time.ts";
 import { attachedInComment } from "../attachment.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type History, hashOf } from "../../rules/history.ts";
-import type { EvidenceState } from "../../rules/withdrawals.ts";
+import type { EvidenceState } from "../../rules/no.ts";
 import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
 import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";

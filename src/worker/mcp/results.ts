@@ -6,7 +6,7 @@ import { problemOf } from "../../api/problem.ts";
 import type { Refinements } from "../../api/refinements.ts";
 import { type Status, statusOf } from "../../common/status.ts";
 import { faultOfPass } from "../../rules/holds.ts";
-import { allows } from "../../rules/routes.ts";
+import { allows } from "../../rules/kinds.ts";
 import { decidersOf } from "../../rules/wording.ts";
 
 /** Some hosts show a model only the text and others only the structured content, so each is whole. */

@@ -1,7 +1,7 @@
 // Other people's text as HTML that fetches nothing, runs nothing and hides nothing.
 import { type html, raw } from "hono/html";
+import { losesToMarkdown } from "../../rules/text/inert.ts";
 import { markdownParser } from "../../rules/text/markdown.ts";
-import { losesToMarkdown } from "../../rules/text/prompt.ts";
 import { asPrinted, spelt, UNSEEN, WIDEST_GAP } from "../../rules/text/unseen.ts";
 
 export type Markup = ReturnType<typeof html>;

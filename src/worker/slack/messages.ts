@@ -1,13 +1,12 @@
 // Everything that the service says in Slack.
 import type { AnyMessageBlock, Button } from "slack-web-api-client";
-import type { People } from "../../rules/audience.ts";
+import type { People } from "../../rules/eligibility.ts";
 import type { Medium } from "../../rules/kinds.ts";
-import { kindOf } from "../../rules/kinds.ts";
+import { allows, kindOf, showsAttachment } from "../../rules/kinds.ts";
 import { describeRun, warningOfNewerRun } from "../../rules/requester.ts";
 import { commentOf, decisionOf, endingOf, type Round, type RoundId } from "../../rules/round.ts";
-import { allows, showsAttachment } from "../../rules/routes.ts";
-import { visible } from "../../rules/text/code-block.ts";
 import { OWN_WORDS } from "../../rules/text/own-words.ts";
+import { visible } from "../../rules/text/unseen.ts";
 import { describeEnd } from "../../rules/wording.ts";
 import { iso, SECOND } from "../../time.ts";
 import { attachedInSlack } from "../attachment.ts";

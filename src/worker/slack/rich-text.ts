@@ -1,8 +1,8 @@
 // A prompt as Slack's rich text. Slack reads nothing into its strings: no emoji, no mention and no markup.
 import type { RichTextBlock, RichTextSectionLink, RichTextSectionText } from "slack-web-api-client";
 import * as z from "zod";
+import { losesToMarkdown } from "../../rules/text/inert.ts";
 import { markdownParser } from "../../rules/text/markdown.ts";
-import { losesToMarkdown } from "../../rules/text/prompt.ts";
 
 // Slack has no tables, so they stay as they were typed.
 const parser = markdownParser({ html: false }).disable("table");

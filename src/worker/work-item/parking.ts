@@ -1,6 +1,6 @@
 import type { Parking } from "../../api/parking.ts";
-import { parkingOf, ROUND_IS_FULL } from "../../rules/parking.ts";
 import { isOpen, type ParkedStep, type RoundId } from "../../rules/round.ts";
+import { parkingOf, ROUND_IS_FULL } from "../../rules/waiting-runs.ts";
 import { mayRerun, RERUN_LIMITS } from "../github/runs.ts";
 import { Budget } from "../upstream.ts";
 import { dispatch } from "./state/commit.ts";

@@ -12,9 +12,9 @@ import {
   type Person,
   READERS,
 } from "../../rules/eligibility.ts";
+import { pageOf } from "../../rules/kinds.ts";
 import { overridersOf } from "../../rules/policy.ts";
 import { endingOf, type Round, type RoundId } from "../../rules/round.ts";
-import { pageOf } from "../../rules/routes.ts";
 import { answersTaken, faultOfVerdict, type SignedResult } from "../../rules/signed.ts";
 import type { Ending } from "../../rules/wording.ts";
 import { SECOND } from "../../time.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { losesToMarkdown } from "../../../src/rules/text/prompt.ts";
+import { losesToMarkdown } from "../../../src/rules/text/inert.ts";
 
 test.each([
   '  # db will be destroyed\n  - resource "db" "main" {\n      - engine = "postgres"\n    }',

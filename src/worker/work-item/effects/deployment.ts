@@ -1,6 +1,6 @@
 import { coversRepository } from "../../../common/config/config.ts";
-import { type DeploymentVerdict, LONGEST_WAIT, verdictOn } from "../../../rules/deployment.ts";
 import { commentOf, decisionOf, idOf } from "../../../rules/round.ts";
+import { type DeploymentVerdict, LONGEST_WAIT, verdictOn } from "../../../rules/waiting-runs.ts";
 import { answerDeployment, type RunRef, readRun, waitingEnvironments } from "../../github/runs.ts";
 import { runInbox } from "../../objects.ts";
 import { hasTimedOut, LATE_WRITE, UpstreamError } from "../../upstream.ts";

@@ -1,8 +1,7 @@
 // The lists that span items. They are fed from here, so that no answer waits for them.
 import { ownerOf } from "../../../common/config/config.ts";
 import type { Passkey } from "../../../common/config/options.ts";
-import { waitingFor } from "../../../rules/audience.ts";
-import { eligibilityOf, type Identified, type Narrowing, narrowingOf } from "../../../rules/eligibility.ts";
+import { eligibilityOf, type Identified, type Narrowing, narrowingOf, waitingFor } from "../../../rules/eligibility.ts";
 import { overridersOf } from "../../../rules/policy.ts";
 import { commentOf, isOpen, type Round } from "../../../rules/round.ts";
 import { iso } from "../../../time.ts";

@@ -1,5 +1,5 @@
 // Comments whose purpose is to notify somebody, which an edit would not do.
-import { mentionsOf } from "../../../rules/audience.ts";
+import { mentionsOf } from "../../../rules/eligibility.ts";
 
 import { isOpen, objectorsOf } from "../../../rules/round.ts";
 import { explanationComment, notRerunComment, reminderComment } from "../../github/comments.ts";

@@ -1,8 +1,8 @@
 // Re-runs a parked run once its round has passed and the run has ended.
 import type { NoRerun } from "../../../api/parking.ts";
 import { coversRepository } from "../../../common/config/config.ts";
-import { attemptOf, faultOfRerun, hasAttempt } from "../../../rules/parking.ts";
 import { idOf } from "../../../rules/round.ts";
+import { attemptOf, faultOfRerun, hasAttempt } from "../../../rules/waiting-runs.ts";
 import { HOUR, MINUTE, SECOND } from "../../../time.ts";
 import { RERUN_LIMITS, type Run, type RunRef, readRun, rerunFailedJobs } from "../../github/runs.ts";
 import { repositoryDirectory } from "../../objects.ts";

@@ -1,9 +1,9 @@
 // An environment's protection rule: a run that waits gets a gate.
 import type { Requester } from "../../../api/gate.ts";
 import { Problem, resultOf } from "../../../api/problem.ts";
-import { gateNameOf, LONGEST_WAIT, requestFor } from "../../../rules/deployment.ts";
 import { questionOf } from "../../../rules/question.ts";
 import { RULE_CALLER } from "../../../rules/requester.ts";
+import { gateNameOf, LONGEST_WAIT, requestFor } from "../../../rules/waiting-runs.ts";
 import { LAG_LIMIT } from "../../github/delivery.ts";
 import { findItem } from "../../github/find.ts";
 import { answerDeployment, type Run, readRun, waitingEnvironments } from "../../github/runs.ts";

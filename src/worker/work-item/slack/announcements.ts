@@ -1,5 +1,4 @@
-import { mentionsOf } from "../../../rules/audience.ts";
-import { isAccount } from "../../../rules/eligibility.ts";
+import { isAccount, mentionsOf } from "../../../rules/eligibility.ts";
 import { isOpen, type Round, shownBy } from "../../../rules/round.ts";
 
 import { channelDirectory, itemKey } from "../../objects.ts";

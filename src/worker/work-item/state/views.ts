@@ -4,9 +4,10 @@ import { Problem } from "../../../api/problem.ts";
 import type { Attestation } from "../../../api/receipt.ts";
 import { faultOfHolders } from "../../../common/config/check.ts";
 import { publicRequest } from "../../../common/passkeys/statement.ts";
-import { whyUnpassable } from "../../../rules/answerable.ts";
-import { type Audience, firstMentionsOf, type People, waitingFor } from "../../../rules/audience.ts";
+import { type Audience, firstMentionsOf, type People, waitingFor } from "../../../rules/eligibility.ts";
 import { faultOfRound, type ItemHolds, marksOn, stopOf } from "../../../rules/holds.ts";
+import { pageOf } from "../../../rules/kinds.ts";
+import { whyUnpassable } from "../../../rules/question.ts";
 import {
   baseOf,
   commentOf,
@@ -16,7 +17,6 @@ import {
   type Round,
   type StoredDecision,
 } from "../../../rules/round.ts";
-import { pageOf } from "../../../rules/routes.ts";
 import { answerText } from "../../../rules/text/reply.ts";
 
 import { iso } from "../../../time.ts";

@@ -1,6 +1,5 @@
 // Notes on each round that somebody changed its comment's words, and has them put back.
-import { alterationIn, widened } from "../../../rules/alteration.ts";
-import { wordingOf } from "../../../rules/history.ts";
+import { alterationIn, widened, wordingOf } from "../../../rules/history.ts";
 import { hasChecklist } from "../../../rules/kinds.ts";
 
 import { canReopen, commentOf, isOpen, type Round } from "../../../rules/round.ts";

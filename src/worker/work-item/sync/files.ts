@@ -1,6 +1,7 @@
 // A read of the thread, with the changed files if a gate's `paths` must be checked.
-import { type ChangedFiles, type Listed, type PullView, trustedFiles } from "../../../rules/paths.ts";
+
 import { hasPaths } from "../../../rules/policy.ts";
+import { type ChangedFiles, type Listed, type PullView, trustedFiles } from "../../../rules/pull-request.ts";
 import type { GitHub } from "../../github/client.ts";
 import { listFiles } from "../../github/pulls.ts";
 import { readThread, type Thread } from "../../github/thread.ts";

@@ -1,7 +1,7 @@
 // What the next read asks GitHub for, and what it turned out not to show.
 import { hashOf } from "../../../rules/history.ts";
+import { revocableIn } from "../../../rules/no.ts";
 import { canReopen, commentOf, isOpen, type Round } from "../../../rules/round.ts";
-import { revocableIn } from "../../../rules/withdrawals.ts";
 import { iso, SECOND } from "../../../time.ts";
 import { type Doorbell, lagsBehind } from "../../github/delivery.ts";
 import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../../github/thread.ts";

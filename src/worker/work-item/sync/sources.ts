@@ -1,7 +1,7 @@
 // Each source turns what a read shows into the acts that have not been judged yet. It never says what they mean.
 import { type Act, instant, type Post, type ReviewAct, type ReviewVerdict, second } from "../../../rules/act.ts";
 import type { Eligibility, Person } from "../../../rules/eligibility.ts";
-import { hashOf, KEPT_REVISIONS } from "../../../rules/history.ts";
+import { hashOf, KEPT_REVISIONS, ticksIn } from "../../../rules/history.ts";
 import { kindOf } from "../../../rules/kinds.ts";
 import { keywordsOf } from "../../../rules/meaning.ts";
 import { commentOf, idOf } from "../../../rules/round.ts";
@@ -9,7 +9,6 @@ import { isRevoked, resultOfSigning } from "../../../rules/signed.ts";
 import type { Result } from "../../../rules/state.ts";
 import { readProse } from "../../../rules/text/prose.ts";
 import { mayBeAnswer } from "../../../rules/text/reply.ts";
-import { ticksIn } from "../../../rules/tick.ts";
 import { wholeSecond } from "../../../time.ts";
 import type { GitHub } from "../../github/client.ts";
 import { commentsOf, isOnlyInline, type Reply, type Review, readInline, type Thread } from "../../github/thread.ts";

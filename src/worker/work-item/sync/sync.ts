@@ -1,6 +1,6 @@
 // One sync of a work item with GitHub: read, follow the item, judge each act in order, and note how far that got.
 import { coversRepository } from "../../../common/config/config.ts";
-import type { ChangedFiles } from "../../../rules/paths.ts";
+import type { ChangedFiles } from "../../../rules/pull-request.ts";
 import { refusedAs } from "../../../rules/signed.ts";
 import type { GitHub } from "../../github/client.ts";
 import { LAG_LIMIT } from "../../github/delivery.ts";
