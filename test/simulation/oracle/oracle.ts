@@ -10,23 +10,45 @@ import { inbox, notDoubled, unchanged } from "./once.ts";
 import { outside, quiet, statuses } from "./outside.ts";
 import { parking } from "./parking.ts";
 
-/** Each yields its breaches. */
+/** Each yields its breaches. None checks which code a refusal has. */
 const PROPERTIES = {
+  // Every counted yes is an eligible person's, in time, by an allowed route and on unaltered text, and can mean no
+  // other question. A pass meets the present policy, has its quorum and is credited to those who gave it.
   "no-false-pass": noFalsePass,
+  // No GET, PUT, callback, status, re-run or deployment shows a pass while a no, a stop or the taking back of a yes
+  // stands against it. An objection outlasts pushes, and a stop lasts until a resume.
   "no-stands": noesStand,
+  // A gate, the `decisions` map, the receipt and the status agree on whether a pass is contested, and none stays so.
   contested,
+  // Nothing is rejected, overturned, withdrawn, lifted, stopped or resumed unless somebody did something that can cause
+  // it.
   causes,
+  // A commit turns green only on a pass or where no guarded file changed, and ends up showing the worst that its pull
+  // requests say.
   statuses,
+  // Every authorized answer is counted, or refused where its writer can see it. A numbered yes with nothing against it
+  // is counted.
   "never-silent": neverSilent,
+  // Decisions are only ever overturned.
   unchanged,
+  // Nothing is posted twice.
   "not-doubled": notDoubled,
+  // Each authorized reply arrives once.
   inbox,
+  // Rounds open and end exactly when they have cause, under the policy of their moment.
   "life-cycle": lifeCycle,
+  // So do those that a policy opens.
   "auto-open": autoOpen,
+  // A key has one issue, and nothing is written to a repository that takes an old name.
   names,
+  // A parked run is re-run once, and only on a pass.
   parking,
+  // A waiting job is approved only on a pass of the rule's own round that then holds, and that approves no other job.
+  // Every other end rejects it.
   deployments,
+  // Comments, Slack and callbacks end up true.
   outside,
+  // Nothing throws, and an idle item costs only a few reads.
   quiet,
 };
 
