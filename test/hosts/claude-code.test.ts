@@ -136,7 +136,7 @@ test("the PreToolUse entry blocks the command if tickmark is not installed", asy
 
 test("over MCP, the model asks, waits and learns who ticked", async () => {
   const m = await machine();
-  m.write("project/.mcp.json", example("mcp.md", /mcpServers/));
+  m.write("project/.mcp.json", example("agents.md", /mcpServers/));
   const gate = { item: m.t.issue.reference, name: "plan" };
   const steps = [
     { name: "mcp__tickmark__ask", input: { ...gate, kind: "approval", prompt: "Go?" } },

@@ -22,7 +22,7 @@ async function codex(m, steps) {
     check_for_update_on_startup = false
     model_providers.scripted = { name = "scripted", base_url = "${model.url}/v1" }
     projects."${m.project}".trust_level = "trusted"
-    ${example("mcp.md", /mcp_servers/)}`,
+    ${example("agents.md", /mcp_servers/)}`,
   );
   const command = `'${process.execPath}' '${CODEX}' --dangerously-bypass-hook-trust Go`;
   m.startInTerminal(command, { TICKMARK_TOKEN: TOKEN });

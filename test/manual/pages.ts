@@ -53,7 +53,7 @@ export function section(page, heading) {
 
 /** Every TOML example that belongs in wrangler.toml, which is all but the one for Codex. */
 export const allSettings = () =>
-  fences.filter(({ page, language }) => language === "toml" && page !== "mcp.md").map(({ text }) => text);
+  fences.filter(({ heading, language }) => language === "toml" && heading !== "MCP").map(({ text }) => text);
 
 export const linesOf = (script) => script.split("\n").filter((line) => line && !line.startsWith("#"));
 

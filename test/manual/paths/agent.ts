@@ -1,4 +1,4 @@
-// agents.md, mcp.md, refinements.md, and answering.md for whoever is asked.
+// agents.md, refinements.md, and answering.md for whoever is asked.
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -112,7 +112,7 @@ export function agentPaths() {
 
   test("a model asks and waits through each MCP entry", async () => {
     const me = await agent();
-    const [guide, { env }] = [section("mcp.md", "MCP"), me.shell];
+    const [guide, { env }] = [agents("MCP"), me.shell];
     const claude = JSON.parse(me.here(guide.fence("json"))).mcpServers.tickmark;
     const codex = parse(me.here(guide.fence("toml"))).mcp_servers.tickmark;
     for (const [url, token] of [

@@ -1,4 +1,4 @@
-// deploy.md, configuration.md, passkeys.md, slack.md and operations.md.
+// deploy.md, configuration.md, passkeys.md and slack.md.
 import { build } from "esbuild";
 import MarkdownIt from "markdown-it";
 import { parse } from "smol-toml";
@@ -11,7 +11,7 @@ import { newcomer, veteran } from "../reader.ts";
 import { workflowRun } from "../runner.ts";
 
 const deploying = (heading, index) => section("deploy.md", heading).fence("sh", index);
-const operations = (heading) => section("operations.md", heading);
+const operations = (heading) => section("deploy.md", heading);
 
 const { unescapeAll } = new MarkdownIt().utils;
 
