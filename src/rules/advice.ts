@@ -3,7 +3,7 @@ import { takesNoReplies } from "./history.ts";
 import type { Medium } from "./kinds.ts";
 import { allows, byPasskey, byReply, either, kindOf } from "./kinds.ts";
 import { canReopen, decisionOf, endingOf, hasPassed, isOpen, type Round, takesNo, takesOverride } from "./round.ts";
-import { OWN_WORDS } from "./text/own-words.ts";
+import { OWN_WORDS } from "./text/reply.ts";
 import { describeEnd } from "./wording.ts";
 
 /** Empty unless the policy has overriders, and the round can be overridden in this medium. */

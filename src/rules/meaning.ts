@@ -7,10 +7,11 @@ import { WHOLE_ITEM } from "./holds.ts";
 import { KINDS, kindOf } from "./kinds.ts";
 import { isOpen, type Round, type RoundId } from "./round.ts";
 import { gatesAtHand, passedLast, type State } from "./state.ts";
+import { tickOf } from "./text/checklist.ts";
 import type { Keywords } from "./text/keywords.ts";
 import { hasOwnSelfMarker, SELF_MARKER } from "./text/markers.ts";
 import type { Line } from "./text/prose.ts";
-import { readReply, type Statement, tickOf, type Vocabulary } from "./text/reply.ts";
+import { readReply, type Statement, type Vocabulary } from "./text/reply.ts";
 
 export type Intent =
   | Statement

@@ -31,8 +31,8 @@ import {
 } from "./round.ts";
 import { isRevoked } from "./signed.ts";
 import type { Draft, State } from "./state.ts";
+import { choicesIn } from "./text/checklist.ts";
 import type { Line } from "./text/prose.ts";
-import { choicesIn } from "./text/reply.ts";
 
 interface Yes extends Answer {
   /** It has no gate's name, or has comments, which a strict gate does not take. */

@@ -1,10 +1,10 @@
 // What a reply says, by its form alone. Which gate and round it reaches is for the rules to say.
+import { isChecklistLine, isTicked } from "./checklist.ts";
 import { addressReader, type KeywordUse, keywordFinder, keywordPattern, withoutAddress } from "./keywords.ts";
 import { markdownParser } from "./markdown.ts";
-import { normalise } from "./normalise.ts";
-import { beforeOwnWords } from "./own-words.ts";
+import { escapeRegExp, normalise } from "./normalise.ts";
 import { FORMS, HINTS, LOOSE_HINTS, PHRASES, spoken, startsWithPhrase } from "./phrases.ts";
-import { type Line, MASK, readProse } from "./prose.ts";
+import { headerLength, type Line, MASK } from "./prose.ts";
 
 /** The gate and the round as they were typed. Neither need exist. */
 interface Target {
@@ -213,66 +213,55 @@ export function answerText(body: string): string {
   return (isLabel ? body.slice(0, start) + body.slice(start + whole.length).trimStart() : body).trim();
 }
 
-// Boxes that are typed: a quiz's line, and a signature's checklist.
+// A mail program may append one of the service's comments to a reply without quoting it. Those comments say what to
+// type, so reading must stop where one begins.
 
-const TYPED_BOX = /^(?:[-*+•◦]\s*|\d{1,9}[.)]\s*)?\[\s?([xX]?)\s?\]\s*/;
-/** A box with some other mark in it, such as `[✓]` or `[-]`. */
-const ODD_BOX = /^(?:[-*+•◦]\s*)?\[[^\d\]]\]\s/u;
-export const MOST_WRAPPED = 7;
+/** Every comment that the service writes starts with a gate's heading or with one of these. */
+export const OWN_WORDS = {
+  howToAnswer: "To answer this gate",
+  notice: "About what was said here",
+  reminder: "This gate is still waiting",
+  notRerun: "A parked run needs somebody to look at it",
+  record: "Carried over from Slack for",
+  duplicate: "This was a second copy of the comment",
+};
 
-/** Without what typing, copying and Markdown change: case, blanks, emphasis, curly quotes, the final full stop. */
-function gist(text: string): string {
-  return normalise(text)
-    .toLowerCase()
-    .replace(/[*_`~\\]/g, "")
-    .replace(/[‘’]/g, "'")
-    .replace(/[“”]/g, '"')
-    .replace(/\s+/g, " ")
-    .trim()
-    .replace(/\.$/, "");
+/** Wrapping can break a line anywhere, and can leave Markdown's own characters unread. */
+const GAP = "[\\s*_`#\\\\]{0,20}";
+const loosely = (words: string): string => [...words.replaceAll(" ", "")].map(escapeRegExp).join(GAP);
+
+const SENTENCES = new RegExp(Object.values(OWN_WORDS).map(loosely).join("|"));
+
+/** The lines that come before a copy of one of our comments and its mail header; null if there is no copy. */
+function beforeOwnWords(lines: Line[], vocabulary: Vocabulary): Line[] | null {
+  const text = lines.map(({ literal }) => literal).join("\n");
+  const sentence = SENTENCES.exec(text)?.index;
+  const heading = headingIn(text.slice(0, sentence), vocabulary);
+  const start = heading ?? sentence;
+  if (start === undefined) return null;
+  const whole = text.slice(0, start).split("\n");
+  const part = whole.pop()?.trim() ?? "";
+  const kept = lines.slice(0, whole.length);
+  const cut = lines[whole.length];
+  if (cut && /[\p{L}\p{N}]/u.test(part)) kept.push({ ...cut, text: part, literal: part, spans: [] });
+  const header = headerLength(kept.map(({ literal }) => literal));
+  // With no header, "This gate is still waiting for QA" may be the writer's own, and must not leave a bare yes behind.
+  if (cut && kept.length && !header && heading === undefined)
+    return [...kept, { ...cut, text: MASK, literal: "", spans: [""] }];
+  return kept.slice(0, kept.length - header);
 }
 
-const isChecklistLine = ({ text }: Line): boolean => TYPED_BOX.test(text) || ODD_BOX.test(text);
-
-export const isTicked = ({ text }: Line): boolean => Boolean(TYPED_BOX.exec(text)?.[1]);
-
-/** Null unless a reply has the line `- [x] STATEMENT round N`, which a mail program may have wrapped. */
-export function tickOf(lines: Line[], statement: string): { round: number | null } | null {
-  // A statement that is typed as it was asked is read as Markdown, which takes the address out of a link.
-  const shown = readProse(`[x] ${statement}`).lines[0]?.literal.replace(TYPED_BOX, "") || statement;
-  const wanted = [statement, shown].map(gist);
-  const read = (line: Line) => (/[`<]/.test(statement) ? line.literal : line.text);
-  for (const [at, line] of lines.entries()) {
-    if (!isTicked(line)) continue;
-    const start = gist(read(line).replace(TYPED_BOX, ""));
-    if (!wanted.some((form) => form.startsWith(start) || start.startsWith(form))) continue;
-    const parts = lines.slice(at, at + MOST_WRAPPED).map(read);
-    // The longest reading comes first, so that a round's number is not lost to wrapping.
-    for (; parts.length; parts.pop()) {
-      const typed = gist(parts.join(" ").replace(TYPED_BOX, ""));
-      if (wanted.includes(typed)) return { round: null };
-      const [, words = "", round] = /^(.*?)\.? round (\d{1,9})$/.exec(typed) ?? [];
-      if (round && wanted.includes(words)) return { round: Number(round) };
-    }
+/** "Approval: deploy", at the end of its line before the dot that sets off a title, or run together with "Asked by". */
+function headingIn(text: string, { titles, isGate }: Vocabulary): number | undefined {
+  const title = new RegExp(`(?:${titles.map((each) => loosely(`${each}:`)).join("|")})`, "g");
+  const askedBy = new RegExp(`^[\\sa-z0-9\`-]{1,200}(?:·|${loosely("Asked")})`);
+  for (const { index, 0: matched } of text.matchAll(title)) {
+    const rest = text.slice(index + matched.length, index + matched.length + 250);
+    const name = /^\s*`?([a-z0-9-]+)`?(?:\n|$)/.exec(rest)?.[1];
+    if (
+      askedBy.test(rest) ||
+      (name && /(?:^|[\n#]) ?$/.test(text.slice(Math.max(0, index - 2), index)) && isGate(name))
+    )
+      return index;
   }
-  return null;
-}
-
-/** What a reply's own checklist says of each option, named by id or by its whole label. Null if a line is unclear. */
-export function choicesIn(lines: Line[], options: { id: string; label: string }[]): Record<string, boolean> | null {
-  const ids = new Set(options.map(({ id }) => id));
-  const labels = new Map(options.map(({ id, label }) => [gist(label), id]));
-  const choices = new Map<string, boolean>();
-  for (const { text, literal } of lines) {
-    const box = TYPED_BOX.exec(text);
-    if (!box && ODD_BOX.test(text)) return null;
-    if (!box) continue;
-    const entry = gist(literal.replace(TYPED_BOX, ""));
-    const word = /^[\p{L}\p{N}]+(?:-+[\p{L}\p{N}]+)*/u.exec(entry)?.[0] ?? "";
-    const id = ids.has(word) ? word : labels.get(entry);
-    const ticked = Boolean(box[1]);
-    if (!id || choices.get(id) === !ticked) return null;
-    choices.set(id, ticked);
-  }
-  return Object.fromEntries(choices);
 }

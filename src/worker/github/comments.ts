@@ -12,7 +12,7 @@ import { inWords } from "../../rules/text/duration.ts";
 import { broken, code, plain, quoted, quotedPrompt } from "../../rules/text/inert.ts";
 import { type Keywords, replaceKeywords } from "../../rules/text/keywords.ts";
 import { ENVELOPE_START, SELF_MARKER } from "../../rules/text/markers.ts";
-import { OWN_WORDS } from "../../rules/text/own-words.ts";
+import { OWN_WORDS } from "../../rules/text/reply.ts";
 import { visible } from "../../rules/text/unseen.ts";
 import { describeEnd, describeNote, describeRefusal, NOT_RERUN, type Note } from "../../rules/wording.ts";
 import { iso } from "../../time.ts";

@@ -1,5 +1,6 @@
 // Lines that steer a bot or answer a gate, and so say nothing of the work.
 import { STATEMENTS } from "../../rules/policy.ts";
+import { isTicked, MOST_WRAPPED, tickOf } from "../../rules/text/checklist.ts";
 import {
   addressReader,
   type Keywords,
@@ -9,7 +10,6 @@ import {
 } from "../../rules/text/keywords.ts";
 import { FORMS, HINTS, PHRASES, spoken } from "../../rules/text/phrases.ts";
 import type { Line } from "../../rules/text/prose.ts";
-import { isTicked, MOST_WRAPPED, tickOf } from "../../rules/text/reply.ts";
 
 const SLASH_WORD = /^\/[a-z][\w:-]*$/i;
 const FLAG_OR_REFERENCE = /^(?:--?[a-z]\S*|@[\w./-]+,?|(?:[\w.-]+\/[\w.-]+)?#\d+,?)$/i;

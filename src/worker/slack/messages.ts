@@ -5,7 +5,7 @@ import type { Medium } from "../../rules/kinds.ts";
 import { allows, kindOf, showsAttachment } from "../../rules/kinds.ts";
 import { describeRun, warningOfNewerRun } from "../../rules/requester.ts";
 import { commentOf, decisionOf, endingOf, type Round, type RoundId } from "../../rules/round.ts";
-import { OWN_WORDS } from "../../rules/text/own-words.ts";
+import { OWN_WORDS } from "../../rules/text/reply.ts";
 import { visible } from "../../rules/text/unseen.ts";
 import { describeEnd } from "../../rules/wording.ts";
 import { iso, SECOND } from "../../time.ts";

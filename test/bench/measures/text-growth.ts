@@ -1,11 +1,12 @@
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { boxesIn, wordingOf } from "../../../src/rules/history.ts";
+import { tickOf } from "../../../src/rules/text/checklist.ts";
 import { plain, quoted } from "../../../src/rules/text/inert.ts";
 import { DEFAULT_KEYWORDS } from "../../../src/rules/text/keywords.ts";
 import { hasOwnSelfMarker } from "../../../src/rules/text/markers.ts";
 import { readProse } from "../../../src/rules/text/prose.ts";
-import { answerText, mayBeAnswer, tickOf } from "../../../src/rules/text/reply.ts";
+import { answerText, mayBeAnswer } from "../../../src/rules/text/reply.ts";
 import { faultOfText } from "../../../src/worker/refinements/authority.ts";
 import { Asked } from "../../../src/worker/refinements/commands.ts";
 import { readDeclarations } from "../../../src/worker/refinements/declarations.ts";

@@ -1,11 +1,12 @@
 // The cap that keeps awkward text quick must fail closed. The benchmark measures the speed.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { tickOf } from "../../../src/rules/text/checklist.ts";
 import { markdownParser, parseHead } from "../../../src/rules/text/markdown.ts";
 import { SELF_MARKER } from "../../../src/rules/text/markers.ts";
 import { normalise, withoutInvisible } from "../../../src/rules/text/normalise.ts";
 import { readProse } from "../../../src/rules/text/prose.ts";
-import { answerText, tickOf } from "../../../src/rules/text/reply.ts";
+import { answerText } from "../../../src/rules/text/reply.ts";
 import { markdown } from "../../../src/worker/page/text.ts";
 import { faultOfText } from "../../../src/worker/refinements/authority.ts";
 import { Asked } from "../../../src/worker/refinements/commands.ts";

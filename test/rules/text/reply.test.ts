@@ -1,8 +1,9 @@
 // Replies as people really write them, and what each one says.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { choicesIn, tickOf } from "../../../src/rules/text/checklist.ts";
 import { readProse } from "../../../src/rules/text/prose.ts";
-import { answerText, choicesIn, mayBeAnswer, readReply, tickOf } from "../../../src/rules/text/reply.ts";
+import { answerText, mayBeAnswer, readReply } from "../../../src/rules/text/reply.ts";
 import { seeded } from "../../support/hostile-text.ts";
 import { KEYWORDS, read } from "./read.ts";
 
