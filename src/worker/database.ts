@@ -72,6 +72,13 @@ export class Database {
   }
 }
 
+export const listIn = <T>(kv: SyncKvStorage, key: string): T[] => kv.get<T[]>(key) ?? [];
+
+export function addToList<T>(kv: SyncKvStorage, key: string, entry: T): void {
+  const known = listIn<T>(kv, key);
+  if (!known.includes(entry)) kv.put(key, [...known, entry]);
+}
+
 /** In characters of JSON. A call between objects holds 32 MiB, and a Worker has 128 MB for all its requests. */
 const PAGE_SIZE = 4_000_000;
 

@@ -1,8 +1,15 @@
+// The Durable Objects, by their names.
 import { formatItem, type ItemName } from "../api/item.ts";
 import { Problem } from "../api/problem.ts";
 import { canonical } from "../rules/eligibility.ts";
 import type { Directory } from "./directory/directory.ts";
 import type { WorkItem } from "./work-item/work-item.ts";
+
+/** The bindings. Variables and secrets are read through `configOf` alone. */
+export interface Env {
+  WORK_ITEM: DurableObjectNamespace<WorkItem>;
+  DIRECTORY: DurableObjectNamespace<Directory>;
+}
 
 /** By id, so that renaming the repository loses nothing. */
 export const itemKey = (repositoryId: number, number: number): string => `${repositoryId}#${number}`;
@@ -32,37 +39,27 @@ export const workItem = (env: Env, key: string): Remote<WorkItem> => remote(env.
 export const runInbox = (env: Env, { repositoryId, run }: { repositoryId: number; run: string }): Remote<WorkItem> =>
   remote(env.WORK_ITEM, `${repositoryId}#run-${run}`);
 
-export const nameDirectory = (env: Env, repository: string): Remote<Directory> =>
-  remote(env.DIRECTORY, `name:${canonical(repository)}`);
+const directory = (env: Env, name: string): Remote<Directory> => remote(env.DIRECTORY, name);
 
-export const repositoryDirectory = (env: Env, repositoryId: number): Remote<Directory> =>
-  remote(env.DIRECTORY, `repository:${repositoryId}`);
+export const nameDirectory = (env: Env, repository: string) => directory(env, `name:${canonical(repository)}`);
 
-export const channelDirectory = (env: Env, channel: string): Remote<Directory> =>
-  remote(env.DIRECTORY, `channel:${channel}`);
+export const repositoryDirectory = (env: Env, repositoryId: number) => directory(env, `repository:${repositoryId}`);
 
-export const ownerDirectory = (env: Env, owner: string): Remote<Directory> =>
-  remote(env.DIRECTORY, `owner:${canonical(owner)}`);
+export const channelDirectory = (env: Env, channel: string) => directory(env, `channel:${channel}`);
 
-export const commitDirectory = (env: Env, repositoryId: number, sha: string): Remote<Directory> =>
-  remote(env.DIRECTORY, `commit:${repositoryId}:${sha}`);
+export const ownerDirectory = (env: Env, owner: string) => directory(env, `owner:${canonical(owner)}`);
 
-export const loginDirectory = (env: Env, login: string): Remote<Directory> =>
-  remote(env.DIRECTORY, `login:${canonical(login)}`);
+export const commitDirectory = (env: Env, repositoryId: number, sha: string) =>
+  directory(env, `commit:${repositoryId}:${sha}`);
 
-export const accountDirectory = (env: Env, id: number): Remote<Directory> => remote(env.DIRECTORY, `account:${id}`);
+export const loginDirectory = (env: Env, login: string) => directory(env, `login:${canonical(login)}`);
 
-export const signInDirectory = (env: Env, githubId: number): Remote<Directory> =>
-  remote(env.DIRECTORY, `sign-ins:${githubId}`);
+export const accountDirectory = (env: Env, id: number) => directory(env, `account:${id}`);
 
-export const doctorDirectory = (env: Env): Remote<Directory> => remote(env.DIRECTORY, "doctor");
+export const signInDirectory = (env: Env, githubId: number) => directory(env, `sign-ins:${githubId}`);
+
+export const doctorDirectory = (env: Env) => directory(env, "doctor");
 
 /** One for each item, so that a long thread holds up no other. */
-export const refinementsDirectory = (env: Env, item: ItemName): Remote<Directory> =>
-  remote(env.DIRECTORY, `refinements:${canonical(formatItem(item))}`);
-
-/** The bindings. Variables and secrets are read through `configOf` alone. */
-export interface Env {
-  WORK_ITEM: DurableObjectNamespace<WorkItem>;
-  DIRECTORY: DurableObjectNamespace<Directory>;
-}
+export const refinementsDirectory = (env: Env, item: ItemName) =>
+  directory(env, `refinements:${canonical(formatItem(item))}`);

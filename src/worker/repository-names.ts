@@ -2,8 +2,7 @@
 
 import { unwrap } from "../api/problem.ts";
 import type { FoundRepository, Repository } from "./github/find.ts";
-import type { Env } from "./objects.ts";
-import { nameDirectory, repositoryDirectory } from "./objects.ts";
+import { type Env, nameDirectory, repositoryDirectory } from "./objects.ts";
 
 /** For whoever has just heard a repository's name from GitHub. Resolves to all its names, the latest first. */
 export const learnName = (env: Env, repository: Repository, formerNames: string[] = []): Promise<string[]> =>

@@ -5,13 +5,10 @@ import type { OwnerGates } from "../../api/listing.ts";
 import { Problem, type Result, resultOf } from "../../api/problem.ts";
 import type { PageQuery } from "../../api/queries.ts";
 import type { Refinements } from "../../api/refinements.ts";
-import { configOf, ownerOf } from "../../common/config/config.ts";
-import { canonical } from "../../rules/eligibility.ts";
-import { repositoriesWithPolicies } from "../../rules/policy.ts";
+import { configOf } from "../../common/config/config.ts";
 import type { PushRun } from "../../rules/requester.ts";
 import type { RunAttempt } from "../../rules/round.ts";
-import type { CommitState } from "../../rules/status.ts";
-import { Database } from "../database.ts";
+import { addToList, Database, listIn } from "../database.ts";
 import { GitHub, NotInstalled } from "../github/client.ts";
 import {
   type FoundItem,
@@ -23,19 +20,16 @@ import {
   type Repository,
   type RepositoryPage,
 } from "../github/find.ts";
-import type { Env } from "../objects.ts";
-import { itemKey, loginDirectory, nameDirectory, ownerDirectory, workItem } from "../objects.ts";
+import { type Env, itemKey, workItem } from "../objects.ts";
+import { Commit, type Report, type ReportedStatus } from "./commit.ts";
 import { Keys, type WantedIssue } from "./keys.ts";
-import { awaitEarlierClaims, claimEarlierLogins } from "./logins.ts";
+import { claimEarlierLogins, Logins } from "./logins.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import { Names } from "./names.ts";
 import { type Device, Notifications } from "./notifications.ts";
 import { indexRound, type Listing, pageOfRounds, type RoundEntry } from "./rounds.ts";
 import { claimRerun, notePushRun, releaseRerun } from "./runs.ts";
 import { Sessions } from "./sessions.ts";
-
-/** What a pull request says of its head. `queueCommit` is the commit that stands for it in the merge queue. */
-type Report = { state: CommitState; queueCommit: string | null };
-type ReportedStatus = Report & { number: number };
 
 /**
  * Lookups that a namespace cannot do. Each object plays one role, by its name (see objects.ts). The roles share a
@@ -46,36 +40,30 @@ type ReportedStatus = Report & { number: number };
  */
 export class Directory extends DurableObject<Env> {
   readonly #db = new Database(this.ctx.storage, MIGRATIONS);
-  readonly #keys = new Keys(this.#db, this.ctx.storage.kv);
+  readonly #kv = this.ctx.storage.kv;
+  readonly #names = new Names(this.#db);
+  readonly #keys = new Keys(this.#db, this.#kv);
+  readonly #commit = new Commit(this.#db, this.#kv);
+  readonly #logins = new Logins(this.#kv);
   readonly #sessions = new Sessions(this.ctx);
   readonly #notifications = new Notifications(this.ctx.storage, () => this.env);
 
   // A repository's name: which repository it stands for. Whatever GitHub says of it is remembered.
 
   repositoryId(): number | null {
-    return this.#db.first<{ id: number }>("SELECT id FROM repository")?.id ?? null;
+    return this.#names.holder();
   }
 
-  /** Every repository that the name is known to have stood for. */
   holders(): number[] {
-    const rows = this.#db.all<{ id: number }>("SELECT id FROM repository UNION SELECT id FROM former_holders");
-    return rows.map(({ id }) => id);
+    return this.#names.holders();
   }
 
   setRepositoryId(id: number): void {
-    if (this.repositoryId() === id) return;
-    this.#db.transaction(() => {
-      this.#db.run("INSERT OR IGNORE INTO former_holders SELECT id FROM repository");
-      this.#db.run("INSERT OR REPLACE INTO repository VALUES (1, ?)", id);
-    });
+    this.#names.setHolder(id);
   }
 
-  /** The name has stood for `holder`, but only GitHub can say whose it is now. */
   forgetName(holder: number): void {
-    this.#db.transaction(() => {
-      this.#db.run("INSERT OR IGNORE INTO former_holders SELECT id FROM repository UNION SELECT ?", holder);
-      this.#db.run("DELETE FROM repository");
-    });
+    this.#names.forgetHolder(holder);
   }
 
   findRepository(name: string): Promise<Result<FoundRepository | null>> {
@@ -98,47 +86,16 @@ export class Directory extends DurableObject<Env> {
 
   // A repository: its names, tracked items, keys, pushers, push runs and re-runs.
 
-  /** As GitHub spells it. Null until GitHub has said. */
   presentName(): string | null {
-    return this.#db.first<{ name: string }>("SELECT name FROM present_name")?.name ?? null;
+    return this.#names.present();
   }
 
-  /** For a name that may be out of date. Returns all of the repository's names. */
   noteName(name: string): string[] {
-    if (!this.#knownNames().includes(canonical(name)))
-      this.#db.run("INSERT INTO known_names (name) VALUES (?)", canonical(name));
-    return this.#knownNames();
+    return this.#names.note(name);
   }
 
-  /** For a name that GitHub has just given. Returns all of the repository's names. */
-  async learnName(repository: Repository, formerNames: string[]): Promise<string[]> {
-    for (const name of formerNames) this.noteName(name);
-    if (this.presentName() !== repository.name) await this.#rename(repository);
-    return this.#knownNames();
-  }
-
-  async #rename(repository: Repository): Promise<void> {
-    const { env } = this;
-    // A policy must follow its repository, even from a name that only that name's own object remembers.
-    const recall = async (name: string) => {
-      const holders = await nameDirectory(env, name)((stub) => stub.holders());
-      return holders.includes(repository.id) ? [name] : [];
-    };
-    const recalled = await Promise.all(repositoriesWithPolicies(configOf(env).policies).map(recall));
-    for (const name of recalled.flat()) this.noteName(name);
-
-    const owners = [...new Set([repository.name, ...this.#knownNames()].map(ownerOf))];
-    await Promise.all(owners.map((owner) => ownerDirectory(env, owner)((stub) => stub.renameRepository(repository))));
-    // Stored last, so that whatever fails before this is done again when the name is next heard.
-    this.#db.transaction(() => {
-      this.#db.run("INSERT OR REPLACE INTO known_names (name) VALUES (?)", canonical(repository.name));
-      this.#db.run("INSERT OR REPLACE INTO present_name VALUES (1, ?)", repository.name);
-    });
-  }
-
-  /** In lower case, the latest first. */
-  #knownNames(): string[] {
-    return this.#db.all<{ name: string }>("SELECT name FROM known_names ORDER BY seq DESC").map(({ name }) => name);
+  learnName(repository: Repository, formerNames: string[]): Promise<string[]> {
+    return this.#names.learn(this.env, repository, formerNames);
   }
 
   list(number: number, waiting: string[], key?: string): void {
@@ -166,35 +123,35 @@ export class Directory extends DurableObject<Env> {
   }
 
   noteAskedOn(asking: string, number: number): void {
-    this.#addTo(`asked ${asking}`, number);
+    addToList(this.#kv, `asked ${asking}`, number);
   }
 
   /** The issues on which one caller has asked one gate of a key, oldest first. */
   askedOn(asking: string): number[] {
-    return this.#numbersIn(`asked ${asking}`);
+    return listIn(this.#kv, `asked ${asking}`);
   }
 
   /** Kept here, since a push can come before anything is asked, and until then its item stores nothing. */
   notePusher(number: number, accountId: number): void {
-    this.#addTo(`pushers ${number}`, accountId);
+    addToList(this.#kv, `pushers ${number}`, accountId);
   }
 
   pushers(number: number): number[] {
-    return this.#numbersIn(`pushers ${number}`);
+    return listIn(this.#kv, `pushers ${number}`);
   }
 
   notePushRun(run: PushRun, repositoryId: number, number: number): Promise<PushRun> {
     const tell = (other: number, newest: PushRun): Promise<void> =>
       workItem(this.env, itemKey(repositoryId, other))((item) => item.supersede(newest));
-    return notePushRun(this.ctx.storage.kv, run, number, tell);
+    return notePushRun(this.#kv, run, number, tell);
   }
 
   claimRerun(attempt: RunAttempt, claimant: string): boolean {
-    return claimRerun(this.ctx.storage.kv, attempt, claimant);
+    return claimRerun(this.#kv, attempt, claimant);
   }
 
   releaseRerun(attempt: RunAttempt, claimant: string): void {
-    releaseRerun(this.ctx.storage.kv, attempt, claimant);
+    releaseRerun(this.#kv, attempt, claimant);
   }
 
   // A Slack channel: the threads that are bound to items.
@@ -240,71 +197,50 @@ export class Directory extends DurableObject<Env> {
     return resultOf(() => findRepositories(configOf(this.env), owner, firstPage));
   }
 
-  // A commit: what each pull request with this head says of it, since they share its status.
+  // A commit: its statuses.
 
-  /** Null withdraws the pull request. Returns what all of them now say for this gate. */
   reportStatus(gate: string, number: number, says: Report | null): ReportedStatus[] {
-    const put = "INSERT OR REPLACE INTO commit_statuses VALUES (?, ?, ?, ?)";
-    if (says) this.#db.run(put, gate, number, says.state, says.queueCommit);
-    else this.#db.run("DELETE FROM commit_statuses WHERE gate = ? AND number = ?", gate, number);
-    return this.statuses(gate);
+    return this.#commit.report(gate, number, says);
   }
 
   statuses(gate: string): ReportedStatus[] {
-    const query =
-      "SELECT number, state, queue_commit AS queueCommit FROM commit_statuses WHERE gate = ? ORDER BY number";
-    return this.#db.all(query, gate);
+    return this.#commit.statuses(gate);
   }
 
-  /** A delivery has shown the pull request at this commit, before any read lets it report. */
   noteArrival(number: number): void {
-    this.#addTo("arrivals", number);
+    this.#commit.noteArrival(number);
   }
 
-  /** The pull requests that have come to the commit, and say nothing of it for this gate. */
   unreported(gate: string): number[] {
-    const reported = this.statuses(gate).map(({ number }) => number);
-    return this.#numbersIn("arrivals").filter((number) => !reported.includes(number));
+    return this.#commit.unreported(gate);
   }
 
   // A login: the first account that answered under it.
 
-  /** `seen` is an account that has the login now. If it is not the first, it is kept for `doctor`. */
-  async firstAccount(seen?: number): Promise<number | null> {
-    const { kv } = this.ctx.storage;
-    if (!kv.get("first")) await awaitEarlierClaims(this.env);
-    const first = kv.get<number>("first") ?? null;
-    if (first && seen && seen !== first) kv.put("other", seen);
-    return first;
+  firstAccount(seen?: number): Promise<number | null> {
+    return this.#logins.firstAccount(this.env, seen);
   }
 
   async accountsSeen(): Promise<{ first: number | null; other?: number }> {
-    return { first: await this.firstAccount(), other: this.ctx.storage.kv.get("other") };
+    return { first: await this.firstAccount(), other: this.#logins.otherAccount() };
   }
 
-  /** False if another account was first. */
   claimFor(id: number): boolean {
-    const { kv } = this.ctx.storage;
-    if (!kv.get("first")) kv.put("first", id);
-    return kv.get("first") === id;
+    return this.#logins.claimFor(id);
   }
 
   // An account: the logins under which it was the first to answer.
 
-  async logins(id: number, present: string): Promise<string[]> {
-    if (this.claimedLogins().includes(present)) return this.claimedLogins();
-    const first = await loginDirectory(this.env, present)((stub) => stub.firstAccount(id));
-    return [...this.claimedLogins(), ...(first && first !== id ? [] : [present])];
+  logins(id: number, present: string): Promise<string[]> {
+    return this.#logins.meaning(this.env, id, present);
   }
 
   claimedLogins(): string[] {
-    return this.ctx.storage.kv.get<string[]>("logins") ?? [];
+    return this.#logins.claimed();
   }
 
-  async claimLogin(id: number, login: string): Promise<void> {
-    if (this.claimedLogins().includes(login)) return;
-    if (await loginDirectory(this.env, login)((stub) => stub.claimFor(id)))
-      this.ctx.storage.kv.put("logins", [...this.claimedLogins(), login]);
+  claimLogin(id: number, login: string): Promise<void> {
+    return this.#logins.claim(this.env, id, login);
   }
 
   // A person who signs in: their sessions, open pages and devices.
@@ -377,14 +313,5 @@ export class Directory extends DurableObject<Env> {
   async diagnose(origin: string, item?: ItemName): Promise<Result<Diagnosis>> {
     const { diagnose } = await import("../doctor/diagnose.ts");
     return resultOf(() => diagnose(this.env, configOf(this.env), origin, item));
-  }
-
-  #numbersIn(key: string): number[] {
-    return this.ctx.storage.kv.get<number[]>(key) ?? [];
-  }
-
-  #addTo(key: string, number: number): void {
-    const known = this.#numbersIn(key);
-    if (!known.includes(number)) this.ctx.storage.kv.put(key, [...known, number]);
   }
 }

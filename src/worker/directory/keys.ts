@@ -54,11 +54,8 @@ export class Keys {
 
   issueFor(config: Config, repository: Repository, wanted: WantedIssue): Promise<number> {
     const { key } = wanted;
-    const attempt =
-      this.#attempts.get(key) ??
-      this.#findOrOpen(new GitHub(config, repository.name), repository.id, wanted).finally(() =>
-        this.#attempts.delete(key),
-      );
+    const start = () => this.#findOrOpen(new GitHub(config, repository.name), repository.id, wanted);
+    const attempt = this.#attempts.get(key) ?? start().finally(() => this.#attempts.delete(key));
     this.#attempts.set(key, attempt);
     return attempt;
   }
@@ -99,7 +96,7 @@ export class Keys {
     unconfirmedFor(LATE_WRITE);
     const sentAt = Date.now();
     try {
-      return this.#opened(key, await openIssue(github, repositoryId, { title, body: bodyOf(key, attempt.marker) }));
+      return this.#opened(key, await openIssue(github, repositoryId, title, bodyOf(key, attempt.marker)));
     } catch (error) {
       if (error instanceof UpstreamError && !error.mayHaveLanded) unconfirmedFor(0);
       else if (!hasTimedOut(sentAt)) unconfirmedFor(CONFIRMATION_WINDOW);

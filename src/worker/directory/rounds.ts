@@ -30,14 +30,10 @@ export interface RoundEntry extends Omit<ListedGate, "page" | "stuck"> {
 /** Rounds are ordered by their opening, and then by when the index first heard of them. */
 type Position = { openedAt: number; seq: number };
 
-interface Filter {
-  state: State | undefined;
+interface Filter extends Pick<Listing, "state" | "repositoryIds" | "newestFirst"> {
   until: number;
   /** Only the rounds for which a call has been failing since this time or longer. */
   failingSince?: string;
-  /** Null for all of them. */
-  repositoryIds: number[] | null;
-  newestFirst: boolean | undefined;
 }
 
 export function indexRound(db: Database, entry: RoundEntry): void {
@@ -60,12 +56,7 @@ export function indexRound(db: Database, entry: RoundEntry): void {
   });
 }
 
-function roundsAfter(
-  db: Database,
-  from: Position,
-  filter: Filter,
-  limit: number,
-): (Position & { entry: RoundEntry })[] {
+function roundsAfter(db: Database, from: Position, filter: Filter, limit: number) {
   const { index, conditions } = searchFor(filter);
   const [beyond, order] = filter.newestFirst ? ["<", "opened_at DESC, seq DESC"] : [">", "opened_at, seq"];
   const rows = db.all<Position & { data: string; repositoryName: string }>(
@@ -84,7 +75,7 @@ function roundsAfter(
   );
   return rows.map(({ data, repositoryName, ...position }) => ({
     ...position,
-    entry: { ...JSON.parse(data), repository: repositoryName },
+    entry: { ...(JSON.parse(data) as RoundEntry), repository: repositoryName },
   }));
 }
 

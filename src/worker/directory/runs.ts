@@ -1,8 +1,9 @@
-// The newest `push` run of each series, and the items on which an earlier one may have an open round.
+// What a repository remembers of its workflow runs: the newest push, and who may ask for a re-run.
 import { isEarlierRun, type PushRun } from "../../rules/requester.ts";
 import type { RunAttempt } from "../../rules/round.ts";
 import { RERUN_LIMITS } from "../github/runs.ts";
 
+/** The newest `push` run of a series, and the items on which an earlier one may have an open round. */
 interface Series {
   newest: string;
   /** Each item that was asked on, by its number, with the run that was the newest then. */
@@ -30,12 +31,8 @@ export async function notePushRun(
   return newest;
 }
 
-// Which gate may ask GitHub to re-run an attempt of one of a repository's runs.
-
-interface Claim {
-  claimant: string;
-  at: number;
-}
+/** Which gate may ask GitHub to re-run an attempt. */
+type Claim = { claimant: string; at: number };
 
 const PREFIX = "rerun ";
 const SWEPT_AT_ONCE = 10;

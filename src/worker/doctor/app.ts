@@ -46,10 +46,11 @@ export async function checkApp(
   if (!app) return [credentials];
   const [settings, inUse] = [settingsOf(app), featuresInUse(config, app)];
   const needs = (teams: boolean) => (teams ? needsOf(GATES, TEAMS) : needsOf(GATES));
+  const { permissions } = needs(teamOwners.length > 0);
   const checks = [
     credentials,
-    { name: "permissions", ...unlessLacking(missingPermissions(app, needs(teamOwners.length > 0)), settings) },
-    { name: "events", ...unlessLacking(missingEvents(app, needsOf(GATES)), settings) },
+    { name: "permissions", ...unlessLacking(missing(app, { permissions }), settings) },
+    { name: "events", ...unlessLacking(missing(app, { events: needsOf(GATES).events }), settings) },
     ...checkFeatures(app, inUse, settings),
     await checkWebhook(github, origin, settings),
     await checkDeliveries(github, settings),
@@ -145,18 +146,11 @@ async function findInstallation(github: GitHub): Promise<Installation | null> {
   }
 }
 
-function missingPermissions(grants: Grants, { permissions }: Needs): string[] {
-  return Object.entries(permissions)
+function missing(grants: Grants, { permissions = {}, events = [] }: Partial<Needs>): string[] {
+  const lacking = Object.entries(permissions)
     .filter(([name, level]) => ![level, "write", "admin"].includes(grants.permissions[name] ?? ""))
     .map(([name, level]) => `${name}: ${level}`);
-}
-
-function missingEvents(grants: Grants, { events }: Needs): string[] {
-  return events.filter((event) => !grants.events.includes(event));
-}
-
-function missing(grants: Grants, needs: Needs): string[] {
-  return [...missingPermissions(grants, needs), ...missingEvents(grants, needs)];
+  return [...lacking, ...events.filter((event) => !grants.events.includes(event))];
 }
 
 const Delivery = z.object({ event: z.string(), delivered_at: z.string(), status: z.string(), status_code: z.number() });

@@ -1,3 +1,4 @@
+// The diagnosis as a whole, and the checks of the settings and of what is stored.
 import type { Check, Diagnosis } from "../../api/doctor.ts";
 import type { Policy } from "../../api/gate-request.ts";
 import type { ItemName } from "../../api/item.ts";
@@ -27,16 +28,8 @@ export async function diagnose(env: Env, config: Config, origin: string, item?: 
   const keys = github[0]?.status === "ok" ? await checkPolicyKeys(env, config) : [];
   const thread = item ? await checkItem(config, item) : [];
   const version = { name: "version", ...ok(`The service runs tickmark ${VERSION}.`) };
-  const checks = [
-    version,
-    checkSettings(config),
-    checkPasskeys(config, origin),
-    github,
-    keys,
-    slack,
-    stuck,
-    thread,
-  ].flat();
+  const settings = [...checkSettings(config), ...checkPasskeys(config, origin)];
+  const checks = [version, ...settings, ...github, ...keys, ...slack, ...stuck, ...thread];
   return { ok: checks.every(({ status }) => status !== "failed" && status !== "unknown"), version: VERSION, checks };
 }
 
@@ -64,9 +57,7 @@ function checkOf({ workItem, name, round, stuck }: ListedGate): Check[] {
   return [{ name: `stuck ${workItem} ${name}, round ${round}`, ...failed(`${describeFailing(stuck)} ${advice}`) }];
 }
 
-// The settings: whether they make sense, and whether the repositories that policies name still have those names.
-
-export function checkSettings(config: Config): Check[] {
+function checkSettings(config: Config): Check[] {
   const warnings = warningsAbout(config);
   const findings = [...faultsOfPolicies(config).map((fault) => failed(`CONFIG.${fault}.`)), ...warnings.map(warning)];
   if (!findings.length) findings.push(ok("Every setting is valid."));
@@ -84,9 +75,7 @@ function warningsAbout(config: Config): string[] {
   const mentionsNobody = ({ approvers, notify }: Policy) =>
     !notify && (approvers ?? authorizedUsers).length > MOST_MENTIONED;
   const unheard = [
-    ...Object.keys(policies)
-      .filter((key) => mentionsNobody(policies[key] ?? {}))
-      .map((key) => `the policy "${key}"`),
+    ...Object.entries(policies).flatMap(([key, policy]) => (mentionsNobody(policy) ? `the policy "${key}"` : [])),
     ...(mentionsNobody({}) && !policies["*"] ? ["a gate with no policy"] : []),
   ];
   const openKinds = Object.keys(policies).filter((key) => !policies[key]?.kind);
@@ -109,7 +98,7 @@ function warningsAbout(config: Config): string[] {
 }
 
 /** Says nothing where passkeys are not used. `origin` is where the service was reached. */
-export function checkPasskeys(config: Config, origin: string): Check[] {
+function checkPasskeys(config: Config, origin: string): Check[] {
   const { publicUrl, passkeys } = config;
   const findings = faultsOfPasskeys(config).map((fault) => failed(`CONFIG.${fault}.`));
   // A Worker can have several addresses, so this proves no fault.
@@ -123,7 +112,7 @@ export function checkPasskeys(config: Config, origin: string): Check[] {
 }
 
 /** Reports only what needs attention. A lookup also teaches the service a rename that it had missed. */
-export async function checkPolicyKeys(env: Env, config: Config): Promise<Check[]> {
+async function checkPolicyKeys(env: Env, config: Config): Promise<Check[]> {
   const names = repositoriesWithPolicies(config.policies);
   const checks = await Promise.all(names.map((name, index) => checkKeysOf(env, config, name, index < MOST_CHECKED)));
   return [...checks.flat(), ...notChecked("repositories with policies", names)];

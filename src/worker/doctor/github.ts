@@ -1,3 +1,4 @@
+// The credentials for GitHub, and the teams and logins that the settings name.
 import * as z from "zod";
 import type { Check } from "../../api/doctor.ts";
 import { type Config, ownerOf } from "../../common/config/config.ts";
@@ -26,11 +27,12 @@ export async function checkGitHub(env: Env, config: Config, origin: string): Pro
   return [...checks, ...notChecked("repositories", config.repositories), ...notChecked("teams", allTeams)];
 }
 
-function teamsOf({ authorizedUsers, policies }: Config): string[] {
-  const authorized = authorizedUsers.flatMap((entry) => ("team" in entry ? entry.team : []));
-  const named = Object.values(policies).flatMap(({ approvers, exclude, notify, overriders }) =>
-    [approvers, exclude, notify, overriders].flatMap((names) => names ?? []),
-  );
+const namedIn = ({ policies }: Config, ...fields: ("approvers" | "exclude" | "notify" | "overriders")[]): string[] =>
+  Object.values(policies).flatMap((policy) => fields.flatMap((field) => policy[field] ?? []));
+
+function teamsOf(config: Config): string[] {
+  const authorized = config.authorizedUsers.flatMap((entry) => ("team" in entry ? entry.team : []));
+  const named = namedIn(config, "approvers", "exclude", "notify", "overriders");
   return [...new Set([...authorized, ...named.filter((name) => name.includes("/"))].map(canonical))];
 }
 
@@ -72,7 +74,7 @@ function checkTeam(github: GitHub | undefined, team: string): Promise<Check> {
 const MOST_LOGINS = 500;
 
 /** Names each login in the settings that has passed to another account since the first answer under it. */
-export async function checkLogins(env: Env, config: Config, github?: GitHub): Promise<Check[]> {
+async function checkLogins(env: Env, config: Config, github?: GitHub): Promise<Check[]> {
   const recall = async (login: string) => {
     const { first, other } = await loginDirectory(env, login)((stub) => stub.accountsSeen());
     return first ? [{ login, first, other }] : [];
@@ -95,12 +97,12 @@ export async function checkLogins(env: Env, config: Config, github?: GitHub): Pr
   return [await check("logins", "Check the App's or the token's access.", look)];
 }
 
-function unpinnedLogins({ authorizedUsers, policies, slack }: Config): string[] {
+function unpinnedLogins(config: Config): string[] {
+  const { authorizedUsers, slack } = config;
+  const accounts = authorizedUsers.filter(isAccount).map(({ github }) => github);
   const names = [
-    ...authorizedUsers.filter(isAccount).map(({ github }) => github),
-    ...Object.values(policies).flatMap(({ approvers, exclude, overriders }) =>
-      [approvers, exclude, overriders].flatMap((names) => names ?? []),
-    ),
+    ...accounts,
+    ...namedIn(config, "approvers", "exclude", "overriders"),
     ...Object.values(slack.members),
   ];
   return [...new Set(names.map(canonical))].filter((name) => !name.includes("/") && !pinnedIdOf(name, authorizedUsers));

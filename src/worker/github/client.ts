@@ -8,7 +8,7 @@ import { MINUTE } from "../../time.ts";
 import { type Budget, UpstreamError, withTimeout } from "../upstream.ts";
 import { failureOf, hasStatus, RATE_LIMITED } from "./failure.ts";
 
-type Request = typeof request;
+type Work = (send: typeof request) => Promise<unknown>;
 type Parameters = Record<string, unknown>;
 /** A post makes a comment or an issue. GitHub has a far lower limit for those, which must hold back no other call. */
 type CallOptions = { isPost?: boolean };
@@ -122,11 +122,7 @@ export class GitHub {
     return `${apiUrl} ${credential.mode === "app" ? credential.appId : "token"}`;
   }
 
-  async #authenticated<T>(
-    shape: z.ZodType<T>,
-    { isPost }: CallOptions,
-    work: (send: Request) => Promise<unknown>,
-  ): Promise<T> {
+  async #authenticated<T>(shape: z.ZodType<T>, { isPost }: CallOptions, work: Work): Promise<T> {
     const { credential } = this.#settings;
     const heldUntil = postLimits.get(this.#tokenKey) ?? 0;
     if (isPost && heldUntil > Date.now())
@@ -147,7 +143,7 @@ export class GitHub {
     }
   }
 
-  async #asInstallation<T>(shape: z.ZodType<T>, work: (send: Request) => Promise<unknown>): Promise<T> {
+  async #asInstallation<T>(shape: z.ZodType<T>, work: Work): Promise<T> {
     const key = this.#tokenKey;
     const cached = tokens.get(key);
     const isCached = cached !== undefined && Date.now() < cached.renewAt;
@@ -166,34 +162,25 @@ export class GitHub {
   }
 
   async #newToken(): Promise<InstallationToken> {
-    const { token, expires_at, installationId } = await this.#mintToken().catch((error: unknown) => {
-      if (error instanceof UpstreamError) error.cause.unsent = true;
-      throw error;
-    });
-    return { token, installationId, renewAt: Date.parse(expires_at) - MINUTE, keepUntil: Date.now() + NEW_TOKEN_GRACE };
-  }
-
-  async #mintToken(): Promise<z.infer<typeof AccessToken> & { installationId: number }> {
     const remembered = this.installationId !== null;
     try {
-      this.installationId ??= (
-        await this.asApp(Installation, "GET /repos/{owner}/{repo}/installation", this.coordinates)
-      ).id;
-      const installationId = this.installationId;
-      return {
-        ...(await this.asApp(AccessToken, `POST /app/installations/${installationId}/access_tokens`)),
-        installationId,
-      };
+      const route = "GET /repos/{owner}/{repo}/installation";
+      const installationId = this.installationId ?? (await this.asApp(Installation, route, this.coordinates)).id;
+      this.installationId = installationId;
+      const minted = await this.asApp(AccessToken, `POST /app/installations/${installationId}/access_tokens`);
+      const renewAt = Date.parse(minted.expires_at) - MINUTE;
+      return { token: minted.token, installationId, renewAt, keepUntil: Date.now() + NEW_TOKEN_GRACE };
     } catch (error) {
+      if (error instanceof UpstreamError) error.cause.unsent = true;
       if (!hasStatus(error, 404)) throw error;
       this.installationId = null;
       // Installing the App again gives it a new id.
-      if (remembered) return this.#mintToken();
+      if (remembered) return this.#newToken();
       throw new NotInstalled(this.repository);
     }
   }
 
-  async #call<T>(token: string, shape: z.ZodType<T>, work: (send: Request) => Promise<unknown>): Promise<T> {
+  async #call<T>(token: string, shape: z.ZodType<T>, work: Work): Promise<T> {
     this.#budget?.spend();
     const headers = { authorization: `bearer ${token}`, "user-agent": "tickmark" };
     const body = await withTimeout((signal) =>
@@ -208,18 +195,11 @@ export class GitHub {
 /** Has no status, so that it is never taken for the 404 of the call that needed the token. */
 export class NotInstalled extends UpstreamError {
   constructor(repository: string) {
-    super("github", `The GitHub App is not installed on ${repository}, or there is no such repository.`, {
-      refused: true,
-    });
+    const detail = `The GitHub App is not installed on ${repository}, or there is no such repository.`;
+    super("github", detail, { refused: true, unsent: true });
   }
 }
 
-/** Null where GitHub says 404. */
-export async function unlessMissing<T>(call: Promise<T>): Promise<T | null> {
-  try {
-    return await call;
-  } catch (error) {
-    if (hasStatus(error, 404)) return null;
-    throw error;
-  }
-}
+/** Null where GitHub says 404, or one of the other statuses. */
+export const unlessMissing = <T>(call: Promise<T>, ...others: number[]): Promise<T | null> =>
+  call.catch((error: unknown) => (hasStatus(error, 404, ...others) ? null : Promise.reject(error)));

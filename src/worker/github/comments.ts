@@ -1,10 +1,10 @@
 // Everything that the service says on GitHub. Each comment starts with a gate's heading or with one of OWN_WORDS.
+
 import type { Requester } from "../../api/gate.ts";
 import type { NoRerun } from "../../api/parking.ts";
 import { adviceOn, howToAnswer, howToEndObjections, howToOverride } from "../../rules/advice.ts";
 import type { People } from "../../rules/eligibility.ts";
-import type { Medium } from "../../rules/kinds.ts";
-import { kindOf, showsAttachment } from "../../rules/kinds.ts";
+import { kindOf, type Medium, showsAttachment } from "../../rules/kinds.ts";
 import { deadlockOf } from "../../rules/question.ts";
 import { describeRun, isBot, warningOfBot, warningOfNewerRun } from "../../rules/requester.ts";
 import { baseOf, commentOf, decisionOf, endingOf, type Round } from "../../rules/round.ts";
@@ -17,6 +17,7 @@ import { visible } from "../../rules/text/unseen.ts";
 import { describeEnd, describeNote, describeRefusal, NOT_RERUN, type Note } from "../../rules/wording.ts";
 import { iso } from "../../time.ts";
 import { attachedInComment } from "../attachment.ts";
+import type { Grant } from "../slack/inbound.ts";
 
 const LONGEST_RECORD = 20_000;
 const MOST_NAMED = 20;
@@ -65,7 +66,9 @@ export function gateComment(round: Round, people: People, page: string | null = 
     question.private ? PRIVATE : prompt?.trim() && quotedPrompt(prompt),
     attachment(round, attached),
     link && `<${new URL(link).href}>`,
-    ending ? outcome(round) : blocks(lines(...kind.boxes(name, question)), policy(round, people)),
+    ending
+      ? outcome(round, describeEnd(ending, code))
+      : blocks(lines(...kind.boxes(name, question)), policy(round, people)),
     people.objectors.length > 0 &&
       `**Objections:** ${people.objectors.map(code).join(", ")}. ${howToEndObjections(round, on("thread", page))}`,
     howToOverride(round, on("thread", page)),
@@ -111,12 +114,12 @@ function policy({ question, requestedBy, answers, expiresAt }: Round, { waitingF
   );
 }
 
-function outcome(round: Round): string {
+function outcome(round: Round, how: string): string {
   const { statement, options } = round.question;
   const decision = decisionOf(round);
   const chosen = options?.filter(({ id }) => decision?.selected?.includes(id));
   return blocks(
-    `${decision ? (decision.passed ? "✅" : "❌") : "⚪"} **${endOf(round)}**`,
+    `${decision ? (decision.passed ? "✅" : "❌") : "⚪"} **${how}**`,
     decision?.overturnedAt && "❌ **This pass was overturned afterwards, and allows nothing more.**",
     decision?.outcome === "overridden" &&
       `⚠️ The quorum and any objections were set aside, for [this reason](${decision.comment}).`,
@@ -134,18 +137,13 @@ function commenters({ answers }: Round): string | false {
   return answers.length > 1 && links.length > 0 && `Read the comments of ${links.join(", ")}.`;
 }
 
-function endOf(round: Round): string | null {
-  const ending = endingOf(round);
-  return ending && describeEnd(ending, code);
-}
-
 function linkTo(round: Round): string {
   const url = commentOf(round)?.url;
   return url ? `[${code(round.name)}](${url})` : code(round.name);
 }
 
 /** A gate that a note names, as it stands now. */
-export interface Named {
+interface Named {
   round: Round;
   objectors: string[];
   page: string | null;
@@ -189,7 +187,7 @@ export function duplicateComment(round: Round): string {
 }
 
 export interface Recorded {
-  kind: "control.command" | "gate.feedback" | "work-item.reply";
+  kind: Grant;
   /** A gate was open, and the words read as an answer. */
   isAnswer: boolean;
   user: string;

@@ -39,7 +39,7 @@ export interface Delivery extends ItemName {
   doorbell: Doorbell;
 }
 
-type Delivered = Exclude<Doorbell["kind"], "first-round">;
+type Delivered = Exclude<Doorbell["kind"], "first-round" | "look" | "twin">;
 
 const KINDS: Record<string, Delivered> = {
   "issue_comment.created": "written",
@@ -121,7 +121,6 @@ function doorbellOf(kind: Delivered, payload: Payload): Doorbell | undefined {
       return comment && { kind, commentId: comment.id, nodeId: comment.node_id, ...hashes, at };
     }
     case "deleted":
-    case "look":
       return comment && { kind, commentId: comment.id, nodeId: comment.node_id, at };
     case "reviewed":
     case "dismissed":

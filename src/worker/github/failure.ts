@@ -54,5 +54,5 @@ function limited(status: number, headers: Headers): UpstreamError {
   return new UpstreamError("github", RATE_LIMITED, { status, rateLimitedUntil, quotaSpent });
 }
 
-export const hasStatus = (error: unknown, status: number): boolean =>
-  error instanceof UpstreamError && error.cause.status === status;
+export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
+  error instanceof UpstreamError && statuses.includes(error.cause.status ?? 0);

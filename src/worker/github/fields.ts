@@ -4,6 +4,7 @@ import type { ItemView } from "../../rules/round.ts";
 export const Time = z.string().transform(Date.parse);
 /** Comment ids are past 2^32, so GraphQL sends them as strings. */
 export const CommentId = z.coerce.number().positive();
+export const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
 
 export const STATE_FIELDS = "closed closedAt updatedAt";
 export const stateShape = {

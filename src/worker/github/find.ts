@@ -1,3 +1,4 @@
+// Looks up items, repositories and an owner's installation.
 import * as z from "zod";
 import { type Config, ownerOf } from "../../common/config/config.ts";
 import type { Budget } from "../upstream.ts";
@@ -33,28 +34,20 @@ const FIND_ITEM = `query FindItem($owner: String!, $repo: String!, $number: Int!
   }
 }`;
 
+const Item = z.object({
+  ...stateShape,
+  id: z.string(),
+  url: z.string(),
+  locked: z.boolean(),
+  author: Actor,
+  comments: z.object({
+    totalCount: z.number(),
+    edges: z.array(z.object({ cursor: z.string(), node: z.object({ fullDatabaseId: CommentId }) })),
+  }),
+});
+const Shown = z.object({ databaseId: z.number(), nameWithOwner: z.string(), isPrivate: z.boolean() });
 const FindItem = z.object({
-  repository: z
-    .object({
-      id: z.string(),
-      databaseId: z.number(),
-      nameWithOwner: z.string(),
-      isPrivate: z.boolean(),
-      issueOrPullRequest: z
-        .object({
-          ...stateShape,
-          id: z.string(),
-          url: z.string(),
-          locked: z.boolean(),
-          author: Actor,
-          comments: z.object({
-            totalCount: z.number(),
-            edges: z.array(z.object({ cursor: z.string(), node: z.object({ fullDatabaseId: CommentId }) })),
-          }),
-        })
-        .nullable(),
-    })
-    .nullable(),
+  repository: Shown.extend({ id: z.string(), issueOrPullRequest: Item.nullable() }).nullable(),
 });
 
 /** GitHub shows no such item. These are the id and the present name of its repository, if it shows that. */
@@ -85,10 +78,8 @@ export async function findItem(github: GitHub, number: number): Promise<FoundIte
 /** Null if the comment is gone. */
 export async function findCommentNodeId(github: GitHub, id: number): Promise<string | null> {
   const route = "GET /repos/{owner}/{repo}/issues/comments/{id}";
-  return (
-    (await unlessMissing(github.rest(z.object({ node_id: z.string() }), route, { ...github.coordinates, id })))
-      ?.node_id ?? null
-  );
+  const comment = github.rest(z.object({ node_id: z.string() }), route, { ...github.coordinates, id });
+  return (await unlessMissing(comment))?.node_id ?? null;
 }
 
 /** From REST, since on a private repository GraphQL shows a commit only with Contents: read. */
@@ -108,17 +99,13 @@ export async function isPrivateNow(github: GitHub, nodeId: string): Promise<bool
   return (await github.graphql(Visibility, VISIBILITY, { id: nodeId })).repository?.isPrivate;
 }
 
-// What the directory asks GitHub about repositories and their owners.
-
 export type Repository = { id: number; name: string };
 export type FoundRepository = Repository & { isPrivate: boolean };
 
 const FIND_REPOSITORY = `query FindRepository($owner: String!, $repo: String!) {
   repository(owner: $owner, name: $repo) { databaseId nameWithOwner isPrivate }
 }`;
-const FindRepository = z.object({
-  repository: z.object({ databaseId: z.number(), nameWithOwner: z.string(), isPrivate: z.boolean() }).nullable(),
-});
+const FindRepository = z.object({ repository: Shown.nullable() });
 
 /** Resolves to the repository with the name that it has now, or null if GitHub shows none. */
 export async function findRepository(config: Config, name: string): Promise<FoundRepository | null> {

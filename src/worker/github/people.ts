@@ -39,36 +39,26 @@ const Collaborator = z.object({
     .nullish(),
 });
 
-/** It goes by id, since another repository can take the name at any moment. */
-function findCollaborator(github: GitHub, holder: { repositoryId: number; login: string }) {
-  const route = "GET /repositories/{repositoryId}/collaborators/{login}/permission";
-  return unlessMissing(github.rest(Collaborator, route, holder));
-}
-
-/** As `hasPermission`, for an account. Anyone can read a public repository. */
+/** Whether an account holds at least this permission now. A 404 is a no; any other failure throws. */
 export async function hasRole(
   github: GitHub,
   repositoryId: number,
   { id, login }: { id: number | null; login: string },
   wanted: Permission,
 ): Promise<boolean> {
-  if (wanted !== "read") return hasPermission(github, { repositoryId, login }, wanted);
-  let found = await findCollaborator(github, { repositoryId, login });
-  // The login comes from a passkey's entry or an earlier answer, and may be somebody else's by now.
-  if (id && found?.user?.id !== id) {
-    const present = await findUserById(github, id);
-    found = present && (await findCollaborator(github, { repositoryId, login: present.login }));
+  // It goes by id, since another repository can take the name at any moment.
+  const route = "GET /repositories/{repositoryId}/collaborators/{login}/permission";
+  const find = (login: string) => unlessMissing(github.rest(Collaborator, route, { repositoryId, login }));
+  let found = await find(login);
+  if (wanted === "read") {
+    // The login comes from a passkey's entry or an earlier answer, and may be somebody else's by now.
+    if (id && found?.user?.id !== id) {
+      const present = await findUserById(github, id);
+      found = present && (await find(present.login));
+    }
+    // Anyone can read a public repository.
+    return !!found && found.permission !== "none";
   }
-  return !!found && found.permission !== "none";
-}
-
-/** Whether a login holds at least this permission now. A 404 is a no; any other failure throws. */
-export async function hasPermission(
-  github: GitHub,
-  holder: { repositoryId: number; login: string },
-  wanted: Exclude<Permission, "read">,
-): Promise<boolean> {
-  const found = await findCollaborator(github, holder);
   if (found?.permission === "admin") return true;
   if (found?.permission !== "write" && found?.permission !== "maintain") return false;
   // `permission` shows maintain as write.

@@ -8,7 +8,7 @@ const MOST_FILES = 3000;
 const MOST_COMMITS = 250;
 
 /** A pull request, and the head that it is taken to be at. */
-export interface PullAt {
+interface PullAt {
   repositoryId: number;
   number: number;
   head: string;
@@ -25,18 +25,8 @@ const File = z.object({
 const Writer = z.object({ id: z.number().optional() }).nullable();
 const Commit = z.object({ sha: z.string(), author: Writer, committer: Writer });
 
-export interface FileList {
-  count: number;
-  /** A renamed file has two. */
-  names: string[];
-}
-
 /** "moved" if the list is of another commit, and "too-many" if it is not whole. */
-export async function listFiles(
-  github: GitHub,
-  pull: PullAt,
-  budget: Budget,
-): Promise<FileList | "moved" | "too-many"> {
+export async function listFiles(github: GitHub, pull: PullAt, budget: Budget) {
   const route = "GET /repositories/{repositoryId}/pulls/{number}/files";
   const files = await allPages(github, File, route, pull, (count) => count < MOST_FILES && !budget.spent);
   if (!files) return "too-many";
@@ -47,6 +37,7 @@ export async function listFiles(
   if (commits.some((commit) => commit && commit !== pull.head)) return "moved";
   // A file that becomes a symlink is listed twice, and counted once.
   const count = new Set(files.map(({ filename }) => filename)).size;
+  // A renamed file has two names.
   return { count, names: files.flatMap((file) => [file.filename, file.previous_filename ?? []].flat()) };
 }
 

@@ -9,10 +9,7 @@ import { Time } from "./fields.ts";
 /** GitHub re-runs a run for this long after it began, and this often. */
 export const RERUN_LIMITS = { age: 30 * DAY, times: 50 };
 
-export interface RunRef {
-  repositoryId: number;
-  id: string;
-}
+export type RunRef = { repositoryId: number; id: string };
 
 const Account = z.object({ login: z.string(), id: z.number() }).nullish();
 
@@ -34,18 +31,18 @@ const Run = z.object({
 export type Run = z.infer<typeof Run>;
 
 export const readRun = (github: GitHub, run: RunRef): Promise<Run> =>
-  github.rest(Run, "GET /repositories/{repositoryId}/actions/runs/{id}", { ...run });
+  github.rest(Run, "GET /repositories/{repositoryId}/actions/runs/{id}", run);
 
 /** It takes no attempt, so GitHub cannot tell a repeated call from a new one. */
 export async function rerunFailedJobs(github: GitHub, run: RunRef): Promise<void> {
-  await github.rest(z.unknown(), "POST /repositories/{repositoryId}/actions/runs/{id}/rerun-failed-jobs", { ...run });
+  await github.rest(z.unknown(), "POST /repositories/{repositoryId}/actions/runs/{id}/rerun-failed-jobs", run);
 }
 
 const Pending = z.array(z.object({ environment: z.object({ name: z.string() }) }));
 
 export async function waitingEnvironments(github: GitHub, run: RunRef): Promise<string[]> {
   const route = "GET /repositories/{repositoryId}/actions/runs/{id}/pending_deployments";
-  return (await github.rest(Pending, route, { ...run })).map(({ environment }) => environment.name);
+  return (await github.rest(Pending, route, run)).map(({ environment }) => environment.name);
 }
 
 /** False if the run does not wait for the App's word on that environment, as after a call whose reply was lost. */
@@ -55,13 +52,9 @@ export async function answerDeployment(
   { environment, state, comment }: { environment: string; state: "approved" | "rejected"; comment: string },
 ): Promise<boolean> {
   const route = "POST /repositories/{repositoryId}/actions/runs/{id}/deployment_protection_rule";
+  const answer = { ...run, environment_name: environment, state, comment: comment.slice(0, 1000) };
   try {
-    await github.rest(z.unknown(), route, {
-      ...run,
-      environment_name: environment,
-      state,
-      comment: comment.slice(0, 1000),
-    });
+    await github.rest(z.unknown(), route, answer);
     return true;
   } catch (error) {
     if (!(error instanceof UpstreamError && error.cause.refused)) throw error;

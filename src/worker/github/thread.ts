@@ -1,10 +1,34 @@
+// The one query that reads an item for a sync, and the one for inline comments.
 import * as z from "zod";
-import { type History, hashOf } from "../../rules/history.ts";
+import { hashOf } from "../../rules/history.ts";
 import type { EvidenceState } from "../../rules/no.ts";
 import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
-import { CommentId, type ItemState, onItem, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";
+import { CommentId, onItem, PageInfo, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";
 import { ACTOR_FIELDS, Actor } from "./people.ts";
+
+export interface ThreadQuery {
+  repository: string;
+  item: string;
+  first: number;
+  after: string | null;
+  /** Node ids of our own comments, to be read with their whole history. */
+  gates: string[];
+  /** Our comments that are only checked to be unchanged: their stamps, by node id. */
+  stamped?: Record<string, string>;
+  /** Node ids of comments behind the cursor, which would miss their edits. */
+  older: string[];
+  /** A review gets its id when its draft is started, so reviews are found by time. */
+  reviewsSince: string;
+  reviewsAfter: string | null;
+  /** Node ids of the reviews that deliveries have named. */
+  namedReviews: string[];
+  /** Node ids of the replies and reviews that counted answers rest on. */
+  evidence: string[];
+  /** Also ask for the pull request's place in the merge queue. */
+  withQueue?: boolean;
+  withFileCount?: boolean;
+}
 
 const nodesOf = <T extends z.ZodType>(node: T) =>
   z
@@ -19,18 +43,13 @@ const POST_FIELDS = `id fullDatabaseId url body createdAt updatedAt lastEditedAt
 const REVIEWS = `reviews: timelineItems(itemTypes: [PULL_REQUEST_REVIEW], since: $reviewsSince, first: $first, after: $reviewsAfter) {
   pageInfo { hasNextPage endCursor } nodes { ...Review }
 }`;
-/** What is asked of the nodes in each list of ids. */
-const LISTS = {
-  gates: `... on IssueComment {
+const GATE_FIELDS = `... on IssueComment {
     fullDatabaseId url body createdAt updatedAt lastEditedAt author { ...Actor }
     userContentEdits(first: 100) { nodes { id editedAt deletedAt diff editor { ...Actor } } }
-  }`,
-  stamped: "... on IssueComment { id body userContentEdits(first: 1) { nodes { id } } }",
-  older: "...Reply",
-  namedReviews: "...Review",
-  evidence:
-    "id ... on IssueComment { updatedAt lastEditedAt isMinimized } ... on PullRequestReview { updatedAt lastEditedAt isMinimized state }",
-};
+  }`;
+const STAMP_FIELDS = "... on IssueComment { id body userContentEdits(first: 1) { nodes { id } } }";
+const EVIDENCE_FIELDS =
+  "id ... on IssueComment { updatedAt lastEditedAt isMinimized } ... on PullRequestReview { updatedAt lastEditedAt isMinimized state }";
 
 /** Without a comment's history a tick or an edited reply is refused aloud. Everything else can still be judged. */
 const HISTORY_FIELDS = ["userContentEdits", "edits", "creation", "diff", "editor"];
@@ -43,28 +62,17 @@ const MAY_BE_WITHHELD = [...HISTORY_FIELDS, ...Object.keys(QUEUE_PERMISSIONS)];
 const QUEUE = "mergeQueueEntry { headCommit { oid } }";
 
 /** The query and its variables. GitHub may refuse an empty list of ids, so those are left out. */
-export function threadRequest({
-  gates,
-  stamped = {},
-  older,
-  namedReviews,
-  evidence,
-  withQueue,
-  withFileCount,
-  ...variables
-}: ThreadQuery): {
-  query: string;
-  variables: Record<string, unknown>;
-} {
+export function threadRequest(asked: ThreadQuery) {
+  const { gates, stamped = {}, older, namedReviews, evidence, withQueue, withFileCount, ...variables } = asked;
   const lists = [
-    { name: "gates", fields: LISTS.gates, ids: gates },
-    { name: "stamped", fields: LISTS.stamped, ids: Object.keys(stamped) },
-    { name: "older", fields: LISTS.older, ids: older },
-    { name: "namedReviews", fields: LISTS.namedReviews, ids: namedReviews },
+    { name: "gates", fields: GATE_FIELDS, ids: gates },
+    { name: "stamped", fields: STAMP_FIELDS, ids: Object.keys(stamped) },
+    { name: "older", fields: "...Reply", ids: older },
+    { name: "namedReviews", fields: "...Review", ids: namedReviews },
     // GitHub takes 100 ids at a time, and 20 gates can hold 980 answers.
     ...Array.from({ length: Math.ceil(evidence.length / 100) }, (_, at) => ({
       name: `evidence${at}`,
-      fields: LISTS.evidence,
+      fields: EVIDENCE_FIELDS,
       ids: evidence.slice(at * 100, (at + 1) * 100),
     })),
   ].filter(({ ids }) => ids.length > 0);
@@ -136,8 +144,6 @@ export const isOnlyInline = ({ state, body }: Review): boolean => state === "COM
 
 export type InlineComment = Reply & { review: string };
 
-const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
-
 const Evidence = z.object({
   id: z.string(),
   updatedAt: Time,
@@ -145,15 +151,6 @@ const Evidence = z.object({
   isMinimized: z.boolean(),
   state: z.string().optional(),
 });
-
-export type GateComment = History & {
-  id: number;
-  url: string;
-  createdAt: number;
-  updatedAt: number;
-  edited: boolean;
-  stamp: string;
-};
 
 /** Changes with every edit. It takes in both the body and the history, since either can lag behind the other. */
 const stampOf = (body: string, [newest]: { id: string }[]): string => `${newest?.id} ${hashOf(body)}`;
@@ -167,8 +164,9 @@ const Edit = z.object({
   diff: z.string().nullable(),
   editor: Actor,
 });
-const GateComment = z.object({ ...commentShape, userContentEdits: nodesOf(Edit) }).transform(
-  ({ fullDatabaseId, userContentEdits, lastEditedAt, ...comment }): GateComment => ({
+const GateComment = z
+  .object({ ...commentShape, userContentEdits: nodesOf(Edit) })
+  .transform(({ fullDatabaseId, userContentEdits, lastEditedAt, ...comment }) => ({
     ...comment,
     id: fullDatabaseId,
     edited: lastEditedAt !== null,
@@ -176,8 +174,8 @@ const GateComment = z.object({ ...commentShape, userContentEdits: nodesOf(Edit) 
     revisions: userContentEdits
       .map(({ id, editor, editedAt, deletedAt, diff }) => ({ id, editor, at: editedAt, body: deletedAt ? null : diff }))
       .reverse(),
-  }),
-);
+  }));
+export type GateComment = z.infer<typeof GateComment>;
 
 const ReadThread = z
   .object({
@@ -205,61 +203,10 @@ const ReadThread = z
   })
   .catchall(z.array(Evidence.nullable()));
 
-export interface ThreadQuery {
-  repository: string;
-  item: string;
-  first: number;
-  after: string | null;
-  /** Node ids of our own comments, to be read with their whole history. */
-  gates: string[];
-  /** Our comments that are only checked to be unchanged: their stamps, by node id. */
-  stamped?: Record<string, string>;
-  /** Node ids of comments behind the cursor, which would miss their edits. */
-  older: string[];
-  /** A review gets its id when its draft is started, so reviews are found by time. */
-  reviewsSince: string;
-  reviewsAfter: string | null;
-  /** Node ids of the reviews that deliveries have named. */
-  namedReviews: string[];
-  /** Node ids of the replies and reviews that counted answers rest on. */
-  evidence: string[];
-  /** Also ask for the pull request's place in the merge queue. */
-  withQueue?: boolean;
-  withFileCount?: boolean;
-}
-
-export interface Thread extends ItemState {
-  /** The account that the service posts as. */
-  selfId: number;
-  selfLogin: string;
-  repository: string;
-  isPrivate: boolean;
-  url: string;
-  page: { cursor: string; node: Reply }[];
-  hasMore: boolean;
-  gates: GateComment[];
-  /** A comment that was only checked by its stamp has changed, or is gone. */
-  missesEdits: boolean;
-  older: Reply[];
-  reviews: Review[];
-  /** The cursor at which the reviews go on, if this read did not bring them all. */
-  moreReviews: string | null;
-  /** A review is empty, or the pull request counts more comments than its thread holds. */
-  mayHaveInline: boolean;
-  /** By node id. What was asked for and is not here has been deleted. */
-  evidence: Map<string, EvidenceState>;
-  /** GitHub would not show who edited a comment, or how. */
-  hidesEdits: boolean;
-  /** The commit that the merge queue tests for it. */
-  queueCommit: string | null;
-  /** The permission without which GitHub would not say. */
-  queueNeeds: string | null;
-  /** How many files a pull request changes, if that was asked. */
-  changedFiles?: number;
-}
+export type Thread = NonNullable<Awaited<ReturnType<typeof readThread>>>;
 
 /** Everything that one sync needs, in one query. Null if the repository has no such item. */
-export async function readThread(github: GitHub, query: ThreadQuery): Promise<Thread | null> {
+export async function readThread(github: GitHub, query: ThreadQuery) {
   const request = threadRequest(query);
   const { data, withheld } = await github.partialGraphql(ReadThread, request.query, request.variables, MAY_BE_WITHHELD);
   const { viewer, repository, item, gates, stamped, older, namedReviews, ...evidence } = data;
@@ -274,28 +221,37 @@ export async function readThread(github: GitHub, query: ThreadQuery): Promise<Th
   );
   return {
     ...stateOf(item),
+    /** The account that the service posts as. */
     selfId: viewer.databaseId,
     selfLogin: viewer.login,
     repository: repository.nameWithOwner,
     isPrivate: repository.isPrivate,
     url: item.url,
+    /** How many files a pull request changes, if that was asked. */
     changedFiles: item.changedFiles,
     page: item.comments.edges,
     hasMore: item.comments.pageInfo.hasNextPage,
     gates: gates.filter((gate) => gate !== null),
+    /** A comment that was only checked by its stamp has changed, or is gone. */
     missesEdits: stamped.some(
       (each) => !each || stampOf(each.body, each.userContentEdits) !== query.stamped?.[each.id],
     ),
     older: older.filter((reply) => reply !== null),
     reviews: [...reviews.values()],
+    /** The cursor at which the reviews go on, if this read did not bring them all. */
     moreReviews: pageInfo?.hasNextPage ? pageInfo.endCursor : null,
+    /** A review is empty, or the pull request counts more comments than its thread holds. */
     mayHaveInline:
       typeof allComments === "number" &&
       (allComments > item.comments.totalCount || [...reviews.values()].some(isOnlyInline)),
+    /** GitHub would not show who edited a comment, or how. */
     hidesEdits: withheld.some((field) => HISTORY_FIELDS.includes(field)),
+    /** The commit that the merge queue tests for it. */
     queueCommit: item.mergeQueueEntry?.headCommit?.oid ?? null,
+    /** The permission without which GitHub would not say. */
     queueNeeds: withheld.map((field) => QUEUE_PERMISSIONS[field]).find(Boolean) ?? null,
-    evidence: new Map(
+    /** By node id. What was asked for and is not here has been deleted. */
+    evidence: new Map<string, EvidenceState>(
       Object.values(evidence)
         .flat()
         .flatMap((each) => (each ? [[each.id, { ...each, isDismissed: each.state === "DISMISSED" }]] : [])),

@@ -1,26 +1,22 @@
+// What the service writes to GitHub: comments, commit statuses, and the issues for keys.
 import * as z from "zod";
 import { UpstreamError } from "../upstream.ts";
-import type { GitHub } from "./client.ts";
+import { type GitHub, unlessMissing } from "./client.ts";
 import { CommentId, Time } from "./fields.ts";
-
-export interface Posted {
-  id: number;
-  nodeId: string;
-  url: string;
-  createdAt: number;
-}
 
 const POST = `mutation Post($item: ID!, $body: String!) {
   addComment(input: { subjectId: $item, body: $body }) { commentEdge { node { id fullDatabaseId url createdAt } } }
 }`;
-const Node = z.object({ id: z.string(), fullDatabaseId: CommentId, url: z.string(), createdAt: Time });
-const Post = z.object({ addComment: z.object({ commentEdge: z.object({ node: Node }) }).nullable() });
+const Posted = z
+  .object({ id: z.string(), fullDatabaseId: CommentId, url: z.string(), createdAt: Time })
+  .transform(({ id, fullDatabaseId, ...rest }) => ({ id: fullDatabaseId, nodeId: id, ...rest }));
+export type Posted = z.infer<typeof Posted>;
+const Post = z.object({ addComment: z.object({ commentEdge: z.object({ node: Posted }) }).nullable() });
 
 export async function postComment(github: GitHub, item: string, body: string): Promise<Posted> {
   const { addComment } = await github.graphql(Post, POST, { item, body }, { isPost: true });
   if (!addComment) throw new UpstreamError("github", "GitHub cannot find the item.", { status: 404, refused: true });
-  const { id, fullDatabaseId, url, createdAt } = addComment.commentEdge.node;
-  return { id: fullDatabaseId, nodeId: id, url, createdAt };
+  return addComment.commentEdge.node;
 }
 
 const REWRITE = `mutation Rewrite($id: ID!, $body: String!) {
@@ -47,29 +43,21 @@ export async function postStatus(github: GitHub, repositoryId: number, status: S
   await github.rest(z.unknown(), "POST /repositories/{repositoryId}/statuses/{sha}", parameters);
 }
 
-// The issues that the service opens for keys. They go by the repository's id, as its name may be another's by now.
+// The issues for keys go by the repository's id too.
 
 const PAGE = 100;
 const MOST_PAGES = 10;
 
-interface IssueId {
-  repositoryId: number;
-  number: number;
-}
+type IssueId = { repositoryId: number; number: number };
 
 const Issue = z.object({ number: z.number(), body: z.string().nullish(), created_at: Time });
 /** A transferred issue answers with a redirect, which has none of these. Where it went, it is no longer ours. */
 const IssueOrRedirect = z.object({ number: z.number().optional(), closed_at: Time.nullish() }).nullable().catch(null);
-const STAY = { request: { redirect: "manual" } };
 
 /** Resolves to its number. */
-export async function openIssue(
-  github: GitHub,
-  repositoryId: number,
-  issue: { title: string; body: string },
-): Promise<number> {
+export async function openIssue(github: GitHub, repositoryId: number, title: string, body: string): Promise<number> {
   const route = "POST /repositories/{repositoryId}/issues";
-  return (await github.rest(Issue, route, { repositoryId, ...issue }, { isPost: true })).number;
+  return (await github.rest(Issue, route, { repositoryId, title, body }, { isPost: true })).number;
 }
 
 /** The first issue since then that holds the marker. Search is of no use here, as its index lags. */
@@ -90,18 +78,16 @@ export async function findMarkedIssue(
 }
 
 export async function hasIssue(github: GitHub, issue: IssueId): Promise<boolean> {
-  const route = "GET /repositories/{repositoryId}/issues/{number}";
-  return (await unlessGone(github.rest(IssueOrRedirect, route, { ...issue, ...STAY })))?.number === issue.number;
+  return (await callOnIssue(github, "GET", issue))?.number === issue.number;
 }
 
 /** Resolves to when it was closed; null if it is open or gone. */
 export async function setIssueState(github: GitHub, issue: IssueId, state: "open" | "closed"): Promise<number | null> {
-  const route = "PATCH /repositories/{repositoryId}/issues/{number}";
-  return (await unlessGone(github.rest(IssueOrRedirect, route, { ...issue, state, ...STAY })))?.closed_at ?? null;
+  return (await callOnIssue(github, "PATCH", { ...issue, state }))?.closed_at ?? null;
 }
 
-const unlessGone = <T>(call: Promise<T>): Promise<T | null> =>
-  call.catch((error: unknown) => {
-    if (error instanceof UpstreamError && [404, 410].includes(error.cause.status ?? 0)) return null;
-    throw error;
-  });
+/** Null if the issue is gone. */
+function callOnIssue(github: GitHub, method: "GET" | "PATCH", issue: IssueId & { state?: string }) {
+  const route = `${method} /repositories/{repositoryId}/issues/{number}`;
+  return unlessMissing(github.rest(IssueOrRedirect, route, { ...issue, request: { redirect: "manual" } }), 410);
+}

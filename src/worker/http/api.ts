@@ -1,4 +1,5 @@
 // The routes of the API. Each hands its checked input to a function of ../service.
+
 import * as z from "zod";
 import { Diagnosis, DoctorQuery } from "../../api/doctor.ts";
 import { Events, Messages } from "../../api/events.ts";
@@ -24,23 +25,9 @@ import { Receipt } from "../../api/receipt.ts";
 import { Refinements } from "../../api/refinements.ts";
 import { canonical } from "../../rules/eligibility.ts";
 import { VERSION } from "../../version.ts";
-import { ask, cancel, readAttachment, readDecisions, readGate } from "../service/gates.ts";
+import * as gates from "../service/gates.ts";
 import { answerHook } from "../service/hook.ts";
-import {
-  bindSlackThread,
-  diagnose,
-  erase,
-  listRounds,
-  readDigest,
-  readEvents,
-  readMessages,
-  readReceipt,
-  readReceiptKey,
-  readRefinements,
-  setParked,
-  sync,
-  track,
-} from "../service/items.ts";
+import * as items from "../service/items.ts";
 import { listGates, listItems, listRepositories, listStoredRepositories } from "../service/listing.ts";
 import { held } from "./held.ts";
 import {
@@ -92,7 +79,7 @@ export const apiRoutes: Route[] = [
     read: readWithAttachment,
     responses: { 200: json("The current round, which asks the same", Gate), 201: json("A new round", Gate) },
     async run(context, { item, name }, { query, body }, http) {
-      const { gate, created } = await ask(context, item, name, body, query);
+      const { gate, created } = await gates.ask(context, item, name, body, query);
       return http.json(gate, created ? 201 : 200);
     },
   }),
@@ -100,80 +87,80 @@ export const apiRoutes: Route[] = [
     summary: "Read a gate, or wait for its round to end",
     query: queries.GateQuery,
     responses: { 200: json("The gate", Gate) },
-    run: (context, { item, name }, { query }) => readGate(context, item, name, query),
+    run: (context, { item, name }, { query }) => gates.readGate(context, item, name, query),
   }),
   onGate("delete", "", {
     summary: "Cancel a gate's open round",
     query: queries.RoundQuery,
     responses: { 200: json("The gate", Gate) },
-    run: (context, { item, name }, { query }) => cancel(context, item, name, query),
+    run: (context, { item, name }, { query }) => gates.cancel(context, item, name, query),
   }),
   onGate("get", "/attachment", {
     summary: "Read the text of a round's attachment",
     query: queries.RoundQuery,
     responses: { 200: { description: "The text, as it was sent", content: { "text/plain": { schema: z.string() } } } },
     run: async (context, { item, name }, { query }, http) =>
-      http.text(await readAttachment(context, item, name, query), 200, { "x-content-type-options": "nosniff" }),
+      http.text(await gates.readAttachment(context, item, name, query), 200, { "x-content-type-options": "nosniff" }),
   }),
   onGate("put", "/parking", {
     summary: "Park the calling job on an open round, so that a pass re-runs its run's failed jobs",
     query: ParkingQuery,
     responses: { 200: json("Whether it is parked, and the gate", Parking) },
-    run: (context, { item, name }, { query }) => setParked(context, item, name, query, true),
+    run: (context, { item, name }, { query }) => gates.setParked(context, item, name, query, true),
   }),
   onGate("delete", "/parking", {
     summary: "Take back the calling job's parking",
     query: ParkingQuery,
     responses: { 200: json("Who else is parked, and the gate", Parking) },
-    run: (context, { item, name }, { query }) => setParked(context, item, name, query, false),
+    run: (context, { item, name }, { query }) => gates.setParked(context, item, name, query, false),
   }),
   onGate("get", "/receipt", {
     summary: "Get a decided round's signed receipt",
     query: queries.ReceiptQuery,
     responses: { 200: json("The receipt", Receipt) },
-    run: (context, { item, name }, { query }) => readReceipt(context, item, name, query),
+    run: (context, { item, name }, { query }) => gates.readReceipt(context, item, name, query),
   }),
 
   onItem("put", "", {
     summary: "Track an item, so that its messages are collected",
     body: ItemRequest.optional(),
     responses: { 200: json("It is tracked", Tracked) },
-    run: (context, item, { body }) => track(context, item, body),
+    run: (context, item, { body }) => items.track(context, item, body),
   }),
   onItem("put", "/slack-thread", {
     summary: "Bind an existing Slack thread to the item",
     body: SlackThread,
     responses: { 200: json("It is bound", SlackThread) },
-    run: (context, item, { body }) => bindSlackThread(context, item, body),
+    run: (context, item, { body }) => items.bindSlackThread(context, item, body),
   }),
   onItem("post", "/sync", {
     summary: "Read the thread now",
     responses: { 200: json("It was read and judged", Synced) },
-    run: sync,
+    run: items.sync,
   }),
   onItem("get", "/decisions", {
     summary: "Read the item's decisions",
     query: queries.DecisionsQuery,
     responses: { 200: json("The decisions", z.union([Decisions, DecisionHistory])) },
-    run: (context, item, { query }) => readDecisions(context, item, query),
+    run: (context, item, { query }) => gates.readDecisions(context, item, query),
   }),
   onItem("get", "/rounds", {
     summary: "List the item's rounds, however they ended",
     query: queries.RoundsQuery,
     responses: { 200: json("Rounds, oldest first", Rounds) },
-    run: (context, item, { query }) => listRounds(context, item, query),
+    run: (context, item, { query }) => gates.listRounds(context, item, query),
   }),
   onItem("get", "/events", {
     summary: "Read the audit log",
     query: queries.PageQuery,
     responses: { 200: json("Events, oldest first", Events) },
-    run: (context, item, { query }) => readEvents(context, item, query),
+    run: (context, item, { query }) => items.readEvents(context, item, query),
   }),
   onItem("get", "/messages", {
     summary: "Read the inbox, or wait for a message",
     query: queries.MessagesQuery,
     responses: { 200: json("Messages, oldest first", Messages) },
-    run: (context, item, { query }) => readMessages(context, item, query),
+    run: (context, item, { query }) => items.readMessages(context, item, query),
   }),
   onItem("get", "/refinements", {
     summary: "Read which comments carry authority over the body",
@@ -186,15 +173,15 @@ export const apiRoutes: Route[] = [
     },
     async run(context, item, _input, http) {
       http.header("vary", "accept");
-      if (!wantsDigest(http)) return readRefinements(context, item);
-      return http.body(await readDigest(context, item), 200, { "content-type": `${MARKDOWN}; charset=utf-8` });
+      if (!wantsDigest(http)) return items.readRefinements(context, item);
+      return http.body(await items.readDigest(context, item), 200, { "content-type": `${MARKDOWN}; charset=utf-8` });
     },
   }),
   onItem("delete", "/text", {
     summary: "Erase one person's words from what is stored for the item",
     query: queries.EraseQuery,
     responses: { 200: json("They are erased", Erased) },
-    run: (context, item, { query }) => erase(context, item, query),
+    run: (context, item, { query }) => items.erase(context, item, query),
   }),
 
   onRepository("get", "/items", {
@@ -244,7 +231,7 @@ export const apiRoutes: Route[] = [
     summary: "Check the configuration, the credentials and what GitHub and Slack have granted",
     query: DoctorQuery,
     responses: { 200: json("What was found, good or bad", Diagnosis) },
-    run: (context, _target, { query }, http) => diagnose(context, new URL(http.req.url).origin, query.item),
+    run: (context, _target, { query }, http) => items.diagnose(context, new URL(http.req.url).origin, query.item),
   }),
 
   // These two need no token.
@@ -260,6 +247,6 @@ export const apiRoutes: Route[] = [
     path: "/receipt-key.pem",
     summary: "Get the public key that verifies receipts",
     responses: { 200: { description: "The key", content: { [PEM]: { schema: z.string() } } } },
-    handle: (http) => http.body(readReceiptKey(deploymentOf(http)), 200, { "content-type": PEM }),
+    handle: (http) => http.body(gates.readReceiptKey(deploymentOf(http)), 200, { "content-type": PEM }),
   },
 ];

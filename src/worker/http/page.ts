@@ -1,24 +1,28 @@
 // The routes of the approvers' page. They are no part of the API, and are loaded when first asked for.
-
 import { type Context, Hono } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { TrieRouter } from "hono/router/trie-router";
 import { secureHeaders } from "hono/secure-headers";
 import * as z from "zod";
-import { Outcome, PasskeyProof } from "../../api/gate.ts";
+import { Assertion, Outcome, PasskeyProof } from "../../api/gate.ts";
 import { Name } from "../../api/names.ts";
 import { Problem, problemOf } from "../../api/problem.ts";
 import type { Passkey } from "../../common/config/options.ts";
+import { holderOfSession, SESSION_LIFE, stampOf } from "../../common/passkeys/stamps.ts";
 import { keyInAttestation } from "../../common/passkeys/verify.ts";
+import { SECOND } from "../../time.ts";
+import { signInDirectory } from "../objects.ts";
 import { enrolPage, listPage, noticePage, signInPage } from "../page/entrance.ts";
 import { CONTENT_SECURITY_POLICY } from "../page/layout.ts";
+import { ICON, MANIFEST, SERVICE_WORKER } from "../page/live.ts";
 import { roundPage } from "../page/round.ts";
 import * as approvers from "../service/approvers.ts";
-import { bodyOf, live, personOf, requirePerson } from "./live.ts";
-import { answerError, checked } from "./route.ts";
+import { answerError, checked, jsonOf, readBody } from "./route.ts";
 
 type Bindings = { Bindings: approvers.Site };
 type Http = Context<Bindings>;
 
+const COOKIE = "tickmark";
 const LONGEST_WORDS = 8000;
 const ROUND = "/gates/:repositoryId/:number/:name/:round";
 
@@ -32,6 +36,9 @@ const Words = z
 const Enrolment = z.object({ attestation: z.base64url() });
 const Verdict = z.strictObject({ outcome: Outcome, words: Words, selected: z.array(Name).max(50).optional() });
 const Signed = PasskeyProof.extend({ words: Words });
+const SignIn = Assertion.extend({ challenge: z.string() });
+const Endpoint = z.object({ endpoint: z.url().max(2048) });
+const Subscription = Endpoint.extend({ keys: z.object({ p256dh: z.string().max(100), auth: z.string().max(100) }) });
 
 export const page = new Hono<Bindings>({ router: new TrieRouter() });
 
@@ -80,8 +87,6 @@ page.get(ROUND, (http) =>
   }),
 );
 
-page.route("/", live);
-
 page.post(`${ROUND}/challenge`, async (http) => {
   const person = await requirePerson(http);
   return http.json(await approvers.challengeToAnswer(http.env, addressOf(http), person, await bodyOf(http, Verdict)));
@@ -103,6 +108,58 @@ page.get(`${ROUND}/answers/:nonce`, async (http) => {
   return http.json(await approvers.resultOfAnswer(http.env, addressOf(http), person, http.req.param("nonce")));
 });
 
+// A person's session, and what hangs on it: the page's socket, and notifications.
+
+page.post("/session/challenge", (http) => http.json(approvers.challengeToSignIn(http.env)));
+
+page.post("/session", async (http) => {
+  const { challenge, ...assertion } = await bodyOf(http, SignIn);
+  setCookie(http, COOKIE, await approvers.signIn(http.env, challenge, assertion), cookieOptions(http));
+  return http.body(null, 204);
+});
+
+page.delete("/session", async (http) => {
+  const person = await personOf(http);
+  if (person) await directoryOf(http, person)((stub) => stub.endSession(stampOf(sessionOf(http))));
+  deleteCookie(http, COOKIE, cookieOptions(http));
+  return http.body(null, 204);
+});
+
+page.get("/live", async (http) => {
+  // A browser lets any site open a socket.
+  if (http.req.header("origin") !== http.env.origin)
+    throw new Problem("bad-origin", `This works only from the page at ${http.env.origin}.`);
+  const directory = directoryOf(http, await requirePerson(http));
+  if (http.req.header("upgrade")?.toLowerCase() !== "websocket")
+    throw new Problem("invalid-request", "Upgrade: expected websocket");
+  const headers = { upgrade: "websocket", session: sessionOf(http) };
+  const { webSocket } = await directory((stub) => stub.fetch(http.req.url, { headers }));
+  return new Response(null, { status: 101, webSocket });
+});
+
+page.post("/session/push-key", async (http) =>
+  http.json({ key: await directoryOf(http, await requirePerson(http))((stub) => stub.pushKey()) }),
+);
+
+page.put("/session/subscription", async (http) => {
+  const passkey = await requirePerson(http);
+  const subscription = await bodyOf(http, Subscription);
+  await (await import("../web-push.ts")).checkSubscription(http.env.config, subscription);
+  const device = { ...subscription, passkey, stamp: stampOf(sessionOf(http)) };
+  return http.json({ subscribed: await directoryOf(http, passkey)((stub) => stub.subscribe(device)) });
+});
+
+page.patch("/session/subscription", async (http) => {
+  const directory = directoryOf(http, await requirePerson(http));
+  const { endpoint } = await bodyOf(http, Endpoint);
+  const stamp = stampOf(sessionOf(http));
+  return http.json({ subscribed: await directory((stub) => stub.renewSubscription(endpoint, stamp)) });
+});
+
+page.get("/service-worker.js", (http) => http.body(SERVICE_WORKER, 200, { "content-type": "text/javascript" }));
+page.get("/manifest.webmanifest", (http) => http.json(MANIFEST, 200, { "content-type": "application/manifest+json" }));
+page.get("/icon.png", (http) => http.body(Buffer.from(ICON, "base64"), 200, { "content-type": "image/png" }));
+
 page.notFound((http) => {
   if (http.req.method !== "GET") throw new Problem("not-found", `There is no ${http.req.method} route here.`);
   const problem = new Problem("not-found", "There is no page at this address. It may be mistyped, or cut short.");
@@ -122,3 +179,28 @@ async function signedIn(http: Http, show: (person: Passkey) => Promise<Response>
 }
 
 const addressOf = (http: Http): approvers.RoundAddress => checked(Address, http.req.param());
+
+/** Safari drops a secure cookie on http://localhost, which is the only address that may lack TLS. */
+function cookieOptions({ env }: Http) {
+  const prefix = env.origin.startsWith("https:") ? "host" : undefined;
+  return { prefix, httpOnly: true, sameSite: "Lax", maxAge: SESSION_LIFE / SECOND } as const;
+}
+
+const sessionOf = (http: Http): string => getCookie(http, COOKIE, cookieOptions(http).prefix) ?? "";
+
+const directoryOf = (http: Http, { githubId }: Passkey) => signInDirectory(http.env.env, githubId);
+
+async function personOf(http: Http): Promise<Passkey | null> {
+  const session = sessionOf(http);
+  const person = holderOfSession(http.env.config, session);
+  return person && !(await directoryOf(http, person)((stub) => stub.hasEnded(stampOf(session)))) ? person : null;
+}
+
+async function requirePerson(http: Http): Promise<Passkey> {
+  const person = await personOf(http);
+  if (!person)
+    throw new Problem("no-session", "You are not signed in, or your session has ended. Reload the page to sign in.");
+  return person;
+}
+
+const bodyOf = async <T>(http: Http, shape: z.ZodType<T>): Promise<T> => checked(shape, jsonOf(await readBody(http)));

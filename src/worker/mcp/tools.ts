@@ -63,7 +63,8 @@ export const TOOLS: Record<string, Tool> = {
     async run(context, { item, name, ...request }) {
       const { gate, issue } = await ask(context, item, name, request);
       if (!("key" in item) || "key" in issue) return gateResult(gate);
-      await noteAsked(context, item, name, issue.number);
+      const directory = await directoryOf(context, item);
+      await directory((stub) => stub.noteAskedOn(askingOf(context, item, name), issue.number));
       return explained(gate, `${describeGate(gate)} It is on ${formatItem(issue)}: give that to wait as \`item\`.`);
     },
   }),
@@ -156,16 +157,11 @@ const askingOf = ({ caller }: Context, { key }: KeyedItem, name: string): string
 const directoryOf = async (context: Context, { repository }: KeyedItem) =>
   repositoryDirectory(context.env, await locateRepository(context, repository, "read"));
 
-export async function noteAsked(context: Context, item: KeyedItem, name: string, number: number): Promise<void> {
-  await (await directoryOf(context, item))((directory) => directory.noteAskedOn(askingOf(context, item, name), number));
-}
-
 /** The issue on which this caller asked. If it asked different things as that round on two, neither is guessed. */
-export async function whereAsked(context: Context, item: ItemRef, name: string, round?: number): Promise<ItemRef> {
+async function whereAsked(context: Context, item: ItemRef, name: string, round?: number): Promise<ItemRef> {
   if (!("key" in item)) return item;
-  const numbers = await (await directoryOf(context, item))((directory) =>
-    directory.askedOn(askingOf(context, item, name)),
-  );
+  const directory = await directoryOf(context, item);
+  const numbers = await directory((stub) => stub.askedOn(askingOf(context, item, name)));
   const issues = numbers.map((number) => ({ repository: item.repository, number }));
   if (!round || issues.length < 2) return issues.at(-1) ?? item;
   const found = [];

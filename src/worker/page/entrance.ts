@@ -1,4 +1,4 @@
-// The pages that show no gate.
+// The pages on the way to a round: signing in, enrolment, the list, and a notice.
 import { html } from "hono/html";
 import type { Problem } from "../../api/problem.ts";
 import { subjectOf } from "../../common/hook/question.ts";

@@ -1,3 +1,4 @@
+// What all pages share: their frame, and how they word a time and a requester.
 import { hash } from "node:crypto";
 import { html, raw } from "hono/html";
 import type { Requester } from "../../api/gate.ts";
@@ -67,8 +68,6 @@ ${person && html`${notifyButton}<script type="module">${raw(LIVE_SCRIPT)}</scrip
 </body>
 </html>`;
 }
-
-// How the list and a round's page word the same facts.
 
 const relative = new Intl.RelativeTimeFormat("en");
 

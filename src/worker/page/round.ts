@@ -194,7 +194,7 @@ const ROUTES: Record<Via, string> = {
   passkey: "with a passkey",
 };
 
-export function answerForm({ gate, takes, url, pending }: RoundView, call: ShownCall | null, keys: string[]) {
+function answerForm({ gate, takes, url, pending }: RoundView, call: ShownCall | null, keys: string[]) {
   const questions = call && questionsIn(call);
   const isHook = !!call || isHooks(gate.name);
   const yes = takes.yes && (questions ? ANSWER : isHook ? ALLOW : YES[gate.kind]);

@@ -11,21 +11,40 @@ import { Asked, isCommandLine, withoutAnswerBoxes } from "./commands.ts";
 import { type Home, readDeclarations } from "./declarations.ts";
 import { visibleText } from "./hidden.ts";
 
+export interface ThreadComment {
+  id: number;
+  url: string;
+  author: Person | null;
+  createdAt: string;
+  editedAt: string | null;
+  /** Who edited it last. Null on an edited comment means that GitHub no longer knows. */
+  editor: Person | null;
+  minimized: boolean;
+  body: string;
+  /** Set once its text is found to be no refinement. The text is then gone. */
+  dropped?: DropReason;
+}
+
+export interface Vocabulary {
+  keywords: Keywords;
+  agentMarkers: string[];
+}
+
 export interface Thread extends Home {
   workItem: string;
   title: string;
   author: string | null;
   body: string;
-  comments: Screened[];
+  comments: ThreadComment[];
 }
 
 /** Whether a person has write access now; undefined if that could not be asked, or has not been. */
 export type Access = (person: Person) => boolean | undefined;
 
-export type Weight = { counts: Person } | { dropped: DropReason } | { ask: Person };
+type Weight = { counts: Person } | { dropped: DropReason } | { ask: Person };
 
 /** Whether a comment counts, or whose access must be known before that can be said. */
-export function weigh({ dropped, author, minimized, editedAt, editor }: Screened, access: Access): Weight {
+export function weigh({ dropped, author, minimized, editedAt, editor }: ThreadComment, access: Access): Weight {
   if (!isKnown(author)) return { dropped: "no-author" };
   if (author.bot) return { dropped: "bot" };
   if (dropped || minimized) return { dropped: dropped ?? "minimized" };
@@ -40,7 +59,7 @@ export function weigh({ dropped, author, minimized, editedAt, editor }: Screened
 }
 
 /** For a thread's comments in order, once access is known. It reads those that may count, and lets go of all other text. */
-export function screener(access: Access, vocabulary: Vocabulary): (comment: ThreadComment) => Screened {
+export function screener(access: Access, vocabulary: Vocabulary): (comment: ThreadComment) => ThreadComment {
   const asked = new Asked();
   return (comment) => {
     const { author, body } = comment;
@@ -77,32 +96,9 @@ export function selectRefinements(thread: Thread, access: Access): Refinements |
   return { workItem, title, author, body, declarations, refinements, dropped, unresolvedAuthors: [...unresolved] };
 }
 
-// The reasons to drop a comment that lie in its text. Parsing can take seconds, so only a writer's comment comes here.
-
-export interface ThreadComment {
-  id: number;
-  url: string;
-  author: Person | null;
-  createdAt: string;
-  editedAt: string | null;
-  /** Who edited it last. Null on an edited comment means that GitHub no longer knows. */
-  editor: Person | null;
-  minimized: boolean;
-  body: string;
-}
-
-export interface Screened extends ThreadComment {
-  /** Set if its text is no refinement. The text is then gone. */
-  dropped?: DropReason;
-}
-
-export interface Vocabulary {
-  keywords: Keywords;
-  agentMarkers: string[];
-}
-
 const parser = markdownParser({ html: true });
 
+/** The reason to drop a comment that lies in its text. Parsing can take seconds, so only a writer's comment comes here. */
 export function faultOfText(body: string, vocabulary: Vocabulary, asked: Asked): DropReason | null {
   const prose = readProse(body);
   if ([SELF_MARKER, ENVELOPE_START, ...vocabulary.agentMarkers].some(prose.carries)) return "own-comment";

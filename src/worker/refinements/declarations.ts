@@ -4,6 +4,12 @@ import { formatItem, type ItemName } from "../../api/item.ts";
 import type { Declarations } from "../../api/refinements.ts";
 import { type BodyLine, readBody } from "./body.ts";
 
+/** Where the item lives, which gives `#7` and addresses their meaning. Both are empty if a saved thread does not say. */
+export interface Home {
+  repository: string;
+  host: string;
+}
+
 interface Declaration {
   label: "targetbranch" | "archonplan" | "dependson";
   heading: boolean;
@@ -133,14 +139,8 @@ function dependenciesBelow(lines: BodyLine[], home: Home): References[] {
 
 // References to issues and pull requests, as people write them.
 
-/** Where the item lives, which gives `#7` and addresses their meaning. Both are empty if a saved thread does not say. */
-export interface Home {
-  repository: string;
-  host: string;
-}
-
 /** Each as `owner/repo#7`. */
-export interface References {
+interface References {
   /** The entries of the list with which a text starts. */
   listed: string[];
   /** Those that other words introduce, as in "Blocks #9". */
@@ -160,7 +160,7 @@ export function itemAt(address: string): (ItemName & { host: string }) | null {
 }
 
 /** An entry may have words after it: "#7 (the schema), #8 for the API". Words before it end the list. */
-export function referencesIn(text: string, home: Home): References {
+function referencesIn(text: string, home: Home): References {
   const references: References = { listed: [], mentioned: [] };
   // What is said in brackets does not outlast them.
   const outer: (typeof state)[] = [];

@@ -37,14 +37,8 @@ const FOOTNOTE_USE = /\[\^([^\s[\]]+)\](?!:)/g;
 /** Most text has none of this, and need not be parsed. */
 const SUSPECT = new RegExp(String.raw`<[!?]|\]:|\||&#?\w+;|${INVISIBLE}`, "v");
 
-export interface Visible {
-  text: string;
-  /** Whether anything was left out. */
-  hid: boolean;
-}
-
-/** Without HTML comments, unused definitions, surplus table cells and invisible characters. Code is left alone. */
-export function visibleText(markdown: string, as: "document" | "line" = "document"): Visible {
+/** Without HTML comments, unused definitions, surplus table cells and invisible characters. `hid` if it had any outside code. */
+export function visibleText(markdown: string, as: "document" | "line" = "document") {
   // A byte-order mark is the editor's, not the writer's.
   const source = markdown
     .replace(/^\uFEFF/, "")

@@ -1,3 +1,5 @@
+// Reads an item's refinements from GitHub.
+
 import * as z from "zod";
 import { formatItem, type ItemName } from "../../api/item.ts";
 import { Problem } from "../../api/problem.ts";
@@ -6,9 +8,10 @@ import type { Config } from "../../common/config/config.ts";
 import { log } from "../../log.ts";
 import { canonical } from "../../rules/eligibility.ts";
 import { GitHub } from "../github/client.ts";
-import { ACTOR_FIELDS, Actor, hasPermission } from "../github/people.ts";
+import { PageInfo } from "../github/fields.ts";
+import { ACTOR_FIELDS, Actor, hasRole } from "../github/people.ts";
 import { UpstreamError } from "../upstream.ts";
-import { type Access, type Screened, screener, selectRefinements, type ThreadComment, weigh } from "./authority.ts";
+import { type Access, screener, selectRefinements, type ThreadComment, weigh } from "./authority.ts";
 
 /** In characters. At two bytes each this stays well inside an object's 128 MB and the 32 MiB that a call may return. */
 export const LARGEST_TEXT = 8_000_000;
@@ -53,7 +56,7 @@ const Item = z.object({
   body: z.string(),
   author: z.object({ login: z.string() }).nullable(),
   comments: z.object({
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+    pageInfo: PageInfo,
     nodes: z.array(Comment),
   }),
 });
@@ -67,19 +70,21 @@ const Page = z.object({
 /** Reads the whole thread live and stores nothing. It fails rather than answer from part of one. */
 export async function readRefinements(config: Config, name: ItemName): Promise<Refinements> {
   const github = new GitHub(config, name.repository);
-  let writers: Writers | undefined;
+  let writers: ReturnType<typeof writersOf> | undefined;
   const screen = screener((person) => writers?.access(person), config);
-  const comments: Screened[] = [];
+  const comments: ThreadComment[] = [];
   const unread: ThreadComment[] = [];
   for (let after: string | null = null; ; ) {
     const { repository, repositoryId, item } = await readPage(github, name, after);
-    writers ??= new Writers(github, repositoryId);
+    writers ??= writersOf(github, repositoryId);
     unread.push(...item.comments.nodes);
     const { hasNextPage, endCursor } = item.comments.pageInfo;
     // Pages come first, so that running out of outside calls costs some authors and not the whole thread.
     // Only a thread too large to hold asks early, which lets go of what strangers wrote.
     if (!hasNextPage || textLength(comments) + textLength(unread) > LARGEST_TEXT) {
-      await writers.learn(unread);
+      // Authors first: an editor matters only on a comment whose author has access.
+      await writers.askAbout(unread);
+      await writers.askAbout(unread);
       comments.push(...unread.splice(0).map(screen));
     }
     if (textLength(comments) > LARGEST_TEXT) throw tooLong(name);
@@ -93,15 +98,11 @@ export async function readRefinements(config: Config, name: ItemName): Promise<R
     const thread = { workItem, repository, host: new URL(url).host, title, body, author: author?.login ?? null };
     const result = selectRefinements({ ...thread, comments }, writers.access);
     if (result) return result;
-    throw new UpstreamError("github", `No commenter's write access could be checked. ${writers.lastFailure}`);
+    throw new UpstreamError("github", `No commenter's write access could be checked. ${writers.lastFailure()}`);
   }
 }
 
-async function readPage(
-  github: GitHub,
-  name: ItemName,
-  after: string | null,
-): Promise<{ repository: string; repositoryId: number; item: z.infer<typeof Item> }> {
+async function readPage(github: GitHub, name: ItemName, after: string | null) {
   const { repository } = await github.graphql(Page, QUERY, { ...github.coordinates, number: name.number, after });
   const item = repository?.issueOrPullRequest;
   if (item) return { repository: repository.nameWithOwner, repositoryId: repository.databaseId, item };
@@ -109,7 +110,7 @@ async function readPage(
   throw new Problem("not-found", `GitHub has no issue or pull request ${formatItem(name)} that the service may see.`);
 }
 
-const textLength = (comments: Screened[]): number => comments.reduce((sum, { body }) => sum + body.length, 0);
+const textLength = (comments: ThreadComment[]): number => comments.reduce((sum, { body }) => sum + body.length, 0);
 
 function tooLong(name: ItemName): Problem {
   const detail = `The comments that count on ${formatItem(name)} hold over ${LARGEST_TEXT / 1e6} million characters.`;
@@ -120,45 +121,29 @@ function tooLong(name: ItemName): Problem {
 const AT_ONCE = 6;
 
 /** Who has write access, asked once a person and remembered for one request only. */
-export class Writers {
-  lastFailure = "";
-  readonly #github: GitHub;
-  readonly #repositoryId: number;
+function writersOf(github: GitHub, repositoryId: number) {
   /** Undefined for someone whose lookup failed. */
-  readonly #asked = new Map<string, boolean | undefined>();
+  const asked = new Map<string, boolean | undefined>();
+  const access: Access = ({ login }) => asked.get(canonical(login));
+  let lastFailure = "";
 
-  constructor(github: GitHub, repositoryId: number) {
-    this.#github = github;
-    this.#repositoryId = repositoryId;
-  }
+  const lookUp = (login: string) =>
+    hasRole(github, repositoryId, { id: null, login }, "write").catch((error: unknown) => {
+      if (!(error instanceof UpstreamError)) throw error;
+      log("refinements.lookup_failed", { repository: github.repository, login, cause: error.message });
+      lastFailure = error.message;
+      return undefined;
+    });
 
-  readonly access: Access = ({ login }) => this.#asked.get(canonical(login));
-
-  /** Asks about everyone who matters to these comments. */
-  async learn(comments: Screened[]): Promise<void> {
-    // Authors first: an editor matters only on a comment whose author has access.
-    await this.#askAbout(comments);
-    await this.#askAbout(comments);
-  }
-
-  async #askAbout(comments: Screened[]): Promise<void> {
-    const weights = comments.map((comment) => weigh(comment, this.access));
+  async function askAbout(comments: ThreadComment[]): Promise<void> {
+    const weights = comments.map((comment) => weigh(comment, access));
     const logins = new Set(weights.flatMap((weight) => ("ask" in weight ? weight.ask.login : [])));
-    const queue = [...logins].filter((login) => !this.#asked.has(canonical(login))).values();
+    const queue = [...logins].filter((login) => !asked.has(canonical(login))).values();
     const work = async (): Promise<void> => {
-      for (const login of queue) this.#asked.set(canonical(login), await this.#lookUp(login));
+      for (const login of queue) asked.set(canonical(login), await lookUp(login));
     };
     await Promise.all(Array.from({ length: AT_ONCE }, work));
   }
 
-  async #lookUp(login: string): Promise<boolean | undefined> {
-    try {
-      return await hasPermission(this.#github, { repositoryId: this.#repositoryId, login }, "write");
-    } catch (error) {
-      if (!(error instanceof UpstreamError)) throw error;
-      log("refinements.lookup_failed", { repository: this.#github.repository, login, cause: error.message });
-      this.lastFailure = error.message;
-      return undefined;
-    }
-  }
+  return { access, askAbout, lastFailure: () => lastFailure };
 }

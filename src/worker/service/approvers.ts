@@ -189,9 +189,7 @@ const isAbout = (statement: PasskeyStatement, { repositoryId, number, name, roun
   statement.gate === name &&
   statement.round === round;
 
-function answering({ repositoryId, number, name, round }: RoundAddress): Purpose {
-  return ["answer", repositoryId, number, name, round];
-}
+const answering = (at: RoundAddress): Purpose => ["answer", at.repositoryId, at.number, at.name, at.round];
 
 const itemAt = ({ env }: Site, { repositoryId, number }: RoundAddress) => workItem(env, itemKey(repositoryId, number));
 

@@ -34,13 +34,7 @@ export interface Caller {
   access: Access;
   scope: Scope;
   /** The attempt that a job's token is of. Absent for other callers, and if the token does not say. */
-  run?: RunAttempt;
-}
-
-export interface RunAttempt {
-  repositoryId: number;
-  id: string;
-  attempt: number;
+  run?: { repositoryId: number; id: string; attempt: number };
 }
 
 const JWT = /^[\w-]+\.[\w-]+\.[\w-]+$/;
@@ -52,11 +46,8 @@ export async function identify(config: Config, token: string | undefined): Promi
   if (grant) {
     const { name, access, repositories, owner } = grant;
     const scope: Scope = repositories ? { kind: "names", repositories } : { kind: "deployment" };
-    return {
-      requester: { caller: name, actor: owner?.login ?? null, actorId: owner?.id ?? null, run: null },
-      access,
-      scope,
-    };
+    const requester = { caller: name, actor: owner?.login ?? null, actorId: owner?.id ?? null, run: null };
+    return { requester, access, scope };
   }
   if (!JWT.test(token))
     throw new Problem("bad-token", "The token is not API_TOKEN, API_READ_TOKEN or one of CONFIG.callers.");

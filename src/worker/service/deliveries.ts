@@ -4,10 +4,10 @@ import * as z from "zod";
 import { coversRepository } from "../../common/config/config.ts";
 import { hasPaths, repositoriesWithPolicies } from "../../rules/policy.ts";
 import { readDelivery, readRuleRequest } from "../github/delivery.ts";
-import type { Env } from "../objects.ts";
 import {
   channelDirectory,
   commitDirectory,
+  type Env,
   itemKey,
   nameDirectory,
   repositoryDirectory,

@@ -1,13 +1,17 @@
-import type { Decision, DecisionHistory, Decisions, Gate } from "../../api/gate.ts";
+// The operations on gates and their rounds.
+import type { Decision, DecisionHistory, Decisions, Gate, Rounds } from "../../api/gate.ts";
 import type { GateRequest } from "../../api/gate-request.ts";
 import type { ItemRef } from "../../api/item.ts";
+import type { Parking, ParkingQuery } from "../../api/parking.ts";
 import { Problem, unwrap } from "../../api/problem.ts";
-import type { AskQuery, DecisionsQuery, GateQuery, RoundQuery } from "../../api/queries.ts";
+import type { AskQuery, DecisionsQuery, GateQuery, ReceiptQuery, RoundQuery, RoundsQuery } from "../../api/queries.ts";
+import type { Attestation, Receipt } from "../../api/receipt.ts";
+import { publicKeyOf, signReceipt } from "../../common/receipts/format.ts";
 import { canonical } from "../../rules/eligibility.ts";
 import type { RepositoryNames } from "../../rules/policy.ts";
 import { questionOf } from "../../rules/question.ts";
 import { withoutText } from "../attachment.ts";
-import { type Context, mayReadPrivate, shownTo } from "./context.ts";
+import { type Context, type Deployment, mayReadPrivate, shownTo } from "./context.ts";
 import { locate, verify } from "./locate.ts";
 import { waitFor } from "./wait.ts";
 
@@ -64,10 +68,8 @@ export async function readAttachment(
 
 export async function cancel(context: Context, item: ItemRef, name: string, { round }: RoundQuery): Promise<Gate> {
   const { call } = await locate(context, item, "write");
-  return shownTo(
-    context,
-    unwrap<Gate>(await call((stub) => stub.cancel(name, { round, by: context.caller.requester }))),
-  );
+  const gate = unwrap<Gate>(await call((stub) => stub.cancel(name, { round, by: context.caller.requester })));
+  return shownTo(context, gate);
 }
 
 /** The map is whole unless the query asks for less, since a gate that is missing from it reads as undecided. */
@@ -92,4 +94,45 @@ export async function readDecisions(
   }
   const decisions = Object.fromEntries(mapped.map((decision) => [decision.gate, decision]));
   return { workItem, decisions, decisionsLeftOut, history, more };
+}
+
+/** The run comes from the job's token alone, so no caller can have another's run re-run. */
+export async function setParked(
+  context: Context,
+  item: ItemRef,
+  name: string,
+  { round, step }: ParkingQuery,
+  parked: boolean,
+): Promise<Parking> {
+  const { call } = await locate(context, item, "write");
+  const { run } = context.caller;
+  if (!run) throw new Problem("out-of-scope", "Only a job's own OIDC token can park, since no other names a run.");
+  const { repositoryId, id, attempt } = run;
+  const parking = unwrap<Parking>(
+    await call((stub) => stub.setParked({ name, round }, repositoryId, { run: id, attempt, step }, parked)),
+  );
+  return { ...parking, gate: shownTo(context, parking.gate) };
+}
+
+export async function readReceipt(
+  context: Context,
+  item: ItemRef,
+  name: string,
+  query: ReceiptQuery,
+): Promise<Receipt> {
+  const { call } = await locate(context, item, "read", query.repositoryId);
+  const { receiptKey } = context.config;
+  if (!receiptKey) throw new Problem("receipts-disabled", "There are no receipts, as RECEIPT_KEY is not set.");
+  return signReceipt(unwrap<Attestation>(await call((stub) => stub.attestation(name, query.round))), receiptKey);
+}
+
+export function readReceiptKey({ config }: Deployment): string {
+  if (!config.receiptKey) throw new Problem("not-found", "There is no key, as RECEIPT_KEY is not set.");
+  return publicKeyOf(config.receiptKey);
+}
+
+export async function listRounds(context: Context, item: ItemRef, page: RoundsQuery): Promise<Rounds> {
+  const { call } = await locate(context, item, "read", page.repositoryId);
+  const { rounds, more }: Rounds = await call((stub) => stub.rounds(page));
+  return { rounds: rounds.map((round) => shownTo(context, round)), more };
 }

@@ -1,17 +1,14 @@
+// The operations on an item as a whole, and the diagnosis.
 import type { Diagnosis } from "../../api/doctor.ts";
 import type { Events, Messages } from "../../api/events.ts";
-import type { Rounds } from "../../api/gate.ts";
 import type { Erased, ItemRef, ItemRequest, SlackThread, Synced, Tracked } from "../../api/item.ts";
-import type { Parking, ParkingQuery } from "../../api/parking.ts";
 import { Problem, unwrap } from "../../api/problem.ts";
-import type { EraseQuery, MessagesQuery, PageQuery, ReceiptQuery, RoundsQuery } from "../../api/queries.ts";
-import type { Attestation, Receipt } from "../../api/receipt.ts";
+import type { EraseQuery, MessagesQuery, PageQuery } from "../../api/queries.ts";
 import type { Refinements } from "../../api/refinements.ts";
-import { publicKeyOf, signReceipt } from "../../common/receipts/format.ts";
 import { channelDirectory, doctorDirectory, refinementsDirectory, runInbox } from "../objects.ts";
 import { needsThread } from "../work-item/threadless.ts";
-import { type Context, type Deployment, requireOperator, shownTo } from "./context.ts";
-import { admitLiveRead, locate, locateRepository, numbered, verify } from "./locate.ts";
+import { type Context, requireOperator } from "./context.ts";
+import { locate, locateLive, locateRepository, numbered, verify } from "./locate.ts";
 import { waitFor } from "./wait.ts";
 
 export async function track(context: Context, name: ItemRef, { title }: ItemRequest = {}): Promise<Tracked> {
@@ -35,11 +32,8 @@ export async function bindSlackThread(context: Context, name: ItemRef, thread: S
 export async function sync(context: Context, name: ItemRef): Promise<Synced> {
   const run = "key" in name && /^run-(\d{1,20})$/.exec(name.key)?.[1];
   if (run && context.config.github.credential.mode === "app") {
-    const waiting = {
-      repository: name.repository,
-      repositoryId: await locateRepository(context, name.repository, "write"),
-      run,
-    };
+    const repositoryId = await locateRepository(context, name.repository, "write");
+    const waiting = { repository: name.repository, repositoryId, run };
     await runInbox(context.env, waiting)((inbox) => inbox.receiveWaitingRun(waiting));
   }
   const { workItem, call } = await locate(context, name, "write");
@@ -61,34 +55,14 @@ export async function readMessages(context: Context, name: ItemRef, query: Messa
   return { ...(await call((stub) => stub.messages({ ...query, after }, false))), latest: first.latest };
 }
 
-/** The run comes from the job's token alone, so no caller can have another's run re-run. */
-export async function setParked(
-  context: Context,
-  item: ItemRef,
-  name: string,
-  { round, step }: ParkingQuery,
-  parked: boolean,
-): Promise<Parking> {
-  const { call } = await locate(context, item, "write");
-  const { run } = context.caller;
-  if (!run) throw new Problem("out-of-scope", "Only a job's own OIDC token can park, since no other names a run.");
-  const { repositoryId, id, attempt } = run;
-  const parking = unwrap<Parking>(
-    await call((stub) => stub.setParked({ name, round }, repositoryId, { run: id, attempt, step }, parked)),
-  );
-  return { ...parking, gate: shownTo(context, parking.gate) };
-}
-
 export async function readRefinements(context: Context, ref: ItemRef): Promise<Refinements> {
-  await admitLiveRead(context, ref.repository);
-  const item = await numbered(context, ref);
+  const item = await locateLive(context, ref);
   return unwrap<Refinements>(await refinementsDirectory(context.env, item)(async (stub) => stub.refinements(item)));
 }
 
 /** The same as Markdown, for a prompt. */
 export async function readDigest(context: Context, ref: ItemRef): Promise<string> {
-  await admitLiveRead(context, ref.repository);
-  const item = await numbered(context, ref);
+  const item = await locateLive(context, ref);
   return unwrap(await refinementsDirectory(context.env, item)((stub) => stub.digest(item)));
 }
 
@@ -99,35 +73,10 @@ export async function readRefinementsAndDigest(context: Context, ref: ItemRef): 
   return [refinements, await refinementsDirectory(context.env, item)((stub) => stub.digestOf(refinements))];
 }
 
-// What auditors and operators ask for: receipts, past rounds, erasure and a diagnosis.
-
-export async function readReceipt(
-  context: Context,
-  item: ItemRef,
-  name: string,
-  query: ReceiptQuery,
-): Promise<Receipt> {
-  const { call } = await locate(context, item, "read", query.repositoryId);
-  const { receiptKey } = context.config;
-  if (!receiptKey) throw new Problem("receipts-disabled", "There are no receipts, as RECEIPT_KEY is not set.");
-  return signReceipt(unwrap<Attestation>(await call((stub) => stub.attestation(name, query.round))), receiptKey);
-}
-
-export function readReceiptKey({ config }: Deployment): string {
-  if (!config.receiptKey) throw new Problem("not-found", "There is no key, as RECEIPT_KEY is not set.");
-  return publicKeyOf(config.receiptKey);
-}
-
 export async function erase(context: Context, item: ItemRef, { actor }: EraseQuery): Promise<Erased> {
   requireOperator(context.caller, "write");
   const { workItem, call } = await locate(context, item, "write");
   return { workItem, erased: unwrap<number>(await call((stub) => stub.erase(actor))) };
-}
-
-export async function listRounds(context: Context, item: ItemRef, page: RoundsQuery): Promise<Rounds> {
-  const { call } = await locate(context, item, "read", page.repositoryId);
-  const { rounds, more }: Rounds = await call((stub) => stub.rounds(page));
-  return { rounds: rounds.map((round) => shownTo(context, round)), more };
 }
 
 /** `origin` is where the service was reached. */

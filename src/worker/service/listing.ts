@@ -12,11 +12,8 @@ import { type Context, reaches, requireOperator } from "./context.ts";
 import { admitOwner, isVisible, knownId, locateRepository } from "./locate.ts";
 
 export async function listItems(context: Context, repository: string, query: ItemsQuery): Promise<Items> {
-  const directory = repositoryDirectory(
-    context.env,
-    await locateRepository(context, repository, "read", query.repositoryId),
-  );
-  return directory((stub) => stub.items({ ...query, waiting: query.waiting === "true" }));
+  const id = await locateRepository(context, repository, "read", query.repositoryId);
+  return repositoryDirectory(context.env, id)((stub) => stub.items({ ...query, waiting: query.waiting === "true" }));
 }
 
 export async function listGates(context: Context, owner: string, query: GatesFilter): Promise<OwnerGates> {

@@ -48,7 +48,7 @@ export async function numbered(context: Context, ref: ItemRef): Promise<ItemName
   throw new Problem("not-found", `${formatItem(ref)} has no issue yet. Its first gate opens one.`);
 }
 
-export const numberOf = async ({ env }: Context, repositoryId: number, ref: ItemRef): Promise<number | null> =>
+const numberOf = async ({ env }: Context, repositoryId: number, ref: ItemRef): Promise<number | null> =>
   "key" in ref ? repositoryDirectory(env, repositoryId)((directory) => directory.numberOf(ref.key)) : ref.number;
 
 /** Resolves to the repository's id. API_TOKEN may give it, to read what no configured name leads to any more. */
@@ -72,20 +72,21 @@ export async function locateRepository(context: Context, name: string, access: A
   return successor.id;
 }
 
-export async function lookUpInScope({ env, caller }: Context, name: string): Promise<FoundRepository> {
+async function lookUpInScope({ env, caller }: Context, name: string): Promise<FoundRepository> {
   const found = await lookUp(env, name);
   if (isOutside(caller.scope, found ?? { id: null, name })) throw outOfScope();
   return found ?? notShown(name);
 }
 
 /** A job goes by id, so a repository that GitHub does not show is not yet outside its scope. */
-export const isOutside = (scope: Scope, repository: { id: number | null; name: string }): boolean =>
+const isOutside = (scope: Scope, repository: { id: number | null; name: string }): boolean =>
   !(scope.kind === "job" && repository.id === null) && !reaches(scope, repository);
 
 /** For a read that goes to GitHub by name, and so gets whichever repository answers to that name now. */
-export async function admitLiveRead(context: Context, name: string): Promise<void> {
-  await admit(context, name, "read");
-  if (context.caller.scope.kind !== "deployment") await lookUpInScope(context, name);
+export async function locateLive(context: Context, ref: ItemRef): Promise<ItemName> {
+  await admit(context, ref.repository, "read");
+  if (context.caller.scope.kind !== "deployment") await lookUpInScope(context, ref.repository);
+  return numbered(context, ref);
 }
 
 /** For an owner's lists, which then show only the repositories that `isVisible` allows. */
@@ -100,7 +101,7 @@ export function isVisible({ config, caller }: Context, repository: { id: number 
 }
 
 /** The first check of a repository. Scope comes before the configuration, of which an outsider learns nothing. */
-export async function admit(context: Context, name: string, access: Access): Promise<void> {
+async function admit(context: Context, name: string, access: Access): Promise<void> {
   const { config, caller } = context;
   const { scope } = caller;
   if (!(scope.kind === "job" ? await mayBeOwn(context, scope, name) : await mayBeInScope(context, name)))
@@ -129,21 +130,22 @@ async function mayBeOwn(context: Context, job: Extract<Scope, { kind: "job" }>, 
 export const knownId = ({ env }: Context, name: string): Promise<number | null> =>
   nameDirectory(env, name)((directory) => directory.repositoryId());
 
-export function notShown(name: string): never {
+function notShown(name: string): never {
   throw new Problem(
     "not-found",
     `GitHub does not show ${name} to the service. Check the name, and the service's access.`,
   );
 }
 
-// Finds the item for a write that tracks it. GitHub is always asked, so that a new repository under an old name
-// inherits nothing. A key's issue is opened here.
-
-export interface Placing extends AskQuery {
+interface Placing extends AskQuery {
   /** Throws if the write would be refused, so that no issue is opened for nothing. */
   beforeOpening?(names: RepositoryNames & { key?: string }): void;
 }
 
+/**
+ * Finds the item for a write that tracks it. GitHub is always asked, so that a new repository under an old name
+ * inherits nothing. A key's issue is opened here.
+ */
 export async function verify(
   context: Context,
   ref: ItemRef,
@@ -154,12 +156,8 @@ export async function verify(
   if (!item) return notShown(formatItem(ref));
   requireFit(context, ref, { name: item.repository, isPrivate: item.isPrivate }, placing);
   const key = itemKey(item.repositoryId, item.number);
-  return {
-    item: { ...item, isKeyed: "key" in ref && hasThread(item) },
-    key,
-    workItem: formatItem(item),
-    call: workItem(context.env, key),
-  };
+  const isKeyed = "key" in ref && hasThread(item);
+  return { item: { ...item, isKeyed }, key, workItem: formatItem(item), call: workItem(context.env, key) };
 }
 
 async function find({ env, caller }: Context, name: ItemName): Promise<NamedItem | null> {

@@ -1,3 +1,4 @@
+// What comes from Slack: messages and presses, and what each may count as.
 import * as z from "zod";
 import { Outcome } from "../../api/gate.ts";
 import { Name, SlackChannel, SlackMember, SlackTs } from "../../api/names.ts";
@@ -76,18 +77,14 @@ export function readInbound(payload: unknown): SlackMessage | null {
   const action = Action.safeParse(payload).data;
   if (!action) return null;
   const [{ action_ts, value }] = action.actions;
-  const press = Press.safeParse(pressFields(value)).data;
+  const [item, name, round, outcome] = value.split(" ");
+  const press = Press.safeParse({ item, name, round: Number(round), outcome }).data;
   const threadTs = action.message.thread_ts ?? action.message.ts;
   const text = action.state?.values[REASON_INPUT]?.[REASON_INPUT]?.value?.trim() ?? "";
   return press ? { user: action.user.id, channel: action.channel.id, threadTs, ts: action_ts, text, press } : null;
 }
 
 export const pressValue = ({ item, name, round, outcome }: Press): string => [item, name, round, outcome].join(" ");
-
-function pressFields(value: string): Record<keyof Press, unknown> {
-  const [item, name, round, outcome] = value.split(" ");
-  return { item, name, round: Number(round), outcome };
-}
 
 export const timeOf = (ts: string): number => Math.floor(Number(ts) * 1000);
 

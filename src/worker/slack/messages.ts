@@ -1,8 +1,7 @@
 // Everything that the service says in Slack.
 import type { AnyMessageBlock, Button } from "slack-web-api-client";
 import type { People } from "../../rules/eligibility.ts";
-import type { Medium } from "../../rules/kinds.ts";
-import { allows, kindOf, showsAttachment } from "../../rules/kinds.ts";
+import { allows, kindOf, type Medium, showsAttachment } from "../../rules/kinds.ts";
 import { describeRun, warningOfNewerRun } from "../../rules/requester.ts";
 import { commentOf, decisionOf, endingOf, type Round, type RoundId } from "../../rules/round.ts";
 import { OWN_WORDS } from "../../rules/text/reply.ts";
@@ -102,6 +101,7 @@ function announcing(round: Round, setting: Setting, prompt: AnyMessageBlock[], i
   const top = [heading(round, setting), details.filter(Boolean).join(" · "), mentions].filter(Boolean).join("\n");
   const buttons = ending || !setting.mayAnswer ? [] : controls(round, setting.key, isWhole);
   const hint = setting.isBroadcast && buttons.length > 0 ? "If you see no buttons, open the thread." : "";
+  const objectors = setting.objectors.join(", ");
   const blocks: AnyMessageBlock[] = [
     { ...markup(top), block_id: announcementId(setting.key, round) },
     ...(title ? [verbatim(title)] : []),
@@ -114,7 +114,9 @@ function announcing(round: Round, setting: Setting, prompt: AnyMessageBlock[], i
       ? [verbatim(describeEnd(ending, String) + (decisionOf(round)?.overturnedAt ? ", and then overturned" : ""))]
       : [markup(progress(round, setting)), verbatim(`${howToAnswer(round, setting, isWhole)} ${hint}`.trim())]),
     ...chosen(round),
-    ...objections(setting).map(verbatim),
+    ...(objectors
+      ? [verbatim(`Objections: ${objectors}. It cannot pass until each of them approves or withdraws.`)]
+      : []),
     ...buttons,
   ];
   const subject = `${kindOf(round.question).title} ${round.name} on ${escaped(setting.workItem)}`;
@@ -129,11 +131,6 @@ function attachment(round: Round, { attached = "" }: Setting): AnyMessageBlock[]
   const place = showsAttachment(round, "reply") ? "GitHub" : "its page";
   return [verbatim(`${label}. It is too large for Slack, so read it on ${place}.`)];
 }
-
-const objections = ({ objectors }: People): string[] =>
-  objectors.length
-    ? [`Objections: ${objectors.join(", ")}. It cannot pass until each of them approves or withdraws.`]
-    : [];
 
 function progress({ question: { quorum }, answers, expiresAt }: Round, { waitingFor }: Setting): string {
   const named = [...waitingFor.slice(0, MOST_NAMED), ...(waitingFor.length > MOST_NAMED ? ["others"] : [])];

@@ -37,6 +37,7 @@ export async function emptyThread({ env, store }: Context): Promise<Thread> {
     hidesEdits: false,
     queueCommit: null,
     queueNeeds: null,
+    changedFiles: undefined,
   };
 }
 
