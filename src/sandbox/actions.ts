@@ -93,7 +93,6 @@ export class Actions {
         GITHUB_ACTIONS: "true",
         GITHUB_ACTOR: identity.actor,
         GITHUB_EVENT_NAME: event,
-        GITHUB_REF: ref,
         GITHUB_REPOSITORY: identity.repository,
         GITHUB_RUN_ATTEMPT: identity.run_attempt,
         GITHUB_RUN_ID: identity.run_id,

@@ -1,8 +1,7 @@
 import { SoftwarePasskey } from "./authenticator.ts";
 import { runDemo } from "./demo.ts";
-import { type Listener, listen, onLocalhost } from "./listen.ts";
+import { type Listener, listen, onLocalhost, sameOriginOnly } from "./listen.ts";
 import { pageFor } from "./page/routes.ts";
-import { sameOriginOnly } from "./same-origin.ts";
 import { approver, CONFIG, writer } from "./samples.ts";
 import { Sandbox } from "./sandbox.ts";
 

@@ -38,7 +38,9 @@ test("a private repository's commits are shown only with Contents: read, or to a
   const pull = repo.addPullRequest({ author: walter });
   pull.review(alice, "APPROVED");
   pull.enqueue(alice);
-  const fields = "reviews(first: 1) { nodes { state commit { oid } } } mergeQueueEntry { headCommit { oid } }";
+  const fields = `reviews: timelineItems(itemTypes: [PULL_REQUEST_REVIEW], first: 1) {
+    nodes { ... on PullRequestReview { state commit { oid } } }
+  } mergeQueueEntry { headCommit { oid } }`;
   const query = (token) => graphql(`{ node(id: "${pull.nodeId}") { ... on PullRequest { ${fields} } } }`, {}, token);
   const answer = await query();
   expect(refused(answer)).toEqual(["FORBIDDEN commit", "FORBIDDEN headCommit"]);

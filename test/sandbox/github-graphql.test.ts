@@ -3,7 +3,7 @@ import { alice, bob, sam, walter } from "../support/cast.ts";
 import { localGitHub } from "./stand-ins.ts";
 
 const COMMENT = `query($id: ID!) { node(id: $id) { ... on IssueComment {
-  fullDatabaseId body lastEditedAt author { __typename login } viewerDidAuthor
+  fullDatabaseId body lastEditedAt author { __typename login }
   userContentEdits(first: 100) { nodes { editedAt deletedAt diff editor { login } } } } } }`;
 const PAGE = `query($id: ID!, $first: Int, $last: Int, $after: String) { node(id: $id) { ... on Issue {
   comments(first: $first, last: $last, after: $after) { totalCount nodes { body } pageInfo { hasNextPage endCursor } } } } }`;
@@ -98,7 +98,7 @@ test("the App has two spellings of its login, and its comment an id past 2^32", 
   const g = localGitHub();
   await g.graphql(POST, { id: g.issue.nodeId, body: "hello" });
   const node = await read(g, g.issue.comments[0]);
-  expect(node).toMatchObject({ author: { __typename: "Bot", login: "tickmark" }, viewerDidAuthor: true });
+  expect(node).toMatchObject({ author: { __typename: "Bot", login: "tickmark" } });
   expect(BigInt(node.fullDatabaseId)).toBeGreaterThan(2n ** 32n);
   expect((await g.graphql("{ viewer { login } }")).data.viewer.login).toBe("tickmark[bot]");
   expect(JSON.parse(g.sent[0].body).comment.user.login).toBe("tickmark[bot]");
@@ -107,6 +107,11 @@ test("the App has two spellings of its login, and its comment an id past 2^32", 
 test("a field that GitHub does not have is refused", async () => {
   const result = await localGitHub().graphql("{ viewer { shoeSize } }");
   expect(result).toEqual({ errors: [expect.objectContaining({ message: expect.stringContaining("shoeSize") })] });
+});
+
+test("a field that GitHub has and the stand-in lacks is an error, and no silent null", async () => {
+  const { errors } = await localGitHub().graphql("{ viewer { bio } }");
+  expect(errors).toMatchObject([{ message: "The sandbox does not serve bio." }]);
 });
 
 test("a former name leads to the renamed repository until another takes it", async () => {

@@ -53,7 +53,7 @@ test("a review lags its delivery, follows an updated branch, and can be edited a
   const { pull, repo, clock, reviews, events, graphql, last } = withPull();
   repo.lagMs = 2000;
   const review = pull.review(alice, "APPROVED");
-  expect(last().review).toMatchObject({ state: "approved", body: null, commit_id: pull.head, node_id: review.nodeId });
+  expect(last().review).toMatchObject({ node_id: review.nodeId });
   expect(await reviews()).toEqual([]);
   clock.now += 2000;
   const head = pull.updateBranch(sam);

@@ -9,9 +9,9 @@ export interface Account {
 
 export type Membership = "active" | "pending";
 
-/** The login in REST, in deliveries and in `viewer`. Copilot is the one bot without the suffix. */
+/** The login in REST, in deliveries and in `viewer`. */
 export function restLogin({ login, type }: Account): string {
-  return type === "Bot" && login !== "Copilot" ? `${login}[bot]` : login;
+  return type === "Bot" ? `${login}[bot]` : login;
 }
 
 /** People, bots and teams. A login that was given up can be taken by a new account. */

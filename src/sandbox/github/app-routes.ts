@@ -21,9 +21,7 @@ const Manifest = z.object({
 
 export const appRoutes = new Hono<Routes>()
   .get("/app", (c) => c.json(appPayload(c.env.github, appOf(c.env), c.req.url)))
-  .get("/app/hook/config", (c) =>
-    c.json({ url: appOf(c.env).webhookUrl, content_type: "json", secret: "********", insecure_ssl: "0" }),
-  )
+  .get("/app/hook/config", (c) => c.json({ url: appOf(c.env).webhookUrl }))
   .get("/app/hook/deliveries", (c) => {
     const { github } = c.env;
     return c.json(appOf(c.env) === github.app ? pageOf(c, github.hookLog.entries) : []);
@@ -53,8 +51,7 @@ export const appRoutes = new Hono<Routes>()
     const app = appOf(c.env);
     const owner = github.installationOwner(Number(c.req.param("id"))) ?? notFound();
     const { token, expiresAt } = github.credentials.installationToken(app, owner);
-    const { permissions } = app;
-    return c.json({ token, expires_at: timestamp(expiresAt), permissions, repository_selection: "all" }, 201);
+    return c.json({ token, expires_at: timestamp(expiresAt) }, 201);
   })
   .post("/settings/apps/new", createFromManifest)
   .post("/organizations/:org/settings/apps/new", createFromManifest)
@@ -63,11 +60,8 @@ export const appRoutes = new Hono<Routes>()
     const created = github.manifestCodes.get(c.req.param("code"));
     github.manifestCodes.delete(c.req.param("code"));
     if (!created || github.now() > created.at + HOUR) return notFound();
-    const { app } = created;
-    return c.json(
-      { ...appPayload(github, app, c.req.url), pem: app.privateKey, webhook_secret: app.webhookSecret },
-      201,
-    );
+    const { privateKey: pem, webhookSecret: webhook_secret } = created.app;
+    return c.json({ ...appPayload(github, created.app, c.req.url), pem, webhook_secret }, 201);
   });
 
 /** Stands for the page on which a person confirms the new App. */
@@ -89,8 +83,7 @@ async function createFromManifest(c: Context<Routes>): Promise<Response> {
   github.manifestCodes.set(code, { app, at: github.now() });
   const destination = new URL(manifest.redirect_url);
   destination.searchParams.set("code", code);
-  const state = c.req.query("state") ?? form.state;
-  if (typeof state === "string") destination.searchParams.set("state", state);
+  destination.searchParams.set("state", c.req.query("state") ?? "");
   return c.redirect(destination.href);
 }
 
@@ -98,10 +91,7 @@ function parseManifest(text: string): z.infer<typeof Manifest> {
   try {
     return Manifest.parse(JSON.parse(text));
   } catch (error) {
-    return refuse(
-      422,
-      `Invalid GitHub App configuration: ${error instanceof z.ZodError ? z.prettifyError(error) : error}`,
-    );
+    return refuse(422, `Invalid GitHub App configuration: ${error}`);
   }
 }
 
@@ -110,15 +100,6 @@ function appPayload(github: GitHub, { id, slug, name, owner, permissions, events
   return { id, slug, name, owner: { login: owner, type: github.ownerType(owner) }, permissions, events, html_url };
 }
 
-function installation(github: GitHub, { id, slug, permissions, events }: App, owner: string): object {
-  return {
-    id: github.installationId(owner),
-    app_id: id,
-    app_slug: slug,
-    account: { login: owner, type: github.ownerType(owner) },
-    repository_selection: "all",
-    suspended_at: null,
-    permissions,
-    events,
-  };
+function installation(github: GitHub, { permissions, events }: App, login: string): object {
+  return { id: github.installationId(login), account: { login }, repository_selection: "all", permissions, events };
 }

@@ -121,7 +121,7 @@ export class GitHub {
       "x-github-delivery": guid,
       "x-hub-signature-256": `sha256=${createHmac("sha256", this.app.webhookSecret).update(body).digest("hex")}`,
     };
-    const answered = (status: number): void => this.hookLog.record({ guid, event, payload, at: this.now(), status });
+    const answered = (status: number): void => this.hookLog.record({ event, at: this.now(), status });
     this.deliveries.dispatch({ path: "/webhooks/github", body, headers: () => headers, answered });
   }
 
@@ -158,36 +158,16 @@ class CommentLimits {
   }
 }
 
-interface HookAttempt {
-  guid: string;
-  event: string;
-  payload: { action?: string; installation?: { id: number }; repository?: { id: number } };
-  at: number;
-  /** What the Worker answered; 0 if it did not. */
-  status: number;
-}
-
 const ATTEMPTS_KEPT = 100;
 
 /** The App's recent deliveries, as its settings page and the API list them. */
 class HookLog {
   /** Newest first. */
   readonly entries: object[] = [];
-  #lastId = 0;
 
-  record({ guid, event, payload, at, status }: HookAttempt): void {
-    this.entries.unshift({
-      id: ++this.#lastId,
-      guid,
-      delivered_at: timestamp(at),
-      redelivery: false,
-      status: describeStatus(status),
-      status_code: status,
-      event,
-      action: payload.action ?? null,
-      installation_id: payload.installation?.id ?? null,
-      repository_id: payload.repository?.id ?? null,
-    });
+  /** `status` is what the Worker answered, or 0 if it did not. */
+  record({ event, at, status }: { event: string; at: number; status: number }): void {
+    this.entries.unshift({ event, delivered_at: timestamp(at), status: describeStatus(status), status_code: status });
     this.entries.splice(ATTEMPTS_KEPT);
   }
 }

@@ -49,22 +49,16 @@ export function prepare(schema: GraphQLSchema, query: string, variables: Record<
 /** The response body. Errors travel with HTTP 200, beside whatever data could be resolved. */
 export async function run({ schema, withheld }: GitHub, request: GraphqlRequest, rootValue: object): Promise<object> {
   const { document, variables: variableValues } = request;
-  const fieldResolver: GraphQLFieldResolver<unknown, unknown> = (source, args, context, info) => {
+  const fieldResolver: GraphQLFieldResolver<object, unknown> = (source, args, context, info) => {
     if (withheld.has(info.fieldName)) throw forbidden();
+    // Not a null, which a caller would take for GitHub's own answer.
+    if (!(info.fieldName in source)) throw new Error(`The sandbox does not serve ${info.fieldName}.`);
     return defaultFieldResolver(source, args, context, info);
   };
   const { data, errors } = document
     ? await execute({ schema, document, rootValue, variableValues, fieldResolver })
     : { data: undefined, errors: request.errors };
-  return {
-    data,
-    errors: errors?.map(({ extensions, path, locations, message }) => ({
-      type: extensions.type,
-      path,
-      locations,
-      message,
-    })),
-  };
+  return { data, errors: errors?.map(({ extensions, path, message }) => ({ type: extensions.type, path, message })) };
 }
 
 function compile(schema: GraphQLSchema, query: string): Compiled {
@@ -82,7 +76,6 @@ export interface PageArguments {
   first?: number | null;
   last?: number | null;
   after?: string | null;
-  before?: string | null;
 }
 
 export interface Listing<Item> {
@@ -119,9 +112,9 @@ export function connection<Item>(listing: Listing<Item>, page: PageArguments): o
   if (size < 0 || size > LARGEST_PAGE) {
     throw failure("EXCESSIVE_PAGINATION", `Requesting ${size} records on \`${name}\` exceeds the limit of 100.`);
   }
-  const upTo = (limit: number): number => countLeading(items, (item, i) => i < count && key(item, i) <= limit);
-  let start = page.after == null ? 0 : upTo(keyIn(page.after));
-  let end = page.before == null ? count : upTo(keyIn(page.before) - 1);
+  const after = page.after == null ? -1 : keyIn(page.after);
+  let start = countLeading(items, (item, i) => i < count && key(item, i) <= after);
+  let end = count;
   if (page.first != null) end = Math.min(end, start + size);
   else start = Math.max(start, end - size);
 
@@ -129,17 +122,8 @@ export function connection<Item>(listing: Listing<Item>, page: PageArguments): o
     cursor: btoa(`cursor:${key(item, start + i)}`),
     node: view(item),
   }));
-  return {
-    edges,
-    nodes: edges.map(({ node }) => node),
-    totalCount: count,
-    pageInfo: {
-      hasPreviousPage: start > 0,
-      hasNextPage: end < count,
-      startCursor: edges[0]?.cursor,
-      endCursor: edges.at(-1)?.cursor,
-    },
-  };
+  const pageInfo = { hasNextPage: end < count, endCursor: edges.at(-1)?.cursor };
+  return { edges, nodes: edges.map(({ node }) => node), totalCount: count, pageInfo };
 }
 
 function keyIn(cursor: string): number {

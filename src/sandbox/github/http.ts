@@ -35,11 +35,6 @@ export function viewerOf({ github, token }: Incoming): Viewer {
 export function pageOf<Entry>(c: Context<Routes>, all: Entry[]): Entry[] {
   const size = Math.min(Number(c.req.query("per_page")) || 30, 100);
   const page = Number(c.req.query("page")) || 1;
-  if (page * size < all.length) {
-    const next = new URL(c.req.url);
-    next.searchParams.set("page", String(page + 1));
-    c.header("link", `<${next}>; rel="next"`);
-  }
   return all.slice((page - 1) * size, page * size);
 }
 

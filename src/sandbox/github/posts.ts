@@ -1,8 +1,7 @@
 // Comments and reviews, with their edit histories.
 import type { Account } from "./accounts.ts";
-import type { Issue } from "./issue.ts";
+import type { Issue, PullRequest } from "./issue.ts";
 import { commentPayload, reviewPayload } from "./payloads.ts";
-import type { PullRequest } from "./pull-request.ts";
 
 export interface Revision {
   id: string;
@@ -40,7 +39,7 @@ export abstract class Post {
 
   abstract get url(): string;
 
-  abstract announce(action: string, sender: Account | null, extra?: object): void;
+  abstract announce(action: string, sender: Account | null): void;
 
   get latest(): Revision {
     return this.revisions.at(-1) ?? this.original;
@@ -52,10 +51,9 @@ export abstract class Post {
 
   /** Saves a new body. An identical one leaves no trace. */
   edit(editor: Account | null, body: string): void {
-    const { body: from, visibleAt } = this.latest;
-    if (body === from) return;
-    this.#revise(editor, body, Math.max(visibleAt, this.issue.repository.visibleAt()));
-    this.announce("edited", editor, { changes: { body: { from } } });
+    if (body === this.body) return;
+    this.#revise(editor, body, Math.max(this.latest.visibleAt, this.issue.repository.visibleAt()));
+    this.announce("edited", editor);
   }
 
   /** Deletes an entry of the edit history; 0 is the original and -1 the latest. No delivery tells of it. */
@@ -65,7 +63,7 @@ export abstract class Post {
     revision.deletedAt = this.issue.repository.github.now();
   }
 
-  /** Hiding has no action of its own, and arrives as an edit without changes. */
+  /** Hiding has no action of its own, and arrives as an edit. */
   minimize(by: Account): void {
     this.minimized = true;
     this.announce("edited", by);
@@ -132,9 +130,9 @@ export class Comment extends Post {
     this.announce("deleted", by);
   }
 
-  announce(action: string, sender: Account | null, extra: object = {}): void {
+  announce(action: string, sender: Account | null): void {
     this.issue.updatedAt = this.issue.repository.github.now();
-    this.issue.repository.deliver("issue_comment", sender, { action, ...commentPayload(this), ...extra });
+    this.issue.repository.deliver("issue_comment", sender, { action, ...commentPayload(this) });
   }
 
   #mark(editor: Account | null, box: number | string, mark: string): void {
@@ -207,10 +205,10 @@ export class Review extends Post {
     this.announce("dismissed", by);
   }
 
-  announce(action: string, sender: Account | null, extra: object = {}): void {
+  announce(action: string, sender: Account | null): void {
     const { repository } = this.issue;
     this.issue.updatedAt = repository.github.now();
-    repository.deliver("pull_request_review", sender, { action, ...reviewPayload(this), ...extra });
+    repository.deliver("pull_request_review", sender, { action, ...reviewPayload(this) });
   }
 
   #become(state: ReviewState): void {

@@ -3,10 +3,9 @@ import type { Account } from "./accounts.ts";
 import type { GitHubCall } from "./calls.ts";
 import type { App } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
-import { Issue, type IssueFields } from "./issue.ts";
+import { Issue, PullRequest, type PullRequestFields } from "./issue.ts";
 import { accountPayload, repositoryPayload } from "./payloads.ts";
 import { Comment } from "./posts.ts";
-import { PullRequest, type PullRequestFields } from "./pull-request.ts";
 import { Runs } from "./runs.ts";
 
 export type BaseRole = "admin" | "maintain" | "write" | "triage" | "read" | "none";
@@ -65,11 +64,12 @@ export class Repository {
 
   /** Without a delivery, as if it had been there all along. */
   addIssue(fields: PullRequestFields & { pullRequest?: boolean }): Issue {
-    return fields.pullRequest ? this.addPullRequest(fields) : this.#add(Issue, fields);
+    if (fields.pullRequest) return this.addPullRequest(fields);
+    return this.#add(new Issue(this, this.issues.length + 1, fields));
   }
 
   addPullRequest(fields: PullRequestFields): PullRequest {
-    return this.#add(PullRequest, fields);
+    return this.#add(new PullRequest(this, this.issues.length + 1, fields));
   }
 
   openPullRequest(fields: PullRequestFields): PullRequest {
@@ -162,11 +162,7 @@ export class Repository {
     });
   }
 
-  #add<Item extends Issue>(
-    Kind: new (at: Repository, number: number, fields: IssueFields) => Item,
-    fields: IssueFields,
-  ): Item {
-    const item = new Kind(this, this.issues.length + 1, fields);
+  #add<Item extends Issue>(item: Item): Item {
     this.issues.push(item);
     this.github.nodes.set(item.nodeId, item);
     return item;

@@ -1,12 +1,14 @@
+// The model as GraphQL shows it, with only the fields that the service asks for. Functions are resolved on demand.
+// An error that stands in place of an object makes that field null, and is listed beside the data.
 import type { GraphQLError } from "graphql";
-import { restLogin } from "./accounts.ts";
+import { type Account, restLogin } from "./accounts.ts";
 import { canSee, isGranted, mayRead, permissionFor, type Viewer } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
-import { connection, failure, forbidden, type PageArguments } from "./graphql.ts";
-import { Issue, MOST_COMMENTS } from "./issue.ts";
-import { Comment, Post, Review } from "./posts.ts";
+import { connection, countLeading, failure, forbidden, type PageArguments } from "./graphql.ts";
+import { Issue, MOST_COMMENTS, PullRequest } from "./issue.ts";
+import { timestamp } from "./payloads.ts";
+import { Comment, Post, Review, type Revision } from "./posts.ts";
 import { Repository } from "./repository.ts";
-import { actorView, commentView, issueView, repositoryView, reviewView, showsReview } from "./views.ts";
 
 const LARGEST_COMMENT_BYTES = 262_144;
 /** A write's own response never lags. */
@@ -30,7 +32,7 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
     if (found instanceof Issue) return issueView(found, viewer);
     if (found instanceof Post && !mayRead(viewer, found.issue.repository, permissionFor(found.issue)))
       return forbidden();
-    if (found instanceof Comment && found.original.visibleAt <= now) return commentView(found, viewer, now);
+    if (found instanceof Comment && found.original.visibleAt <= now) return commentView(found, now);
     if (found instanceof Review && showsReview(found, viewer, now)) return reviewView(found, viewer, now);
     return unresolved(id);
   };
@@ -73,10 +75,7 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
       if (issue.comments.length >= MOST_COMMENTS)
         throw failure("FORBIDDEN", `Commenting is disabled on issues with more than ${MOST_COMMENTS} comments`);
       const comment = issue.reply(viewer.account, input.body);
-      return {
-        commentEdge: { cursor: btoa(`cursor:${comment.id}`), node: commentView(comment, viewer, AT_ONCE) },
-        subject: () => issueView(issue, viewer),
-      };
+      return { clientMutationId: null, commentEdge: { node: commentView(comment, AT_ONCE) } };
     },
     updateIssueComment({ input }: { input: { id: string; body: string } }) {
       const comment = find(input.id);
@@ -87,7 +86,7 @@ export function rootResolvers(github: GitHub, viewer: Viewer): object {
         throw failure("FORBIDDEN", `${account.login} does not have the correct permissions to edit this comment.`);
       }
       comment.edit(account, input.body);
-      return { issueComment: commentView(comment, viewer, AT_ONCE) };
+      return { clientMutationId: null };
     },
   };
 }
@@ -105,4 +104,135 @@ function checkWrite(viewer: Viewer, issue: Issue, body: string): void {
   if (Buffer.byteLength(body) > LARGEST_COMMENT_BYTES) {
     throw failure("UNPROCESSABLE", "Body is too long (maximum is 65536 characters)");
   }
+}
+
+function actorView(account: Account | null): object | null {
+  if (!account || account.deleted) return null;
+  return { __typename: account.type, login: account.login, databaseId: account.id };
+}
+
+function repositoryView(repository: Repository, viewer: Viewer): object {
+  if (!mayRead(viewer, repository, "metadata")) return forbidden();
+  return {
+    __typename: "Repository",
+    id: repository.nodeId,
+    databaseId: repository.id,
+    nameWithOwner: repository.fullName,
+    isPrivate: repository.private,
+    issueOrPullRequest({ number }: { number: number }) {
+      const issue = repository.issue(number);
+      if (issue) return issueView(issue, viewer);
+      throw failure("NOT_FOUND", `Could not resolve to an issue or pull request with the number of ${number}.`);
+    },
+  };
+}
+
+function issueView(issue: Issue, viewer: Viewer): object {
+  if (!mayRead(viewer, issue.repository, permissionFor(issue))) return forbidden();
+  const now = issue.repository.github.now();
+  return {
+    __typename: issue.head ? "PullRequest" : "Issue",
+    id: issue.nodeId,
+    url: issue.url,
+    title: issue.title,
+    body: issue.body,
+    author: actorView(issue.author),
+    closed: issue.closedAt !== null,
+    closedAt: timestamp(issue.closedAt),
+    updatedAt: () => timestamp(issue.updatedAt),
+    locked: issue.locked,
+    comments(page: PageArguments) {
+      const items = issue.comments;
+      const count = countLeading(items, ({ original }) => original.visibleAt <= now);
+      const view = (comment: Comment) => commentView(comment, now);
+      return connection({ name: "comments", items, count, key: ({ id }) => id, view }, page);
+    },
+    ...(issue instanceof PullRequest && pullRequestFields(issue, viewer, now)),
+  };
+}
+
+function pullRequestFields(pull: PullRequest, viewer: Viewer, now: number): object {
+  return {
+    headRefOid: pull.head,
+    baseRefName: pull.base,
+    isDraft: pull.draft,
+    totalCommentsCount: () =>
+      pull.comments.length +
+      pull.reviews
+        .filter((review) => review.submittedAt)
+        .flatMap((review) => [review, ...review.inline])
+        .filter(({ body }) => body).length,
+    changedFiles: new Set(pull.files.map(({ filename }) => filename)).size,
+    mergeQueueEntry() {
+      if (!isGranted(viewer, "merge_queues", "read")) return forbidden();
+      return pull.queueCommit && { headCommit: commitView(pull.queueCommit, pull.repository, viewer) };
+    },
+    timelineItems({ since, itemTypes, ...page }: PageArguments & { since?: string | null; itemTypes?: string[] }) {
+      if (itemTypes?.join() !== "PULL_REQUEST_REVIEW") throw new Error("The sandbox's timeline has only reviews.");
+      const from = since ? Date.parse(since) : 0;
+      // In the order of their ids, so a cursor misses a review that was started early and submitted late.
+      const items = pull.reviews.filter(
+        (review) => showsReview(review, viewer, now) && (review.submittedAt ?? review.original.at) >= from,
+      );
+      const view = (review: Review): object => reviewView(review, viewer, now);
+      return connection({ name: "timelineItems", items, key: ({ id }) => id, view }, page);
+    },
+  };
+}
+
+function commitView(oid: string, repository: Repository, viewer: Viewer): object {
+  return mayRead(viewer, repository, "contents") ? { oid } : forbidden();
+}
+
+/** A pending review shows to its author, which in token mode can be the service. */
+export function showsReview(review: Review, viewer: Viewer, asOf: number): boolean {
+  return review.stateAsOf(asOf).state !== "PENDING" || review.author?.id === viewer.account.id;
+}
+
+function reviewView(review: Review, viewer: Viewer, asOf: number): object {
+  const { state, at } = review.stateAsOf(asOf);
+  return {
+    ...postView(review, asOf, at),
+    __typename: "PullRequestReview",
+    state,
+    submittedAt: state === "PENDING" ? null : timestamp(review.submittedAt),
+    commit: () => commitView(review.commit, review.issue.repository, viewer),
+    comments: (page: PageArguments) =>
+      connection({ name: "comments", items: review.inline, view: (each) => postView(each, asOf) }, page),
+  };
+}
+
+function commentView(comment: Comment, asOf: number): object {
+  return { ...postView(comment, asOf), __typename: "IssueComment" };
+}
+
+/** The post as a read at the time `asOf` finds it. `changedAt` is its last change that was no edit. */
+function postView(post: Post, asOf: number, changedAt = 0): object {
+  const { revisions, original } = post;
+  const seen = countLeading(revisions, ({ visibleAt }) => visibleAt <= asOf);
+  const latest = revisions[seen - 1] ?? original;
+  const edited = latest !== original;
+  const userContentEdits = (page: PageArguments): object => {
+    // Newest first, and empty until the first edit, which brings the original with it.
+    const items = edited ? revisions.slice(0, seen).reverse() : [];
+    return connection({ name: "userContentEdits", items, view: editView }, page);
+  };
+  return {
+    id: post.nodeId,
+    fullDatabaseId: String(post.id),
+    url: post.url,
+    body: latest.body,
+    createdAt: () => timestamp(original.at),
+    updatedAt: () => timestamp(Math.max(latest.at, changedAt)),
+    lastEditedAt: edited ? timestamp(latest.at) : null,
+    editor: edited ? actorView(latest.editor) : null,
+    author: actorView(post.author),
+    isMinimized: post.minimized,
+    userContentEdits,
+  };
+}
+
+function editView({ id, at, body, editor, deletedAt }: Revision): object {
+  const diff = deletedAt === null ? body : "deleted";
+  return { id, editedAt: timestamp(at), deletedAt: timestamp(deletedAt), diff, editor: actorView(editor) };
 }

@@ -8,22 +8,12 @@ import { canSee, isGranted, mayRead, NOT_ACCESSIBLE, permissionFor } from "./cre
 import { run } from "./graphql.ts";
 import { notFound, pageOf, type Routes, refuse, viewerOf } from "./http.ts";
 import type { Issue } from "./issue.ts";
-import {
-  accountPayload,
-  commentPayload,
-  commitPayload,
-  filePayload,
-  issuePayload,
-  repositoryPayload,
-  restReviewPayload,
-} from "./payloads.ts";
-import { PullRequest } from "./pull-request.ts";
+import { PullRequest } from "./issue.ts";
+import { accountPayload, commitPayload, filePayload, issuePayload, repositoryPayload } from "./payloads.ts";
 import type { BaseRole, Repository } from "./repository.ts";
-import { rootResolvers } from "./resolvers.ts";
+import { rootResolvers, showsReview } from "./resolvers.ts";
 import type { Run } from "./runs.ts";
-import { showsReview } from "./views.ts";
 
-const RANKS: BaseRole[] = ["none", "read", "triage", "write", "maintain", "admin"];
 /** The `permission` field predates two of the roles, and rounds them down. */
 const LEGACY_PERMISSIONS: Partial<Record<BaseRole, BaseRole>> = { maintain: "write", triage: "read" };
 
@@ -53,22 +43,14 @@ const repositoryRoutes = new Hono<Routes>()
     const login = c.req.param("login");
     const account = c.env.github.accounts.find(login) ?? refuse(404, `${login} is not a user`);
     const { base, name } = repository.roleOf(account);
-    const has = (role: BaseRole): boolean => RANKS.indexOf(base) >= RANKS.indexOf(role);
-    const permissions = {
-      admin: has("admin"),
-      maintain: has("maintain"),
-      push: has("write"),
-      triage: has("triage"),
-      pull: has("read"),
-    };
-    const user = { ...accountPayload(account), permissions, role_name: name };
+    const user = { ...accountPayload(account), permissions: { maintain: base === "maintain" || base === "admin" } };
     return c.json({ permission: LEGACY_PERMISSIONS[base] ?? base, role_name: name, user });
   })
   .get("/issues/comments/:comment", (c) => {
     const comment = repositoryOf(c).comment(Number(c.req.param("comment")));
     if (!comment || comment.original.visibleAt > c.env.github.now()) return notFound();
     readable(c, permissionFor(comment.issue));
-    return c.json(commentPayload(comment).comment);
+    return c.json({ node_id: comment.nodeId });
   })
   .get("/issues", (c) => {
     const state = c.req.query("state") ?? "open";
@@ -96,8 +78,7 @@ const repositoryRoutes = new Hono<Routes>()
   })
   .get("/pulls/:number/reviews/:review", (c) => {
     const review = pullOf(c).reviews.find(({ id }) => id === Number(c.req.param("review"))) ?? notFound();
-    const now = c.env.github.now();
-    return showsReview(review, viewerOf(c.env), now) ? c.json(restReviewPayload(review, now)) : notFound();
+    return showsReview(review, viewerOf(c.env), c.env.github.now()) ? c.json({ commit_id: review.commit }) : notFound();
   })
   .get("/pulls/:number/files", (c) => {
     const pull = pullOf(c);
@@ -161,8 +142,7 @@ export const routes = new Hono<Routes>()
     const viewer = viewerOf(c.env);
     if (!viewer.installation) refuse(403, "You must authenticate with an installation access token.");
     const all = c.env.github.repositoriesOf().filter((repository) => canSee(viewer, repository));
-    const repositories = pageOf(c, all).map(repositoryPayload);
-    return c.json({ total_count: all.length, repository_selection: "all", repositories });
+    return c.json({ repositories: pageOf(c, all).map(repositoryPayload) });
   })
   .get("/user/:id{[0-9]+}", (c) => {
     viewerOf(c.env);
@@ -172,7 +152,7 @@ export const routes = new Hono<Routes>()
   .get("/orgs/:org/teams/:slug/memberships/:login", (c) => {
     const team = teamOf(c);
     const account = c.env.github.accounts.find(c.req.param("login")) ?? notFound();
-    return c.json({ state: team.get(account.id) ?? notFound(), role: "member" });
+    return c.json({ state: team.get(account.id) ?? notFound() });
   })
   .route("/", appRoutes)
   .route("/repos/:owner/:name", repositoryRoutes)

@@ -123,7 +123,7 @@ export class Run {
   }
 
   get #url(): string {
-    return `${this.#repository.github.webUrl}/${this.#repository.fullName}/actions/runs/${this.id}`;
+    return `${this.#repository.url}/actions/runs/${this.id}`;
   }
 
   #become(changed: RunState): void {
@@ -142,11 +142,8 @@ export class Runs {
     this.#repository = repository;
   }
 
-  start({
-    id = this.#repository.github.nextId(),
-    attempt = 1,
-    ...origin
-  }: RunOrigin & { id?: number; attempt?: number } = {}): Run {
+  start(fields: RunOrigin & { id?: number; attempt?: number } = {}): Run {
+    const { id = this.#repository.github.nextId(), attempt = 1, ...origin } = fields;
     const run = new Run(this.#repository, id, attempt, origin);
     this.#runs.set(id, run);
     return run;

@@ -1,4 +1,5 @@
 import { html, raw } from "hono/html";
+import markdownIt from "markdown-it";
 import type { Account } from "../github/accounts.ts";
 import type { Issue } from "../github/issue.ts";
 import type { Box, Comment } from "../github/posts.ts";
@@ -34,8 +35,6 @@ function card(anchor: string, author: Account | null, note: Markup, body: Markup
     <div class="prose">${body}</div>
   </article>`;
 }
-
-import markdownIt from "markdown-it";
 
 /** As GitHub colours a diff. An empty string leaves the code as it is. */
 function highlight(code: string, language: string): string {

@@ -1,7 +1,7 @@
 import { html, raw } from "hono/html";
 import type { Event } from "../../api/events.ts";
 import { CHANNEL, PEOPLE, type Person } from "../samples.ts";
-import { type Block, buttonsOf, type Message, type RichText } from "../slack/messages.ts";
+import { type Block, buttonsOf, LONGEST_INPUT, type Message, type RichText } from "../slack/messages.ts";
 import type { Slack } from "../slack/slack.ts";
 import { avatar, clockTime, emptyNote, type Markup } from "./layout.ts";
 
@@ -48,16 +48,13 @@ function messageRow(message: Message, events: Event[]): Markup {
 function blockMarkup(block: Block, ts: string): Markup | Markup[] {
   if (block.type === "rich_text") return block.elements.map(richText);
   if (block.type === "input") {
-    const { placeholder, max_length = 3000 } = block.element;
     return html`<label class="input">${block.label.text}
-      <input id="input-${ts}" data-draft autocomplete="off" maxlength="${max_length}" placeholder="${placeholder?.text}">
+      <input id="input-${ts}" data-draft autocomplete="off" maxlength="${LONGEST_INPUT}">
     </label>`;
   }
-  const texts =
-    block.type === "context" ? block.elements : block.type === "section" || block.type === "header" ? [block.text] : [];
-  return texts.map(
-    ({ type, text }) => html`<p class="${block.type}">${type === "mrkdwn" ? mrkdwn(text) : decoded(text)}</p>`,
-  );
+  if (block.type !== "section") return [];
+  const { type, text } = block.text;
+  return html`<p class="section">${type === "mrkdwn" ? mrkdwn(text) : decoded(text)}</p>`;
 }
 
 function richText({ type, elements }: RichText): Markup {

@@ -8,15 +8,10 @@ const Button = z.looseObject({
   action_id: z.string().max(255).optional(),
   value: z.string().max(2000).optional(),
   style: z.enum(["primary", "danger"]).optional(),
-  url: z.string().max(3000).optional(),
 });
 
-const TextInput = z.looseObject({
-  type: z.literal("plain_text_input"),
-  action_id: z.string().max(255).optional(),
-  placeholder: text(150).optional(),
-  max_length: z.number().min(1).max(3000).optional(),
-});
+const TextInput = z.looseObject({ type: z.literal("plain_text_input"), action_id: z.string().max(255) });
+export const LONGEST_INPUT = 3000;
 
 const style = z.partialRecord(z.enum(["bold", "italic", "strike", "code"]), z.boolean()).optional();
 
@@ -33,16 +28,13 @@ export type RichText = z.infer<typeof RichText>;
 
 const block = z.looseObject({ block_id: z.string().max(255).optional() });
 
-/** The kinds of block that the sandbox knows, with Slack's limits. */
+/** The kinds of block that the service sends, with Slack's limits. */
 export const Blocks = z
   .array(
     z.discriminatedUnion("type", [
-      block.extend({ type: z.literal("section"), text: text(3000), accessory: Button.optional() }),
-      block.extend({ type: z.literal("header"), text: text(150) }),
-      block.extend({ type: z.literal("context"), elements: z.array(text(3000)).min(1).max(10) }),
-      block.extend({ type: z.literal("divider") }),
+      block.extend({ type: z.literal("section"), text: text(3000) }),
       block.extend({ type: z.literal("rich_text"), elements: z.array(RichText).min(1) }),
-      block.extend({ type: z.literal("input"), label: text(2000), element: TextInput, hint: text(2000).optional() }),
+      block.extend({ type: z.literal("input"), label: text(2000), element: TextInput }),
       block.extend({
         type: z.literal("actions"),
         elements: z
@@ -59,7 +51,7 @@ export const Blocks = z
   .max(50);
 
 export type Block = z.infer<typeof Blocks>[number];
-export type Button = z.infer<typeof Button> & { block_id: string };
+export type Button = z.infer<typeof Button>;
 
 export interface Message {
   type: "message";
@@ -72,25 +64,17 @@ export interface Message {
   subtype?: string;
   bot_id?: string;
   blocks?: Block[];
-  metadata?: unknown;
 }
 
 export function buttonsOf({ blocks = [] }: Message): Button[] {
-  return blocks.flatMap((each, index) => {
-    const buttons = each.type === "actions" ? each.elements : each.type === "section" ? [each.accessory] : [];
-    return buttons.flatMap((button) => (button ? [{ ...button, block_id: each.block_id ?? `block${index}` }] : []));
-  });
+  return blocks.flatMap((each) => (each.type === "actions" ? each.elements : []));
 }
 
 /** The `state.values` of a press: every input of the message, with null where nothing was typed. */
 export function inputValues({ blocks = [] }: Message, typed = ""): object {
-  return Object.fromEntries(
-    blocks.flatMap((each, index) => {
-      if (each.type !== "input") return [];
-      const { type, action_id = `input${index}`, max_length = 3000 } = each.element;
-      return [[each.block_id ?? `block${index}`, { [action_id]: { type, value: typed.slice(0, max_length) || null } }]];
-    }),
-  );
+  const value = typed.slice(0, LONGEST_INPUT) || null;
+  const inputs = blocks.filter((each) => each.type === "input");
+  return Object.fromEntries(inputs.map(({ block_id, element }) => [block_id, { [element.action_id]: { value } }]));
 }
 
 /** What Slack does to the words that a person types. */

@@ -1,5 +1,4 @@
 import { createHmac } from "node:crypto";
-import { Hono } from "hono";
 import { Deliveries, type Surroundings } from "../deliveries.ts";
 import { Traffic } from "../traffic.ts";
 import { buttonsOf, inputValues, type Message } from "./messages.ts";
@@ -16,24 +15,6 @@ export interface SlackCall {
   args: Arguments;
   at: number;
 }
-
-// The method is the last segment, so that the base address may end in `/` or in `/api/`.
-const routes = new Hono<{ Bindings: { slack: Slack } }>()
-  .all("/*", async (c) => {
-    const { slack } = c.env;
-    const kind = c.req.path.slice(c.req.path.lastIndexOf("/") + 1);
-    const isJson = c.req.header("content-type")?.includes("json");
-    const args: Arguments = { ...c.req.query(), ...(await (isJson ? c.req.json() : c.req.parseBody())) };
-    const token = c.req.header("authorization")?.replace(/^Bearer /, "") ?? args.token;
-    const headers = { "x-oauth-scopes": slack.scopes.join(",") };
-    return slack.traffic.pass({ kind, args, at: slack.now() }, () =>
-      Response.json(callMethod(slack, kind, token, args), { headers }),
-    );
-  })
-  .onError((error, c) => {
-    if (error instanceof SyntaxError) return c.json({ ok: false, error: "invalid_json" });
-    throw error;
-  });
 
 /** A local Slack workspace. Members act on it through `post` and `press`; the service through `fetch`. */
 export class Slack {
@@ -63,7 +44,19 @@ export class Slack {
     this.deliveries = new Deliveries(options.send);
   }
 
-  readonly fetch = async (request: Request): Promise<Response> => routes.fetch(request, { slack: this });
+  readonly fetch = async (request: Request): Promise<Response> => {
+    // The method is the last segment, so that the base address may end in `/` or in `/api/`.
+    const method = new URL(request.url).pathname.split("/").at(-1) ?? "";
+    const args = Object.fromEntries(new URLSearchParams(await request.text()));
+    const token = request.headers.get("authorization")?.replace(/^Bearer /, "") ?? args.token;
+    return this.traffic.pass({ kind: method, args, at: this.now() }, () => this.serve(method, token, args));
+  };
+
+  protected serve(method: string, token: string | undefined, args: Arguments): Promise<Response> | Response {
+    const result = callMethod(this, method, token, args);
+    const headers = { "x-oauth-scopes": this.scopes.join(",") };
+    return Response.json({ ok: !("error" in result), ...result }, { headers });
+  }
 
   find(channel: string, ts: string): Message | undefined {
     const message = this.messages.get(ts);
@@ -83,16 +76,13 @@ export class Slack {
   post(fields: Omit<Message, "type" | "ts">): Message {
     const message: Message = { type: "message", ...fields, ts: this.#nextTs() };
     this.messages.set(message.ts, message);
-    const event = { ...message, event_ts: message.ts, channel_type: "channel" };
-    this.sendEvent(event);
-    if (message.text.includes(`<@${this.bot.user}>`)) this.sendEvent({ ...event, type: "app_mention" });
+    this.sendEvent(message);
+    if (message.text.includes(`<@${this.bot.user}>`)) this.sendEvent({ ...message, type: "app_mention" });
     return message;
   }
 
-  whisper(recipient: string, fields: Omit<Message, "type" | "ts">): Message {
-    const message = { type: "message" as const, ...fields, recipient, ts: this.#nextTs() };
-    this.ephemerals.push(message);
-    return message;
+  whisper(recipient: string, fields: Omit<Message, "type" | "ts">): void {
+    this.ephemerals.push({ type: "message", ...fields, recipient, ts: this.#nextTs() });
   }
 
   /** Posts in the thread that `to` starts or is part of. */
@@ -101,17 +91,9 @@ export class Slack {
   }
 
   edit(message: Message, changes: Partial<Message>): void {
-    const previous_message = { ...message };
     Object.assign(message, changes);
     const { channel } = message;
-    this.sendEvent({
-      type: "message",
-      subtype: "message_changed",
-      channel,
-      ts: this.#nextTs(),
-      message,
-      previous_message,
-    });
+    this.sendEvent({ type: "message", subtype: "message_changed", channel, ts: this.#nextTs(), message });
   }
 
   delete({ channel, ts }: Message): void {
@@ -129,14 +111,10 @@ export class Slack {
     const pressed =
       typeof button === "number" ? buttons[button] : buttons.find(({ text }) => text.text.includes(button));
     if (!pressed) throw new RangeError(`The message has no button ${JSON.stringify(button)}: ${message.text}`);
-    const { channel, ts, thread_ts } = message;
     const payload = JSON.stringify({
       type: "block_actions",
-      team: { id: this.teamId },
-      user: { id: user, team_id: this.teamId },
-      channel: { id: channel },
-      container: { type: "message", channel_id: channel, message_ts: ts, thread_ts },
-      trigger_id: `trigger${++this.#eventCount}`,
+      user: { id: user },
+      channel: { id: message.channel },
       message,
       state: { values: inputValues(message, typed) },
       actions: [{ ...pressed, action_ts: this.#nextTs() }],
@@ -149,8 +127,7 @@ export class Slack {
       type: "event_callback",
       team_id: this.teamId,
       event_id: `Ev${++this.#eventCount}`,
-      event_time: Math.floor(this.now() / 1000),
-      authorizations: [{ team_id: this.teamId, user_id: this.bot.user, is_bot: true }],
+      authorizations: [{ user_id: this.bot.user }],
       event,
     };
     this.#deliver("application/json", JSON.stringify(envelope));

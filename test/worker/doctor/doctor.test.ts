@@ -76,7 +76,7 @@ test("a wrong webhook secret is named, until a delivery is accepted again", asyn
   await deliver(secrets.GITHUB_WEBHOOK_SECRET);
   expect(await doctor(t)).toEqual([0]);
 
-  t.github.hookLog.record({ guid: "first", event: "ping", payload: {}, at: t.now(), status: 503 });
+  t.github.hookLog.record({ event: "ping", at: t.now(), status: 503 });
   expect(await doctor(t)).toEqual([0, line(/^warning deliveries: The latest \(ping.*until it has its secrets/)]);
   t.github.traffic.fail(({ path }) => path.endsWith("/deliveries"), faults.forbidden);
   expect(await doctor(t)).toEqual([0, line(/^warning deliveries: GitHub did not list them/)]);
