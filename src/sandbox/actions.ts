@@ -2,7 +2,6 @@ import { createPublicKey, randomUUID, sign } from "node:crypto";
 import type { Account } from "./github/accounts.ts";
 import { generatePrivateKey } from "./github/credentials.ts";
 import type { Repository } from "./github/repository.ts";
-import { Traffic } from "./traffic.ts";
 
 export interface JobFields {
   repository: Repository;
@@ -27,11 +26,6 @@ export interface Job {
   token(audience: string, claims?: object, header?: object): string;
 }
 
-export interface ActionsCall {
-  kind: "jwks" | "token";
-  at: number;
-}
-
 const TOKEN_LIFETIME_SECONDS = 300;
 const SHA = "c0ffee".padEnd(40, "0");
 
@@ -39,7 +33,6 @@ const encode = (part: object): string => Buffer.from(JSON.stringify(part)).toStr
 
 /** A local GitHub Actions: the OIDC issuer, and the endpoint at which a job asks its runner for a token. */
 export class Actions {
-  readonly traffic = new Traffic<ActionsCall>();
   /** Where `fetch` is served, which is also the issuer's name. */
   url = "";
   tokenLifetimeSeconds = TOKEN_LIFETIME_SECONDS;
@@ -52,19 +45,16 @@ export class Actions {
     this.#now = now;
   }
 
-  readonly fetch = async (request: Request): Promise<Response> => {
+  readonly fetch = async (request: Request): Promise<Response> => this.serve(request);
+
+  protected serve(request: Request): Promise<Response> | Response {
     const { pathname, searchParams } = new URL(request.url);
-    const at = this.#now();
-    if (pathname === "/.well-known/jwks") {
-      return this.traffic.pass({ kind: "jwks", at }, () => Response.json({ keys: [this.#publicKey()] }));
-    }
+    if (pathname === "/.well-known/jwks") return Response.json({ keys: [this.#publicKey()] });
     if (pathname !== "/token") return Response.json({ message: "Not Found" }, { status: 404 });
-    return this.traffic.pass({ kind: "token", at }, () => {
-      const job = this.#jobs.get(request.headers.get("authorization")?.replace(/^bearer /i, "") ?? "");
-      if (!job) return Response.json({ message: "Bad credentials" }, { status: 401 });
-      return Response.json({ value: job.token(searchParams.get("audience") ?? this.url) });
-    });
-  };
+    const job = this.#jobs.get(request.headers.get("authorization")?.replace(/^bearer /i, "") ?? "");
+    if (!job) return Response.json({ message: "Bad credentials" }, { status: 401 });
+    return Response.json({ value: job.token(searchParams.get("audience") ?? this.url) });
+  }
 
   job(fields: JobFields): Job {
     const { repository, actor, runId = 5001 + this.#jobs.size, runAttempt = 1, event = "push", audience } = fields;
@@ -112,7 +102,6 @@ export class Actions {
   }
 
   reset(): void {
-    this.traffic.reset();
     this.#jobs.clear();
     this.tokenLifetimeSeconds = TOKEN_LIFETIME_SECONDS;
   }

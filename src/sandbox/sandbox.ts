@@ -9,7 +9,7 @@ import { GitHub } from "./github/github.ts";
 import type { Issue } from "./github/issue.ts";
 import { loadGitHubSchema } from "./github-schema.ts";
 import { freeAddress, type Listener, listen, sameOriginOnly } from "./listen.ts";
-import { PushService } from "./push.ts";
+import { servePush } from "./push.ts";
 import { addSampleIssue, CONFIG, SAMPLE_GATES, type SampleKind } from "./samples.ts";
 import { Slack } from "./slack/slack.ts";
 import { DevWorker } from "./wrangler-dev.ts";
@@ -65,7 +65,7 @@ export class Sandbox {
     const githubApi = await listen(sameOriginOnly(github.fetch));
     const slackApi = await listen(sameOriginOnly(slack.fetch));
     const issuer = await listen(sameOriginOnly(this.actions.fetch));
-    const pushApi = await listen(sameOriginOnly(new PushService().fetch));
+    const pushApi = await listen(sameOriginOnly(servePush));
     this.#listeners = [githubApi, slackApi, issuer, pushApi];
     this.actions.url = issuer.url;
     this.#vars = {

@@ -1,8 +1,8 @@
 import { verify } from "@octokit/webhooks-methods";
 import { describe, expect, test } from "vitest";
 import { generatePrivateKey } from "../../src/sandbox/github/credentials.ts";
-import { faults } from "../../src/sandbox/traffic.ts";
 import { alice, dave, sam } from "../support/cast.ts";
+import { faults } from "../support/traffic.ts";
 import { localGitHub } from "./stand-ins.ts";
 
 describe("credentials", () => {

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
-import { Slack } from "../../src/sandbox/slack/slack.ts";
-import { faults } from "../../src/sandbox/traffic.ts";
+import { faults } from "../support/traffic.ts";
+import { Slack } from "../support/watched.ts";
 
 function localSlack() {
   const clock = { now: 1_772_445_600_250 };

@@ -1,8 +1,8 @@
 import { createSign } from "node:crypto";
 import { inject } from "vitest";
-import { GitHub } from "../../src/sandbox/github/github.ts";
 import { loadGitHubSchema } from "../../src/sandbox/github-schema.ts";
 import { addRepository, alice, resetCast, walter } from "../support/cast.ts";
+import { GitHub } from "../support/watched.ts";
 
 const schema = loadGitHubSchema();
 

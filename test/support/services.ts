@@ -1,13 +1,10 @@
 import { generateKeyPairSync } from "node:crypto";
 import { inject } from "vitest";
-import { Actions } from "../../src/sandbox/actions.ts";
-import { GitHub } from "../../src/sandbox/github/github.ts";
 import { loadGitHubSchema } from "../../src/sandbox/github-schema.ts";
 import { listen } from "../../src/sandbox/listen.ts";
-import { PushService } from "../../src/sandbox/push.ts";
-import { Slack } from "../../src/sandbox/slack/slack.ts";
-import { Traffic } from "../../src/sandbox/traffic.ts";
 import { alice, defaultConfig, resetCast } from "./cast.ts";
+import { Traffic } from "./traffic.ts";
+import { Actions, GitHub, PushService, Slack } from "./watched.ts";
 
 export const secrets = {
   API_TOKEN: "test-api-token",
@@ -93,7 +90,7 @@ export async function startServices(surroundings) {
     reset() {
       for (const part of [github.traffic, github.deliveries, slack.traffic, slack.deliveries, callbacks]) part.reset();
       actions.reset();
-      push.traffic.reset();
+      for (const { traffic } of [actions, push]) traffic.reset();
       resetCast(github);
       github.deliveryEncoding = "json";
       Object.assign(github.app, structuredClone(appSettings));

@@ -2,9 +2,7 @@ import { createHmac } from "node:crypto";
 import type { GraphQLSchema } from "graphql";
 import { HOUR, MINUTE, SECOND } from "../../time.ts";
 import { Deliveries, type Surroundings } from "../deliveries.ts";
-import { Traffic } from "../traffic.ts";
 import { Accounts } from "./accounts.ts";
-import { describeGraphql, describeRest, type GitHubCall } from "./calls.ts";
 import { type App, type AppFields, Credentials, type Viewer } from "./credentials.ts";
 import { type GraphqlRequest, prepare } from "./graphql.ts";
 import type { Issue } from "./issue.ts";
@@ -32,7 +30,6 @@ export class GitHub {
   readonly credentials: Credentials;
   readonly deliveries: Deliveries;
   readonly accounts = new Accounts();
-  readonly traffic = new Traffic<GitHubCall>();
   readonly repositories = new Map<number, Repository>();
   /** Present and former names, in lower case. */
   readonly names = new Map<string, Repository>();
@@ -58,15 +55,14 @@ export class GitHub {
   }
 
   readonly fetch = async (request: Request): Promise<Response> => {
-    const { method } = request;
-    const path = new URL(request.url).pathname;
-    const graphql = method === "POST" && path === "/graphql" ? await this.#readGraphql(request) : undefined;
-    const { kind, repository } = graphql ? describeGraphql(this, graphql) : describeRest(this, path);
-    const call = { kind, method, path, at: this.now(), repositoryId: repository?.id, variables: graphql?.variables };
-    repository?.calls.push(call);
-    const token = request.headers.get("authorization")?.replace(/^(?:bearer|token) /i, "") ?? "";
-    return this.traffic.pass(call, () => routes.fetch(request, { github: this, token, graphql }));
+    const isGraphql = request.method === "POST" && new URL(request.url).pathname === "/graphql";
+    return this.serve(request, isGraphql ? await this.#readGraphql(request) : undefined);
   };
+
+  protected serve(request: Request, graphql?: GraphqlRequest): Promise<Response> | Response {
+    const token = request.headers.get("authorization")?.replace(/^(?:bearer|token) /i, "") ?? "";
+    return routes.fetch(request, { github: this, token, graphql });
+  }
 
   /** Takes over the name if a renamed repository once had it. */
   addRepository(fullName: string): Repository {

@@ -2,11 +2,12 @@ import {
   type DocumentNode,
   defaultFieldResolver,
   execute,
+  type FieldNode,
   GraphQLError,
   type GraphQLFieldResolver,
   type GraphQLSchema,
   getOperationAST,
-  type OperationDefinitionNode,
+  Kind,
   parse,
   validate,
 } from "graphql";
@@ -15,7 +16,8 @@ import type { GitHub } from "./github.ts";
 
 interface Compiled {
   document?: DocumentNode;
-  operation?: OperationDefinitionNode | null;
+  /** Those at the top of its operation. */
+  fields: FieldNode[];
   errors: readonly GraphQLError[];
 }
 
@@ -65,9 +67,11 @@ function compile(schema: GraphQLSchema, query: string): Compiled {
   try {
     const document = parse(query);
     const errors = validate(schema, document);
-    return errors.length > 0 ? { errors } : { document, operation: getOperationAST(document), errors };
+    if (errors.length > 0) return { fields: [], errors };
+    const selections = getOperationAST(document)?.selectionSet.selections ?? [];
+    return { document, fields: selections.filter((each) => each.kind === Kind.FIELD), errors };
   } catch (error) {
-    if (error instanceof GraphQLError) return { errors: [error] };
+    if (error instanceof GraphQLError) return { fields: [], errors: [error] };
     throw error;
   }
 }

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import type { Account } from "./accounts.ts";
-import type { GitHubCall } from "./calls.ts";
 import type { App } from "./credentials.ts";
 import type { GitHub } from "./github.ts";
 import { Issue, PullRequest, type PullRequestFields } from "./issue.ts";
@@ -28,8 +27,6 @@ export class Repository {
   readonly github: GitHub;
   readonly id: number;
   readonly nodeId: string;
-  /** The calls that named this repository or something in it. */
-  readonly calls: GitHubCall[] = [];
   readonly statuses: CommitStatus[] = [];
   fullName: string;
   private = true;

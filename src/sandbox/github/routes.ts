@@ -3,7 +3,6 @@ import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import type { Membership } from "./accounts.ts";
 import { appRoutes } from "./app-routes.ts";
-import { describeGraphql } from "./calls.ts";
 import { canSee, isGranted, mayRead, NOT_ACCESSIBLE, permissionFor } from "./credentials.ts";
 import { run } from "./graphql.ts";
 import { notFound, pageOf, type Routes, refuse, viewerOf } from "./http.ts";
@@ -123,7 +122,7 @@ export const routes = new Hono<Routes>()
     const { github, graphql } = c.env;
     const viewer = viewerOf(c.env);
     if (!graphql) refuse(400, "Problems parsing JSON");
-    const isPost = describeGraphql(github, graphql).kind === "post";
+    const isPost = graphql.fields.some(({ name }) => name.value === "addComment");
     const wait = isPost ? github.commentLimits.admit(viewer, github.now()) : 0;
     if (wait) return limited(c, wait);
     return c.json(await run(github, graphql, rootResolvers(github, viewer)));

@@ -1,6 +1,5 @@
 import { createHmac } from "node:crypto";
 import { Deliveries, type Surroundings } from "../deliveries.ts";
-import { Traffic } from "../traffic.ts";
 import { buttonsOf, inputValues, type Message } from "./messages.ts";
 import { type Arguments, callMethod } from "./methods.ts";
 
@@ -9,20 +8,12 @@ export interface SlackOptions extends Surroundings {
   botToken: string;
 }
 
-export interface SlackCall {
-  /** The method, such as `chat.postMessage`. */
-  kind: string;
-  args: Arguments;
-  at: number;
-}
-
 /** A local Slack workspace. Members act on it through `post` and `press`; the service through `fetch`. */
 export class Slack {
   readonly now: () => number;
   readonly signingSecret: string;
   readonly botToken: string;
   readonly deliveries: Deliveries;
-  readonly traffic = new Traffic<SlackCall>();
   readonly teamId = "T0SANDBOX";
   readonly bot = { user: "U0TICKMARK", bot_id: "B0TICKMARK" };
   readonly channelsWithoutBot = new Set<string>();
@@ -49,7 +40,7 @@ export class Slack {
     const method = new URL(request.url).pathname.split("/").at(-1) ?? "";
     const args = Object.fromEntries(new URLSearchParams(await request.text()));
     const token = request.headers.get("authorization")?.replace(/^Bearer /, "") ?? args.token;
-    return this.traffic.pass({ kind: method, args, at: this.now() }, () => this.serve(method, token, args));
+    return this.serve(method, token, args);
   };
 
   protected serve(method: string, token: string | undefined, args: Arguments): Promise<Response> | Response {

@@ -1,8 +1,8 @@
 // Counts on the controlled clock, for items on which much has piled up.
 import assert from "node:assert/strict";
-import { faults } from "../../../src/sandbox/traffic.ts";
 import { HOUR, MINUTE, SECOND } from "../../../src/time.ts";
 import { sam, walter } from "../../support/cast.ts";
+import { faults } from "../../support/traffic.ts";
 import { figure, table } from "../report.ts";
 import { Tickmark } from "../rig/tickmark.ts";
 

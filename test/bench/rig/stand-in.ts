@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { generatePrivateKey } from "../../../src/sandbox/github/credentials.ts";
-import { GitHub } from "../../../src/sandbox/github/github.ts";
 import { loadGitHubSchema } from "../../../src/sandbox/github-schema.ts";
 import { listen } from "../../../src/sandbox/listen.ts";
 import { addRepository, resetCast, walter } from "../../support/cast.ts";
+import { GitHub } from "../../support/watched.ts";
 import { succeed } from "./http.ts";
 import { until } from "./sampling.ts";
 

@@ -1,6 +1,7 @@
 // The service's calls to the outside: how long they take and how they fail.
-import { faults } from "../../../src/sandbox/traffic.ts";
+
 import { SECOND } from "../../../src/time.ts";
+import { faults } from "../../support/traffic.ts";
 import { noteReview } from "./deployments.ts";
 import { noteRerun } from "./jobs.ts";
 import { never, running } from "./life.ts";

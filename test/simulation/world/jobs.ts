@@ -1,6 +1,7 @@
 // Workflow runs, and what their jobs ask of the service. A step that finds nothing to act on does nothing.
-import { Actions } from "../../../src/sandbox/actions.ts";
+
 import { walter } from "../../support/cast.ts";
+import { Actions } from "../../support/watched.ts";
 
 export const AUDIENCE = "tickmark";
 /** Making its key is slow, so all histories share it. */

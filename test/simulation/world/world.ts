@@ -1,9 +1,8 @@
 import { askedBySetup } from "../../../src/common/permissions.ts";
-import { GitHub } from "../../../src/sandbox/github/github.ts";
-import { Slack } from "../../../src/sandbox/slack/slack.ts";
-import { Traffic } from "../../../src/sandbox/traffic.ts";
 import { app } from "../../../src/worker/http/app.ts";
 import { addRepository, alice, bob, defaultConfig, resetCast, TEAM, walter } from "../../support/cast.ts";
+import { Traffic } from "../../support/traffic.ts";
+import { GitHub, Slack } from "../../support/watched.ts";
 import { AGENT_MARKER, KEY, policiesOf, REPOSITORY, SWITCHES } from "../script.ts";
 import { Calls } from "./calls.ts";
 import { Clock } from "./clock.ts";

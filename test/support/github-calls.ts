@@ -1,7 +1,8 @@
-import { Kind, valueFromASTUntyped } from "graphql";
-import type { GitHub } from "./github.ts";
-import type { GraphqlRequest } from "./graphql.ts";
-import type { Repository } from "./repository.ts";
+// What kind of call a request to the local GitHub is, and which repository it names.
+import { valueFromASTUntyped } from "graphql";
+import type { GitHub } from "../../src/sandbox/github/github.ts";
+import type { GraphqlRequest } from "../../src/sandbox/github/graphql.ts";
+import type { Repository } from "../../src/sandbox/github/repository.ts";
 
 export type CallKind =
   | "auth"
@@ -60,11 +61,10 @@ export function describeRest(github: GitHub, path: string): Description {
   };
 }
 
-export function describeGraphql(github: GitHub, { operation, query, variables }: GraphqlRequest): Description {
+export function describeGraphql(github: GitHub, { fields, query, variables }: GraphqlRequest): Description {
   const [, id] = /"(?:R|I|PR|IC|PRR)_r(\d+)_/.exec(JSON.stringify(variables) + query) ?? [];
   const description: Description = { kind: "read", repository: github.repositories.get(Number(id)) };
-  for (const field of operation?.selectionSet.selections ?? []) {
-    if (field.kind !== Kind.FIELD) continue;
+  for (const field of fields) {
     description.kind = FIELD_KINDS[field.name.value] ?? description.kind;
     if (field.name.value !== "repository") continue;
     const { owner, name } = Object.fromEntries(
