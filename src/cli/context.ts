@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { Tickmark } from "../client/client.ts";
-import { TickmarkError } from "../client/connection.ts";
+import { type ConnectionOptions, TickmarkError } from "../client/connection.ts";
 import { actionsToken } from "../client/oidc.ts";
 import { EXIT, type ExitCode, Failure, misuse } from "./exit.ts";
 import type { Terminal } from "./terminal.ts";
@@ -10,6 +10,7 @@ export interface Context {
   env: Record<string, string | undefined>;
   terminal: Terminal;
   exitCode: ExitCode;
+  fetch?: ConnectionOptions["fetch"];
 }
 
 export interface JsonOption {
@@ -29,7 +30,7 @@ export function subcommand(program: Command, name: string, description: string, 
     .showHelpAfterError(`Run tickmark ${name} --help for its usage.`);
 }
 
-export function connect({ env }: Pick<Context, "env">, signal?: AbortSignal): Tickmark {
+export function connect({ env, fetch }: Pick<Context, "env" | "fetch">, signal?: AbortSignal): Tickmark {
   const url = env.TICKMARK_URL;
   const token = env.TICKMARK_TOKEN?.trim() || actionsToken(env);
   if (!url?.trim()) throw misuse("TICKMARK_URL is not set. Set it to the service's address, or try tickmark sandbox.");
@@ -38,7 +39,7 @@ export function connect({ env }: Pick<Context, "env">, signal?: AbortSignal): Ti
     throw misuse(`TICKMARK_TOKEN is not set. Set it to a token of the service's${instead}.`);
   }
   try {
-    return new Tickmark({ url, token, signal });
+    return new Tickmark({ url, token, signal, fetch });
   } catch (error) {
     throw misuse(`${(error as Error).message} Check TICKMARK_URL and TICKMARK_TOKEN.`);
   }

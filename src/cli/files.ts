@@ -1,9 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { basename, relative, sep } from "node:path";
 import { addAbortSignal, type Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { LARGEST_ATTACHMENT } from "../api/constants.ts";
 import { EXIT, type ExitCode, Failure } from "./exit.ts";
@@ -27,18 +25,20 @@ const decoded = (bytes: Uint8Array, ignoreBOM = false): string =>
   new TextDecoder("utf-8", { fatal: true, ignoreBOM }).decode(bytes);
 
 /** `-` is standard input. */
+const streamOf = (path: string): Readable => (path === "-" ? process.stdin : createReadStream(path));
+
 export async function readText(path: string, exitCode: ExitCode): Promise<string> {
   try {
-    return decoded(await (path === "-" ? buffer(process.stdin) : readFile(path)));
+    return decoded(await atMost(streamOf(path), Infinity));
   } catch (error) {
     throw unreadable(path, error, exitCode);
   }
 }
 
-/** It keeps every byte, so that its hash is the file's. `-` is standard input. */
+/** It keeps every byte, so that its hash is the file's. */
 export async function readAttachment(path: string): Promise<{ name: string; text: string }> {
   try {
-    const bytes = await atMost(path === "-" ? process.stdin : createReadStream(path), LARGEST_ATTACHMENT, "1 MB");
+    const bytes = await atMost(streamOf(path), LARGEST_ATTACHMENT, "1 MB");
     return { name: path === "-" ? "standard input" : basename(path), text: decoded(bytes, true) };
   } catch (error) {
     throw unreadable(path, error, EXIT.usage);
@@ -61,7 +61,7 @@ export async function* readLines(path: string, exitCode: ExitCode): AsyncGenerat
   const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
   let begun = "";
   try {
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
+    for await (const chunk of streamOf(path)) {
       const lines = decoder.decode(chunk, { stream: true }).split("\n");
       lines[0] = begun + lines[0];
       begun = lines.pop() ?? "";

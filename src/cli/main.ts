@@ -28,15 +28,13 @@ for (const signal of isHook ? SIGNALS : []) {
   });
 }
 
-const { run } = await import("./program.ts");
-// Optimising fetch's HTTP parser, which is WebAssembly, would take a third of a short command's time.
-(await import("node:v8")).setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
-const { env, stdout, stderr } = process;
-// Not process.exit, which would cut piped output short.
-process.exitCode = await run(process.argv.slice(2), {
-  env,
-  stdout,
-  stderr,
-  stdin: () => process.stdin,
-  interrupted: interruption.signal,
-});
+async function main(): Promise<void> {
+  const { run } = await import("./program.ts");
+  const { env, stdout, stderr } = process;
+  const surroundings = { env, stdout, stderr, stdin: () => process.stdin, interrupted: interruption.signal };
+  // Not process.exit, which would cut piped output short.
+  process.exitCode = await run(process.argv.slice(2), surroundings);
+}
+
+// The bundle is CommonJS, which has no top-level await.
+void main();

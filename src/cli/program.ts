@@ -1,9 +1,10 @@
+// Every command is declared at each start, so one that needs a schema or a library imports it only when it runs.
 import { Readable, type Writable } from "node:stream";
 import { CommanderError } from "commander";
 import { VERSION } from "../version.ts";
 import { addAsk, addWait } from "./commands/ask.ts";
 import { addExport } from "./commands/export.ts";
-import { addHook, type HookContext, isLaterEvent } from "./commands/hook.ts";
+import { addHook } from "./commands/hook.ts";
 import { addMessages } from "./commands/messages.ts";
 import { addCancel, addDecisions, addErase, addReceipt, addSync, addTrack } from "./commands/records.ts";
 import { addRefinements } from "./commands/refinements.ts";
@@ -15,6 +16,7 @@ import { addWaiting } from "./commands/waiting.ts";
 import { addWhy } from "./commands/why.ts";
 import { type Context, failureOf } from "./context.ts";
 import { EXIT, type ExitCode } from "./exit.ts";
+import type { HookContext } from "./hook.ts";
 import { Parser } from "./parser.ts";
 import { Terminal } from "./terminal.ts";
 
@@ -62,6 +64,8 @@ export interface Surroundings {
   interrupted?: AbortSignal;
 }
 
+const lightFetch: Context["fetch"] = async (url, init) => (await import("./http.ts")).send(url, init);
+
 export async function run(args: string[], surroundings: Surroundings): Promise<ExitCode> {
   const {
     env,
@@ -73,7 +77,9 @@ export async function run(args: string[], surroundings: Surroundings): Promise<E
   // The hook's host runs the tool on any exit code but 2, so only a pass and a plain `hook --help` may differ.
   const blocks = args[0] === "hook" && !(args.length === 2 && ["-h", "--help"].includes(args[1] ?? ""));
   const terminal = new Terminal(stdout, stderr);
-  const context: HookContext = { env, terminal, stdin, interrupted, exitCode: EXIT.done };
+  // Before Node 24.5, only the global `fetch` follows the proxy variables.
+  const fetch = env.NODE_USE_ENV_PROXY ? undefined : lightFetch;
+  const context: HookContext = { env, terminal, fetch, stdin, interrupted, exitCode: EXIT.done };
   const program = new Parser("tickmark")
     .description("Human approval gates for coding agents and CI")
     .version(VERSION)
@@ -88,8 +94,11 @@ export async function run(args: string[], surroundings: Surroundings): Promise<E
     await program.parseAsync(args, { from: "user" });
     return context.exitCode;
   } catch (error) {
-    if (error instanceof CommanderError && blocks && (await isLaterEvent(context))) return EXIT.unread;
-    if (error instanceof CommanderError) return error.exitCode === 0 && !blocks ? EXIT.done : EXIT.usage;
+    if (error instanceof CommanderError) {
+      if (!blocks) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+      const { isLaterEvent } = await import("./hook.ts");
+      return (await isLaterEvent(context)) ? EXIT.unread : EXIT.usage;
+    }
     const { message, exitCode } = failureOf(error);
     terminal.note(`tickmark: ${message}`);
     return blocks ? EXIT.usage : exitCode;

@@ -20,7 +20,6 @@ export async function readSigners(file: string): Promise<Signers> {
   const configured = sections?.filter(([, { CONFIG }]) => CONFIG !== undefined);
   if (configured && configured.length > 1 && configured[0]?.[0] !== "")
     throw misuse(`${file} has settings for several environments. Give a JSON file with those of one.`);
-  // Loaded only here, so that other commands start sooner.
   const [{ Variables }, { describeIssues }] = await Promise.all([
     import("../common/config/variables.ts"),
     import("../api/problem.ts"),

@@ -11,8 +11,18 @@ export interface ConnectionOptions {
   /** Ends every call and wait. */
   signal?: AbortSignal;
   /** For a service binding, a proxy or a test. */
-  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  fetch?: (url: string, init: Sending) => Promise<Reply>;
 }
+
+/** The parts of `fetch` that are used. */
+export type Sending = {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  redirect: "manual";
+  signal: AbortSignal;
+};
+export type Reply = { status: number; headers: Pick<Headers, "get">; arrayBuffer(): Promise<ArrayBuffer | Uint8Array> };
 
 /** `code` is the service's own, or one of `bad-argument`, `unreachable`, `bad-response` and `no-oidc-token`. */
 export class TickmarkError extends Error {

@@ -211,9 +211,12 @@ test("a pass that cannot be handed over blocks", async () => {
   expect(await ended).toEqual([2, expect.stringContaining("standard output is closed")]);
 });
 
-test("a crash blocks", async () => {
-  const preload = "data:text/javascript,globalThis.fetch = () => new Promise(() => Promise.reject(new Error('boom')))";
-  const { ended } = started((await echoing(decidedGate())).env, ["--import", preload]);
+test.each([
+  ["process.getBuiltinModule('http').globalAgent.addRequest", {}],
+  ["globalThis.fetch", { NODE_USE_ENV_PROXY: "1" }],
+])("a crash in %s blocks, with the variables %o", async (sender, proxy) => {
+  const preload = `data:text/javascript,${sender} = () => new Promise(() => Promise.reject(new Error('boom')))`;
+  const { ended } = started({ ...(await echoing(decidedGate())).env, ...proxy }, ["--import", preload]);
   expect(await ended).toEqual([2, expect.stringContaining("boom")]);
 });
 

@@ -58,7 +58,6 @@ export function addExport(program: Command, context: Context): void {
 async function formatFor({ format, receipts, json }: Flags): Promise<Format> {
   if (format !== "csv") return jsonLines;
   if (receipts || json) throw misuse("CSV cannot go with --receipts or --json.");
-  // Loaded only here, so that other commands start sooner.
   return (await import("../export-csv.ts")).csv;
 }
 

@@ -42,7 +42,6 @@ export function addRefinements(program: Command, context: Context): void {
 async function print(context: Context, item: string | undefined, { render, agentMarker, json }: Flags): Promise<void> {
   const { terminal } = context;
   if (render !== undefined && item === undefined) {
-    // Loaded only here, so that other commands start without the Markdown parser.
     const { judgeSaved } = await import("../../worker/refinements/saved.ts");
     const { refinements, caveats } = judgeSaved(await readText(render, EXIT.unread), agentMarker ?? []);
     const { digestOf } = await import("../../worker/refinements/digest.ts");

@@ -31,7 +31,6 @@ export function addToken(program: Command, { terminal }: Context): void {
       const token = `tickmark_${randomBytes(24).toString("hex")}`;
       const tokenSha256 = hash("sha256", token);
       const entry = { name: name.trim(), tokenSha256, repositories, access, ...(owner && { owner }) };
-      // Loaded only here, so that other commands start sooner.
       const { faultsOfOptions } = await import("../../common/config/check.ts");
       const faults = faultsOfOptions({ callers: [entry] });
       if (faults.length) throw misuse(`${faults.join("; ").replaceAll("callers.0.", "")}.`);
@@ -52,7 +51,6 @@ export function addCheck(program: Command, { terminal }: Context): void {
   subcommand(program, "check", "Check settings offline, before they are deployed", "wrangler.toml", "settings.json")
     .argument("<file>", "a wrangler.toml, or a JSON file that holds what CONFIG would")
     .action(async (file: string) => {
-      // Loaded only here, so that other commands start sooner.
       const { faultsOfOptions, faultsOfVariables } = await import("../../common/config/check.ts");
       const { document, sections } = await readSettings(file);
       const faults = sections

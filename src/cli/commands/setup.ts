@@ -1,27 +1,8 @@
 import { type Command, Option } from "commander";
-import { baseAddress } from "../../client/connection.ts";
 import { OPTIONAL_FEATURES } from "../../common/permissions.ts";
 import { type Context, subcommand } from "../context.ts";
-import { misuse } from "../exit.ts";
-import { appManifest, slackManifest } from "../setup/manifests.ts";
-import { writeProject } from "../setup/project.ts";
-import { newReceiptKey, prepareSecretsFile, writeSecrets } from "../setup/secrets.ts";
-import { FIRST_STEPS, githubSteps, SLACK_STEPS } from "../setup/steps.ts";
+import type { SetupFlags } from "../setup/setup.ts";
 import { wholeNumber } from "../values.ts";
-
-interface Flags {
-  url?: string;
-  org?: string;
-  name?: string;
-  secretsFile: string;
-  public?: boolean;
-  filesOnly?: boolean;
-  slackOnly?: boolean;
-  receiptKey?: boolean;
-  port?: number;
-  githubUrl?: string;
-  githubApiUrl?: string;
-}
 
 function only(flag: string, description: string): Option {
   const option = new Option(flag, description);
@@ -51,71 +32,9 @@ export function addSetup(program: Command, context: Context): void {
     .option("--github-url <address>", "GitHub's web address, if not https://github.com")
     .option("--github-api-url <address>", "GitHub's API address, if not https://api.github.com");
   for (const option of features) command.addOption(option);
-  command.action((flags: Flags) => {
-    const chosen = features.filter((option) => command.getOptionValue(option.attributeName()));
-    return setUp(
-      context,
-      flags,
-      chosen.map((option) => option.flags),
-    );
+  command.action(async (flags: SetupFlags) => {
+    const chosen = features.flatMap((option) => (command.getOptionValue(option.attributeName()) ? option.flags : []));
+    const { setUp } = await import("../setup/setup.ts");
+    await setUp(context, flags, chosen);
   });
-}
-
-async function setUp(context: Context, flags: Flags, features: string[]): Promise<void> {
-  const { terminal, env } = context;
-  const { org, name, secretsFile, port } = flags;
-  if (flags.receiptKey) return terminal.print(newReceiptKey());
-  if (flags.filesOnly) {
-    await writeFiles(context);
-    return terminal.note(FIRST_STEPS);
-  }
-  const given = flags.url ?? env.TICKMARK_URL;
-  if (!given)
-    throw misuse(
-      "Give the Worker's address with --url. wrangler deploy prints it. If there is nothing to deploy yet, start with --files-only.",
-    );
-  const url = addressIn("--url", given);
-  if (flags.slackOnly) {
-    terminal.note(SLACK_STEPS);
-    return terminal.json(slackManifest(url));
-  }
-  // Otherwise one GitHub's code, which is as good as the App's key, would be sent to another.
-  if (!flags.githubUrl !== !flags.githubApiUrl) throw misuse("Give --github-url and --github-api-url together.");
-  const webUrl = addressIn("--github-url", flags.githubUrl || "https://github.com");
-  const apiUrl = addressIn("--github-api-url", flags.githubApiUrl || "https://api.github.com");
-  if (org !== undefined && !/^[A-Za-z0-9][\w-]*$/.test(org)) throw misuse("--org takes an organization's login.");
-  if (name !== undefined && !/^.{1,34}$/.test(name)) throw misuse("--name takes 1 to 34 characters.");
-  await prepareSecretsFile(secretsFile);
-  await writeFiles(context);
-
-  const { createApp } = await import("../setup/create-app.ts");
-  const app = await createApp({
-    port,
-    apiUrl,
-    formUrl: `${webUrl}${org ? `/organizations/${org}` : ""}/settings/apps/new`,
-    manifest: appManifest(url, { ...flags, features }),
-    onListening: (address) => terminal.note(`Open ${address} in a browser that is signed in to GitHub. Waiting…`),
-    keep: (created) => writeSecrets(secretsFile, created),
-  });
-
-  terminal.note(`
-Created the GitHub App ${app.slug}. Its secrets and new API tokens are in ${secretsFile}, which git ignores.
-
-${githubSteps(app, { url, secretsFile, apiUrl: flags.githubApiUrl && apiUrl })}
-
-To answer from Slack too, with the manifest below:
-
-${SLACK_STEPS}`);
-  terminal.json(slackManifest(url));
-}
-
-async function writeFiles({ terminal }: Context): Promise<void> {
-  const written = await writeProject(".");
-  terminal.note(written.length ? `Wrote ${written.join(", ")}.` : "The deployment's files are there already.");
-}
-
-function addressIn(flag: string, text: string): string {
-  const address = baseAddress(text);
-  if (address) return address;
-  throw misuse(`${flag} takes an address that starts with https:// and holds no password.`);
 }

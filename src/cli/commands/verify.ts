@@ -77,7 +77,6 @@ export function addVerify(program: Command, context: Context): void {
 
 /** Ends without an error only if the file holds receipts, and all are genuine. */
 async function* read(file: string, keyFiles: string[], gate: string | undefined): AsyncGenerator<Entry> {
-  // Loaded only here, so that other commands start sooner.
   const { keyOf } = await import("../../common/receipts/verify.ts");
   const { entriesIn } = await import("../../common/receipts/entries.ts");
   const keys = await Promise.all(keyFiles.map(async (path) => keyOf(await readText(path, EXIT.unread))));

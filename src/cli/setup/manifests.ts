@@ -4,16 +4,6 @@ import { GITHUB_WEBHOOK_PATH, SLACK_EVENTS, SLACK_SCOPES, SLACK_WEBHOOK_PATH } f
 
 const DESCRIPTION = "Human approval gates for coding agents and CI";
 
-export interface AppManifest {
-  name: string;
-  description: string;
-  url: string;
-  public: boolean;
-  hook_attributes: { url: string; active: boolean };
-  default_permissions: Record<string, string>;
-  default_events: string[];
-}
-
 interface Choices {
   name?: string;
   /** The flags of the optional features that are wanted. */
@@ -22,7 +12,7 @@ interface Choices {
 }
 
 /** `url` is the Worker's. */
-export function appManifest(url: string, { name, features, public: isPublic = false }: Choices): AppManifest {
+export function appManifest(url: string, { name, features, public: isPublic = false }: Choices) {
   const { permissions, events } = askedBySetup(...features);
   return {
     // An App's name is unique across GitHub.
@@ -35,6 +25,8 @@ export function appManifest(url: string, { name, features, public: isPublic = fa
     default_events: events,
   };
 }
+
+export type AppManifest = ReturnType<typeof appManifest>;
 
 export function slackManifest(url: string): object {
   const request_url = url + SLACK_WEBHOOK_PATH;
