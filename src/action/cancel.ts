@@ -1,4 +1,5 @@
 // The Action's post step, which runs even when the job was cancelled or timed out.
+
 import type { ParkingQuery } from "../api/parking.ts";
 import { describeGate } from "../cli/describe.ts";
 import { Terminal } from "../cli/terminal.ts";
@@ -16,7 +17,7 @@ export async function cancelIfOpen(runner: Runner): Promise<void> {
     if (!pending) return;
     const client = clientOf(runner.env);
     const round = pending.round ?? (await roundOfRun(client, pending, runner.env.GITHUB_RUN_ID));
-    if (round === undefined) return;
+    if (round === null) return;
     const terminal = new Terminal(runner.stdout, runner.stderr);
     const step = runner.env.STATE_step;
     // When one leg of a matrix parks, GitHub cancels the others, and they must not take its round with them.
@@ -28,31 +29,20 @@ export async function cancelIfOpen(runner: Runner): Promise<void> {
   }
 }
 
+/** Null if the service refuses. Then it refused the main step too, and nothing was opened or parked. */
+const unlessRefused = <T>(call: Promise<T>): Promise<T | null> =>
+  call.catch((error: unknown) => (error instanceof TickmarkError && !error.transient ? null : Promise.reject(error)));
+
 /** Also takes back this step's own parking, in case it was cut short while it asked for that. */
 async function othersParked(client: Tickmark, { item, name }: Pending, query: ParkingQuery): Promise<boolean> {
-  try {
-    return (await retry(() => client.unpark(item, name, query), { within: FIRST_CONTACT })).others > 0;
-  } catch (error) {
-    // Nothing parks with this token.
-    if (error instanceof TickmarkError && !error.transient) return false;
-    throw error;
-  }
+  const parking = await unlessRefused(retry(() => client.unpark(item, name, query), { within: FIRST_CONTACT }));
+  return parking !== null && parking.others > 0;
 }
 
 /** The main step ended before it learnt its round. The current one is its own only if it bears this run's id. */
-async function roundOfRun(
-  client: Tickmark,
-  { item, name, commit }: Pending,
-  run?: string,
-): Promise<number | undefined> {
-  try {
-    const { round, digest, requestedBy, request } = await client.gate(item, name);
-    // The round that a push opens bears the id of the run that asked first.
-    if (request.followHead && digest !== commit) return undefined;
-    return run && [digest, requestedBy?.run].includes(run) ? round : undefined;
-  } catch (error) {
-    // If the service refuses this, it refused the main step too, and nothing was opened.
-    if (error instanceof TickmarkError && !error.transient) return undefined;
-    throw error;
-  }
+async function roundOfRun(client: Tickmark, { item, name, commit }: Pending, run?: string): Promise<number | null> {
+  const gate = await unlessRefused(client.gate(item, name));
+  // The round that a push opens bears the id of the run that asked first.
+  if (!gate || (gate.request.followHead && gate.digest !== commit)) return null;
+  return run && [gate.digest, gate.requestedBy?.run].includes(run) ? gate.round : null;
 }

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { Tickmark } from "../client/client.ts";
 import { type ConnectionOptions, TickmarkError } from "../client/connection.ts";
 import { actionsToken } from "../client/oidc.ts";
@@ -15,19 +14,6 @@ export interface Context {
 
 export interface JsonOption {
   json?: boolean;
-}
-
-export const ITEM_HELP = "owner/repo#12, owner/repo#a-key, or the issue's or pull request's address";
-export const JSON_HELP = "print the API's JSON";
-
-export function subcommand(program: Command, name: string, description: string, ...examples: string[]): Command {
-  const lines = examples.map((example) => `  tickmark ${name} ${example}`.trimEnd());
-  const heading = examples.length > 1 ? "Examples" : "Example";
-  return program
-    .command(name)
-    .description(description)
-    .addHelpText("after", `\n${heading}:\n${lines.join("\n")}`)
-    .showHelpAfterError(`Run tickmark ${name} --help for its usage.`);
 }
 
 export function connect({ env, fetch }: Pick<Context, "env" | "fetch">, signal?: AbortSignal): Tickmark {

@@ -92,7 +92,7 @@ export function describeRequester(requester: Requester): string {
   if (caller === "api-token") return "a caller with API_TOKEN";
   if (!run) return `the caller ${caller}${actor ? `, for ${actor}` : ""}`;
   const people = actor ? `, which ${actor} started${rerunBy ? ` and ${rerunBy} re-ran` : ""}` : "";
-  const job = `GitHub Actions${run ? ` run ${run}` : ""}${people}`;
+  const job = `GitHub Actions run ${run}${people}`;
   return [job, describeRun(requester)].filter(Boolean).join(". ");
 }
 

@@ -55,9 +55,8 @@ function placeOf(where: string): { repository: string; item?: string } {
 async function tell(context: HookContext, where: string, event: LaterEvent): Promise<void> {
   try {
     const { repository, item } = placeOf(where);
-    await connect(context, deadline(TELL_WITHIN, "Open prompts were left to expire.")).hook(repository, event, {
-      item,
-    });
+    const client = connect(context, deadline(TELL_WITHIN, "Open prompts were left to expire."));
+    await client.hook(repository, event, { item });
   } catch (error) {
     context.terminal.note(`tickmark: ${failureOf(error).message}`);
   }
@@ -72,22 +71,15 @@ async function approve(
   signal: AbortSignal,
 ): Promise<void> {
   const { env, terminal, interrupted } = context;
-  const { timeout, remember, public: isPublic, private: isPrivate, ...fields } = flags;
+  const { timeout, remember, public: isPublic, private: isPrivate, ...rest } = flags;
   const client = connect(context, signal);
   await refuseOwnEvent(env);
   const call = parseToolCall(json);
-  refuseSecrets([env.TICKMARK_TOKEN, env.ACTIONS_ID_TOKEN_REQUEST_TOKEN], call, fields.title);
+  refuseSecrets([env.TICKMARK_TOKEN, env.ACTIONS_ID_TOKEN_REQUEST_TOKEN], call, flags.title);
   const caller = env.TICKMARK_TOKEN?.trim() || (env.GITHUB_RUN_ID ?? "");
   const { repository, item } = placeOf(where);
-  const hook = {
-    caller,
-    item,
-    timeout,
-    remember,
-    private: isPrivate,
-    public: isPublic,
-    fields: await requestOf(fields),
-  };
+  const fields = await requestOf(rest);
+  const hook = { caller, item, timeout, remember, private: isPrivate, public: isPublic, fields };
   const verdict = await askAbout(call, hook, (id) => gatesOf(client, `${repository}#${id}`), signal).catch(
     (error: unknown): Verdict => {
       if (isTransient(error)) return { is: "none", why: failureOf(error).message };

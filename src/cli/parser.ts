@@ -6,12 +6,40 @@ const FLAG = /^(?:--|-[a-z]|--[a-z][\w-]*(?:=\S*)?)$/i;
 
 const withoutValue = (arg: string): string => arg.replace(/=.*/s, "");
 
-/** Commander would take `--strict` for the digest in `--digest $UNSET --strict`, and the gate would be weaker. */
+export const ITEM_HELP = "owner/repo#12, owner/repo#a-key, or the issue's or pull request's address";
+
+/** Commander, with what the commands' declarations share. */
 export class Parser extends Command {
-  override createCommand(name?: string): Command {
+  override createCommand(name?: string): Parser {
     return new Parser(name);
   }
 
+  subcommand(name: string, description: string, ...examples: string[]): Parser {
+    const lines = examples.map((example) => `  tickmark ${name} ${example}`.trimEnd());
+    const heading = examples.length > 1 ? "Examples" : "Example";
+    return this.command(name)
+      .description(description)
+      .addHelpText("after", `\n${heading}:\n${lines.join("\n")}`)
+      .showHelpAfterError(`Run tickmark ${name} --help for its usage.`);
+  }
+
+  itemArgument(): this {
+    return this.argument("<item>", ITEM_HELP);
+  }
+
+  jsonOption(): this {
+    return this.option("--json", "print the API's JSON");
+  }
+
+  flags(flags: Flag[]): this {
+    for (const { usage, help, parse } of flags) {
+      const option = this.createOption(usage, help);
+      this.addOption(parse ? option.argParser((text, earlier) => parse(text, earlier as string[])) : option);
+    }
+    return this;
+  }
+
+  /** Commander would take `--strict` for the digest in `--digest $UNSET --strict`, and the gate would be weaker. */
   override parseOptions(args: string[]): ParseOptionsResult {
     const optionOf = (arg: string) => this.options.find(({ long, short }) => arg === long || arg === short);
     for (const [at, arg] of args.entries()) {
@@ -26,12 +54,4 @@ export class Parser extends Command {
     }
     return super.parseOptions(args);
   }
-}
-
-export function addFlags(command: Command, flags: Flag[]): Command {
-  for (const { usage, help, parse } of flags) {
-    const option = command.createOption(usage, help);
-    command.addOption(parse ? option.argParser((text, earlier) => parse(text, earlier as string[])) : option);
-  }
-  return command;
 }

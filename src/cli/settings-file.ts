@@ -21,7 +21,7 @@ export async function readSigners(file: string): Promise<Signers> {
   if (configured && configured.length > 1 && configured[0]?.[0] !== "")
     throw misuse(`${file} has settings for several environments. Give a JSON file with those of one.`);
   const [{ Variables }, { describeIssues }] = await Promise.all([
-    import("../common/config/variables.ts"),
+    import("../common/config/options.ts"),
     import("../api/problem.ts"),
   ]);
   const { data, error } = Variables.shape.CONFIG.safeParse(configured ? configured[0]?.[1].CONFIG : document);

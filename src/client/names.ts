@@ -18,10 +18,7 @@ export const isKeyed = (item: string): boolean => KEYED_ITEM.test(item.trim());
 export function itemName(item: string): ItemName {
   const [, owner, repo, number] = SHORT_ITEM.exec(item.trim()) ?? ITEM_ADDRESS.exec(item.trim()) ?? [];
   if (number) return { repository: `${owner}/${repo}`, number: Number(number) };
-  throw new TickmarkError(
-    "bad-argument",
-    `"${item}" is not an item. Write owner/repo#12, owner/repo#a-key, or its GitHub address.`,
-  );
+  return refuse(item, "an item. Write owner/repo#12, owner/repo#a-key, or its GitHub address.");
 }
 
 /** `id` is the item's number or its key. */
@@ -54,24 +51,22 @@ export function pinItem(item: string, issue: string | null = null): string {
 export function gatePath(item: string, name: string): string {
   // The service has the last word on names. This only keeps one from reaching another route.
   if (/^[\w-]+$/.test(name)) return `${itemPath(item)}/gates/${name}`;
-  throw new TickmarkError("bad-argument", `"${name}" is not a gate's name. Use a-z, 0-9 and -.`);
+  return refuse(name, "a gate's name. Use a-z, 0-9 and -.");
 }
 
 export const parseOwner = (owner: string): string | null => OWNER_NAME.exec(owner.trim())?.[1] ?? null;
 
-export function ownerName(owner: string): string {
-  const found = parseOwner(owner);
-  if (found) return found;
-  throw new TickmarkError("bad-argument", `"${owner}" is not an owner. Write a GitHub user or organization.`);
-}
+export const ownerName = (owner: string): string =>
+  parseOwner(owner) ?? refuse(owner, "an owner. Write a GitHub user or organization.");
 
 export function parseRepository(repository: string): string | null {
   const [, owner, repo] = REPOSITORY_NAME.exec(repository.trim()) ?? [];
   return repo ? `${owner}/${repo}` : null;
 }
 
-export function repositoryName(repository: string): string {
-  const found = parseRepository(repository);
-  if (found) return found;
-  throw new TickmarkError("bad-argument", `"${repository}" is not a repository. Write owner/repo.`);
+export const repositoryName = (repository: string): string =>
+  parseRepository(repository) ?? refuse(repository, "a repository. Write owner/repo.");
+
+function refuse(given: string, expected: string): never {
+  throw new TickmarkError("bad-argument", `"${given}" is not ${expected}`);
 }

@@ -24,16 +24,13 @@ export async function* pagesOf<List extends string, Body extends Record<List, Li
   }
 }
 
-/** For lists whose pages name the next one. */
-export async function* pagesByCursor<Body extends { next: string | null }>(
-  read: (after: string | undefined) => Promise<Body>,
-): AsyncGenerator<Body> {
-  for (let after: string | undefined; ; ) {
-    const body = await read(after);
-    yield body;
-    if (!body.next) return;
-    after = body.next;
-  }
+/** All of a list whose pages name the next one. */
+export async function pagesByCursor<Body extends { next: string | null }>(
+  read: (after?: string) => Promise<Body>,
+  after?: string,
+): Promise<Body[]> {
+  const page = await read(after);
+  return page.next ? [page, ...(await pagesByCursor(read, page.next))] : [page];
 }
 
 export async function collect<T>(entries: AsyncIterable<T>): Promise<T[]> {

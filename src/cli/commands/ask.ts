@@ -1,34 +1,33 @@
-import type { Command } from "commander";
 import type { Tickmark } from "../../client/client.ts";
 import { isKeyed } from "../../client/names.ts";
 import { FIRST_CONTACT, retry } from "../../common/retry.ts";
 import { awaitRound, deadline, printGate, reportingRetries, WAIT_FLAGS, type WaitFlags } from "../await-round.ts";
-import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { type Context, connect, type JsonOption } from "../context.ts";
 import { misuse } from "../exit.ts";
 import { askAsJob } from "../job.ts";
-import { addFlags } from "../parser.ts";
+import type { Parser } from "../parser.ts";
 import { REQUEST_FLAGS, type RequestFlags, requestOf } from "../request.ts";
 import { wholeNumber } from "../values.ts";
 
 type Flags = RequestFlags & WaitFlags & JsonOption & { wait?: boolean };
 
-export function addAsk(program: Command, context: Context): void {
-  const command = subcommand(
-    program,
-    "ask",
-    "Open a gate and wait for its outcome; asking the same again returns the same round",
-    "acme/widgets#12 spec-quiz --digest-of spec.md",
-    'acme/widgets#12 deploy --kind approval --prompt "Deploy v2?" --strict --quorum 2 --expires-in 4h',
-    'acme/widgets#12 phases --kind selection --option design="Write the design" --option build --checked design --no-wait',
-    'acme/widgets#12 database --kind question --prompt "Which database?"',
-  )
-    .argument("<item>", ITEM_HELP)
-    .argument("<name>", "the gate's name: a-z, 0-9 and -");
-  addFlags(command, Object.values(REQUEST_FLAGS))
+export function addAsk(program: Parser, context: Context): void {
+  program
+    .subcommand(
+      "ask",
+      "Open a gate and wait for its outcome; asking the same again returns the same round",
+      "acme/widgets#12 spec-quiz --digest-of spec.md",
+      'acme/widgets#12 deploy --kind approval --prompt "Deploy v2?" --strict --quorum 2 --expires-in 4h',
+      'acme/widgets#12 phases --kind selection --option design="Write the design" --option build --checked design --no-wait',
+      'acme/widgets#12 database --kind question --prompt "Which database?"',
+    )
+    .itemArgument()
+    .argument("<name>", "the gate's name: a-z, 0-9 and -")
+    .flags(Object.values(REQUEST_FLAGS))
     .option("--wait", "wait for the round to end, and exit with its outcome (the default)")
-    .option("--no-wait", "only open the gate, and exit 0 whatever its state");
-  addFlags(command, Object.values(WAIT_FLAGS))
-    .option("--json", JSON_HELP)
+    .option("--no-wait", "only open the gate, and exit 0 whatever its state")
+    .flags(Object.values(WAIT_FLAGS))
+    .jsonOption()
     .action(async (item: string, name: string, { wait = true, timeout, stopOn, json, ...fields }: Flags) => {
       // With --no-wait the exit code is 0 at once, which a caller who set either would take for a pass.
       if (!wait && (timeout || stopOn))
@@ -45,19 +44,19 @@ export function addAsk(program: Command, context: Context): void {
     });
 }
 
-export function addWait(program: Command, context: Context): void {
-  const command = subcommand(
-    program,
-    "wait",
-    "Wait for one round of a gate to end",
-    "acme/widgets#12 spec-quiz",
-    "acme/widgets#12 plan --timeout 10m --stop-on pause",
-  )
-    .argument("<item>", ITEM_HELP)
+export function addWait(program: Parser, context: Context): void {
+  program
+    .subcommand(
+      "wait",
+      "Wait for one round of a gate to end",
+      "acme/widgets#12 spec-quiz",
+      "acme/widgets#12 plan --timeout 10m --stop-on pause",
+    )
+    .itemArgument()
     .argument("<name>", "the gate's name")
-    .option("--round <number>", "the round to wait for (default: the current one)", wholeNumber(1));
-  addFlags(command, Object.values(WAIT_FLAGS))
-    .option("--json", JSON_HELP)
+    .option("--round <number>", "the round to wait for (default: the current one)", wholeNumber(1))
+    .flags(Object.values(WAIT_FLAGS))
+    .jsonOption()
     .action(async (item: string, name: string, flags: WaitFlags & JsonOption & { round?: number }) => {
       await awaitRound(context, connectUntil(context, flags.timeout), item, name, flags);
     });

@@ -1,18 +1,18 @@
 // It walks repositories, items and their own records, since the owner's list is only an index and may lack rounds.
 
-import type { Command } from "commander";
 import type { Rounds } from "../../api/gate.ts";
 import type { Receipt } from "../../api/receipt.ts";
 import type { Page, Tickmark } from "../../client/client.ts";
 import { TickmarkError } from "../../client/connection.ts";
 import { parseOwner, pinItem, repositoryName } from "../../client/names.ts";
-import { collect, pagesByCursor, pagesOf } from "../../client/pages.ts";
+import { pagesByCursor, pagesOf } from "../../client/pages.ts";
 import { matchesGate } from "../../common/receipts/lines.ts";
-import { FIRST_CONTACT, retry } from "../../common/retry.ts";
+import { FIRST_CONTACT, type RetryOptions, retry } from "../../common/retry.ts";
 import { reportingRetries } from "../await-round.ts";
-import { type Context, connect, subcommand } from "../context.ts";
+import { type Context, connect } from "../context.ts";
 import { misuse } from "../exit.ts";
 import { ExportFile, type Format, jsonLines, type Line } from "../export-file.ts";
+import type { Parser } from "../parser.ts";
 import type { Terminal } from "../terminal.ts";
 import { filled, gatePattern, instant, oneOf } from "../values.ts";
 
@@ -34,15 +34,15 @@ type Source = { name: string; repositoryId?: number };
 const CALLS_AT_ONCE = 8;
 const PAGE: Page = { limit: 100 };
 
-export function addExport(program: Command, context: Context): void {
-  subcommand(
-    program,
-    "export",
-    "Print every decision of an item, a repository or an owner, as JSON Lines or CSV",
-    "acme/widgets > decisions.jsonl",
-    "acme --since 2026-01-01 --until 2026-04-01 --all --receipts --output q1.jsonl",
-    'acme --gate "deploy*" --format csv --output deploys.csv',
-  )
+export function addExport(program: Parser, context: Context): void {
+  program
+    .subcommand(
+      "export",
+      "Print every decision of an item, a repository or an owner, as JSON Lines or CSV",
+      "acme/widgets > decisions.jsonl",
+      "acme --since 2026-01-01 --until 2026-04-01 --all --receipts --output q1.jsonl",
+      'acme --gate "deploy*" --format csv --output deploys.csv',
+    )
     .argument("<scope>", "owner/repo#12, owner/repo#a-key, owner/repo, or an owner")
     .option("--gate <name>", "only this gate, whose name may end in *", gatePattern)
     .option("--since <date>", "only rounds opened then or later; UTC unless it has a zone", instant)
@@ -62,7 +62,7 @@ async function formatFor({ format, receipts, json }: Flags): Promise<Format> {
 }
 
 class Export {
-  readonly #context: Context;
+  readonly #retries: RetryOptions;
   readonly #terminal: Terminal;
   readonly #client: Tickmark;
   readonly #flags: Flags;
@@ -73,7 +73,7 @@ class Export {
   constructor(context: Context, flags: Flags, format: Format) {
     const { since = -Infinity, until = Infinity } = flags;
     if (since >= until) throw misuse("--since must be before --until.");
-    this.#context = context;
+    this.#retries = reportingRetries(context);
     this.#terminal = context.terminal;
     this.#client = connect(context);
     this.#flags = flags;
@@ -165,13 +165,13 @@ class Export {
 
   async #stored(owner: string): Promise<Source[]> {
     const read = (after?: string) => this.#call(() => this.#client.storedRepositories(owner, { after }));
-    const all = (await collect(pagesByCursor(read))).flatMap(({ repositories }) => repositories);
+    const all = (await pagesByCursor(read)).flatMap(({ repositories }) => repositories);
     return [...new Map(all.map(({ id, name }) => [id, { name, repositoryId: id }])).values()];
   }
 
   async #reached(owner: string): Promise<Source[]> {
     const read = (after?: string) => this.#call(() => this.#client.repositories(owner, { after }));
-    const all = (await collect(pagesByCursor(read))).flatMap(({ repositories }) => repositories);
+    const all = (await pagesByCursor(read)).flatMap(({ repositories }) => repositories);
     this.#terminal.note("This holds the repositories that the token reaches today. API_TOKEN exports them all.");
     return [...new Map(all.map((name) => [name.toLowerCase(), { name }])).values()];
   }
@@ -215,7 +215,7 @@ class Export {
   /** Once the service has answered, a restart does not end a long export. */
   async #call<T>(call: () => Promise<T>): Promise<T> {
     const within = this.#hasAnswered ? FIRST_CONTACT : 0;
-    const answer = await retry(call, { ...reportingRetries(this.#context), within });
+    const answer = await retry(call, { ...this.#retries, within });
     this.#hasAnswered = true;
     return answer;
   }

@@ -1,8 +1,6 @@
-import type { Command } from "commander";
 import { DEFAULT_TIMEOUT } from "../../api/constants.ts";
-import { subcommand } from "../context.ts";
 import type { HookContext, HookFlags } from "../hook.ts";
-import { addFlags } from "../parser.ts";
+import type { Parser } from "../parser.ts";
 import { REQUEST_FLAGS } from "../request.ts";
 import { duration } from "../values.ts";
 
@@ -20,22 +18,19 @@ const FIELDS = [
   "remindAfterSeconds",
 ] as const;
 
-export function addHook(program: Command, context: HookContext): void {
-  const command = subcommand(
-    program,
-    "hook",
-    "As an agent's PermissionRequest or PreToolUse hook, have a person approve a tool call",
-    "acme/widgets < call.json",
-    "acme/widgets#12 --approvers alice < call.json",
-  )
+export function addHook(program: Parser, context: HookContext): void {
+  program
+    .subcommand(
+      "hook",
+      "As an agent's PermissionRequest or PreToolUse hook, have a person approve a tool call",
+      "acme/widgets < call.json",
+      "acme/widgets#12 --approvers alice < call.json",
+    )
     .argument("<where>", "owner/repo, for one item a session; or an item, such as owner/repo#12")
     .option("--timeout <time>", "then cancel the round", duration, DEFAULT_TIMEOUT)
     .option("--remember <time>", "for this long, a pass allows the same call in the same session", duration)
-    .option("--public", "post the call on an issue, even in a public repository");
-  addFlags(
-    command,
-    FIELDS.map((field) => REQUEST_FLAGS[field]),
-  )
+    .option("--public", "post the call on an issue, even in a public repository")
+    .flags(FIELDS.map((field) => REQUEST_FLAGS[field]))
     .option("--no-private", "post the call on a private repository's issue (default: --private)")
     .action(async (where: string, flags: HookFlags) => {
       const { runHook } = await import("../hook.ts");

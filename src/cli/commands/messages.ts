@@ -1,10 +1,10 @@
-import type { Command } from "commander";
 import type { Message, Messages } from "../../api/events.ts";
 import { collect, PAGE_SIZE, pagesOf } from "../../client/pages.ts";
 import { HOLD_SECONDS } from "../../client/wait.ts";
 import { FIRST_CONTACT, paceFrom, retry } from "../../common/retry.ts";
 import { reportingRetries } from "../await-round.ts";
-import { type Context, connect, ITEM_HELP, type JsonOption, subcommand } from "../context.ts";
+import { type Context, connect, type JsonOption } from "../context.ts";
+import type { Parser } from "../parser.ts";
 import { quoted } from "../terminal.ts";
 import { wholeNumber } from "../values.ts";
 
@@ -13,15 +13,15 @@ interface Flags extends JsonOption {
   follow?: boolean;
 }
 
-export function addMessages(program: Command, context: Context): void {
-  subcommand(
-    program,
-    "messages",
-    "Show what authorized people have written on a tracked item",
-    "acme/widgets#12",
-    "acme/widgets#12 --after latest --follow --json",
-  )
-    .argument("<item>", ITEM_HELP)
+export function addMessages(program: Parser, context: Context): void {
+  program
+    .subcommand(
+      "messages",
+      "Show what authorized people have written on a tracked item",
+      "acme/widgets#12",
+      "acme/widgets#12 --after latest --follow --json",
+    )
+    .itemArgument()
     .option("--after <seq>", "only messages after this one; latest skips all that are there", position, 0)
     .option("--follow", "go on printing messages as they arrive")
     .option("--json", "print the API's JSON; with --follow, one message a line")

@@ -1,6 +1,5 @@
 // The commands that make one call, or one for each page.
 
-import type { Command } from "commander";
 import type { Decisions } from "../../api/gate.ts";
 import type { Page, Tickmark } from "../../client/client.ts";
 import { isKeyed } from "../../client/names.ts";
@@ -8,16 +7,18 @@ import { pagesOf } from "../../client/pages.ts";
 import { FIRST_CONTACT, retry } from "../../common/retry.ts";
 import { faultOfPass } from "../../rules/holds.ts";
 import { printGate, reportingRetries } from "../await-round.ts";
-import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { type Context, connect, type JsonOption } from "../context.ts";
 import { describeDecision } from "../describe.ts";
+import type { Parser } from "../parser.ts";
 import { filled, wholeNumber } from "../values.ts";
 
-export function addCancel(program: Command, context: Context): void {
-  subcommand(program, "cancel", "Cancel a gate's open round", "acme/widgets#12 deploy")
-    .argument("<item>", ITEM_HELP)
+export function addCancel(program: Parser, context: Context): void {
+  program
+    .subcommand("cancel", "Cancel a gate's open round", "acme/widgets#12 deploy")
+    .itemArgument()
     .argument("<name>", "the gate's name")
     .option("--round <number>", "cancel only this round, and no later one", wholeNumber(1))
-    .option("--json", JSON_HELP)
+    .jsonOption()
     .action(async (item: string, name: string, { round, json }: JsonOption & { round?: number }) => {
       const gate = await connect(context).cancel(item, name, { round });
       if (gate.state !== "cancelled") context.terminal.note("The round had already ended, so nothing was cancelled.");
@@ -25,11 +26,12 @@ export function addCancel(program: Command, context: Context): void {
     });
 }
 
-export function addTrack(program: Command, context: Context): void {
-  subcommand(program, "track", "Collect an item's messages from now on, without opening a gate", "acme/widgets#12")
-    .argument("<item>", ITEM_HELP)
+export function addTrack(program: Parser, context: Context): void {
+  program
+    .subcommand("track", "Collect an item's messages from now on, without opening a gate", "acme/widgets#12")
+    .itemArgument()
     .option("--title <text>", "the title of the issue, if this opens one for a key", filled)
-    .option("--json", JSON_HELP)
+    .jsonOption()
     .action(async (item: string, { title, json }: JsonOption & { title?: string }) => {
       const client = connect(context);
       const retries = { ...reportingRetries(context), within: isKeyed(item) ? FIRST_CONTACT : 0 };
@@ -39,10 +41,11 @@ export function addTrack(program: Command, context: Context): void {
     });
 }
 
-export function addDecisions(program: Command, context: Context): void {
-  subcommand(program, "decisions", "Show who decided what on an item", "acme/widgets#12 --json")
-    .argument("<item>", ITEM_HELP)
-    .option("--json", JSON_HELP)
+export function addDecisions(program: Parser, context: Context): void {
+  program
+    .subcommand("decisions", "Show who decided what on an item", "acme/widgets#12 --json")
+    .itemArgument()
+    .jsonOption()
     .action(async (item: string, { json }: JsonOption) => {
       const { terminal } = context;
       const answer = await allDecisions(connect(context), item);
@@ -57,10 +60,11 @@ export function addDecisions(program: Command, context: Context): void {
     });
 }
 
-export function addSync(program: Command, context: Context): void {
-  subcommand(program, "sync", "Have the service read an item's thread now", "acme/widgets#12")
-    .argument("<item>", ITEM_HELP)
-    .option("--json", JSON_HELP)
+export function addSync(program: Parser, context: Context): void {
+  program
+    .subcommand("sync", "Have the service read an item's thread now", "acme/widgets#12")
+    .itemArgument()
+    .jsonOption()
     .action(async (item: string, { json }: JsonOption) => {
       const synced = await connect(context).sync(item);
       const pending = synced.pending ? ` Replies and ticks that must still wait: ${synced.pending}.` : "";
@@ -81,9 +85,10 @@ async function allDecisions(client: Tickmark, item: string): Promise<Decisions> 
   return whole;
 }
 
-export function addReceipt(program: Command, context: Context): void {
-  subcommand(program, "receipt", "Print a decision's signed receipt", "acme/widgets#12 deploy > receipt.json")
-    .argument("<item>", ITEM_HELP)
+export function addReceipt(program: Parser, context: Context): void {
+  program
+    .subcommand("receipt", "Print a decision's signed receipt", "acme/widgets#12 deploy > receipt.json")
+    .itemArgument()
     .argument("<name>", "the gate's name")
     .option("--round <number>", "the decided round (default: the current one)", wholeNumber(1))
     .option("--json", "changes nothing: the output is always JSON")
@@ -92,16 +97,12 @@ export function addReceipt(program: Command, context: Context): void {
     });
 }
 
-export function addErase(program: Command, context: Context): void {
-  subcommand(
-    program,
-    "erase",
-    "Remove one person's words from what is stored for an item",
-    "acme/widgets#12 --actor alice",
-  )
-    .argument("<item>", ITEM_HELP)
+export function addErase(program: Parser, context: Context): void {
+  program
+    .subcommand("erase", "Remove one person's words from what is stored for an item", "acme/widgets#12 --actor alice")
+    .itemArgument()
     .requiredOption("--actor <login>", "whose words", filled)
-    .option("--json", JSON_HELP)
+    .jsonOption()
     .action(async (item: string, { actor, json }: JsonOption & { actor: string }) => {
       const { terminal } = context;
       const answer = await connect(context).erase(item, actor);

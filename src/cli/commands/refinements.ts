@@ -1,8 +1,8 @@
-import type { Command } from "commander";
 import { failedDigest, READ_FAILED, unresolvedIn } from "../../worker/refinements/digest-format.ts";
-import { type Context, connect, failureOf, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { type Context, connect, failureOf, type JsonOption } from "../context.ts";
 import { EXIT, misuse } from "../exit.ts";
 import { readText } from "../files.ts";
+import { ITEM_HELP, type Parser } from "../parser.ts";
 import { repeated } from "../values.ts";
 
 interface Flags extends JsonOption {
@@ -10,19 +10,19 @@ interface Flags extends JsonOption {
   agentMarker?: string[];
 }
 
-export function addRefinements(program: Command, context: Context): void {
+export function addRefinements(program: Parser, context: Context): void {
   const { terminal } = context;
-  subcommand(
-    program,
-    "refinements",
-    "Print an item's body and the comments that override it, as a digest for a prompt",
-    "acme/widgets#12 > spec.md",
-    "--render thread.json",
-  )
+  program
+    .subcommand(
+      "refinements",
+      "Print an item's body and the comments that override it, as a digest for a prompt",
+      "acme/widgets#12 > spec.md",
+      "--render thread.json",
+    )
     .argument("[item]", ITEM_HELP)
     .option("--render <file>", "judge a saved `gh issue view --json comments` offline; - is standard input")
     .option("--agent-marker <text>", "with --render: the mark of an agent's comments; repeat it", repeated)
-    .option("--json", JSON_HELP)
+    .jsonOption()
     // The output is pasted into a prompt unseen, so even a mistyped command must not leave it empty.
     .exitOverride((error) => {
       if (error.exitCode !== 0) terminal.print(failedDigest(error.message));

@@ -1,10 +1,11 @@
 // The commands that make and check a deployment's settings.
+
 import { hash, randomBytes } from "node:crypto";
-import type { Command } from "commander";
 import type { Diagnosis } from "../../api/doctor.ts";
 import { TickmarkError } from "../../client/connection.ts";
-import { type Context, connect, failureOf, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { type Context, connect, failureOf, type JsonOption } from "../context.ts";
 import { EXIT, misuse } from "../exit.ts";
+import { ITEM_HELP, type Parser } from "../parser.ts";
 import { readSettings } from "../settings-file.ts";
 import { filled, list, oneOf } from "../values.ts";
 
@@ -14,14 +15,14 @@ interface Flags extends JsonOption {
   owner?: string;
 }
 
-export function addToken(program: Command, { terminal }: Context): void {
-  subcommand(
-    program,
-    "token",
-    "Make a named token, and print it with its entry for CONFIG.callers",
-    "claude --repositories acme/widgets",
-    'auditor --repositories "acme/*" --access read',
-  )
+export function addToken(program: Parser, { terminal }: Context): void {
+  program
+    .subcommand(
+      "token",
+      "Make a named token, and print it with its entry for CONFIG.callers",
+      "claude --repositories acme/widgets",
+      'auditor --repositories "acme/*" --access read',
+    )
     .argument("<name>", "who will hold it; gates show this name")
     .option("--repositories <names>", "what it may reach: owner/repo or owner/*", list)
     .option("--access <access>", "read or write", oneOf(["read", "write"]), "write")
@@ -47,8 +48,9 @@ export function addToken(program: Command, { terminal }: Context): void {
     });
 }
 
-export function addCheck(program: Command, { terminal }: Context): void {
-  subcommand(program, "check", "Check settings offline, before they are deployed", "wrangler.toml", "settings.json")
+export function addCheck(program: Parser, { terminal }: Context): void {
+  program
+    .subcommand("check", "Check settings offline, before they are deployed", "wrangler.toml", "settings.json")
     .argument("<file>", "a wrangler.toml, or a JSON file that holds what CONFIG would")
     .action(async (file: string) => {
       const { faultsOfOptions, faultsOfVariables } = await import("../../common/config/check.ts");
@@ -64,16 +66,11 @@ export function addCheck(program: Command, { terminal }: Context): void {
     });
 }
 
-export function addDoctor(program: Command, context: Context): void {
-  subcommand(
-    program,
-    "doctor",
-    "Check a deployment's configuration, credentials and permissions",
-    "",
-    "acme/widgets#12",
-  )
+export function addDoctor(program: Parser, context: Context): void {
+  program
+    .subcommand("doctor", "Check a deployment's configuration, credentials and permissions", "", "acme/widgets#12")
     .argument("[item]", `also read its thread, and report what GitHub withholds; ${ITEM_HELP}`)
-    .option("--json", JSON_HELP)
+    .jsonOption()
     .action(async (item: string | undefined, { json }: JsonOption) => {
       const { terminal } = context;
       const diagnosis = await connect(context).doctor(item).catch(asDiagnosis);

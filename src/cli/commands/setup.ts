@@ -1,6 +1,9 @@
-import { type Command, Option } from "commander";
+// The commands that make a deployment: a real one, or one to try here.
+
+import { Option } from "commander";
 import { OPTIONAL_FEATURES } from "../../common/permissions.ts";
-import { type Context, subcommand } from "../context.ts";
+import type { Context } from "../context.ts";
+import type { Parser } from "../parser.ts";
 import type { SetupFlags } from "../setup/setup.ts";
 import { wholeNumber } from "../values.ts";
 
@@ -9,17 +12,17 @@ function only(flag: string, description: string): Option {
   return option.conflicts(["filesOnly", "slackOnly", "receiptKey"].filter((name) => name !== option.attributeName()));
 }
 
-export function addSetup(program: Command, context: Context): void {
+export function addSetup(program: Parser, context: Context): void {
   const features = OPTIONAL_FEATURES.flatMap(({ option }) =>
     option ? new Option(option.flag, option.description) : [],
   );
-  const command = subcommand(
-    program,
-    "setup",
-    "Write a deployment's files, create the GitHub App and the secrets, and print the Slack app's manifest",
-    "--files-only",
-    "--url https://tickmark.acme.workers.dev --org acme",
-  )
+  const command = program
+    .subcommand(
+      "setup",
+      "Write a deployment's files, create the GitHub App and the secrets, and print the Slack app's manifest",
+      "--files-only",
+      "--url https://tickmark.acme.workers.dev --org acme",
+    )
     .option("--url <address>", "where the Worker is deployed (default: TICKMARK_URL)")
     .option("--org <name>", "the organization that will own the App (default: your own account)")
     .option("--name <name>", "the App's name, which you can still change on GitHub's page")
@@ -37,4 +40,19 @@ export function addSetup(program: Command, context: Context): void {
     const { setUp } = await import("../setup/setup.ts");
     await setUp(context, flags, chosen);
   });
+}
+
+export function addSandbox(program: Parser): void {
+  program
+    .subcommand("sandbox", "Try it here: the real Worker with a local GitHub and Slack", "", "--demo")
+    .option("--demo", "tell the story without a browser, and exit")
+    .addOption(
+      new Option("--port <number>", "the page's port (default: a free one)")
+        .argParser(wholeNumber(0, 65_535))
+        .conflicts("demo"),
+    )
+    .action(async ({ demo = false, port }: { demo?: boolean; port?: number }) => {
+      const { runSandbox } = await import("../../sandbox/run.ts");
+      await runSandbox({ demo, port });
+    });
 }

@@ -1,26 +1,22 @@
-import type { Command } from "commander";
 import type { Question } from "../../api/gate-request.ts";
 import { itemRef } from "../../client/names.ts";
 import type { Entry } from "../../common/receipts/entries.ts";
 import type { Signers } from "../../common/receipts/passkeys.ts";
 import type { Expected, Verified } from "../../common/receipts/verify.ts";
 import { describeEnd, endingOfDecision } from "../../rules/wording.ts";
-import { type Context, type JsonOption, subcommand } from "../context.ts";
+import type { Context, JsonOption } from "../context.ts";
 import { describeAttachment, describeRequester, describeWords, lines, roundName } from "../describe.ts";
 import { EXIT, Failure, misuse } from "../exit.ts";
 import { digestOfFiles, readLines, readText } from "../files.ts";
+import type { Parser } from "../parser.ts";
 import { readSigners } from "../settings-file.ts";
 import { filled, instant, repeated, wholeNumber } from "../values.ts";
 
-interface Flags extends JsonOption {
+interface Flags extends JsonOption, Omit<Expected, "item" | "attachmentSha256"> {
   key: string[];
-  gate?: string;
-  digest?: string;
   attachment?: string;
   item?: string;
-  repositoryId?: number;
   passkeys?: string;
-  at?: number;
 }
 
 interface Check extends JsonOption {
@@ -29,14 +25,14 @@ interface Check extends JsonOption {
   signers: Signers | undefined;
 }
 
-export function addVerify(program: Command, context: Context): void {
-  subcommand(
-    program,
-    "verify",
-    "Check a receipt or an export offline; exits 0 only if all is genuine, and a pass matches what you give",
-    "receipt.json --key receipt-key.pem --gate deploy --digest 9f2c41aa07be",
-    'backup.jsonl --key receipt-key.pem --key old-key.pem --gate "deploy*" --digest 9f2c41aa07be',
-  )
+export function addVerify(program: Parser, context: Context): void {
+  program
+    .subcommand(
+      "verify",
+      "Check a receipt or an export offline; exits 0 only if all is genuine, and a pass matches what you give",
+      "receipt.json --key receipt-key.pem --gate deploy --digest 9f2c41aa07be",
+      'backup.jsonl --key receipt-key.pem --key old-key.pem --gate "deploy*" --digest 9f2c41aa07be',
+    )
     .argument("<file>", "a receipt, an export with receipts or a line of one; - for standard input")
     .requiredOption(
       "--key <file>",
@@ -59,19 +55,17 @@ export function addVerify(program: Command, context: Context): void {
     )
     .option("--at <time>", "the time at which the pass must not have lapsed (default: now)", instant)
     .option("--json", "print the latest signed decision that matches")
-    .action(async (file: string, { key, gate, digest, attachment, item, repositoryId, passkeys, at, json }: Flags) => {
+    .action(async (file: string, { key, attachment, item, passkeys, json, ...rest }: Flags) => {
       const attachmentSha256 = attachment && (await digestOfFiles([attachment]));
-      const expected = {
-        gate,
-        digest,
-        attachmentSha256,
-        at,
-        repositoryId,
-        item: item === undefined ? undefined : itemRef(item),
-      };
+      const expected = { ...rest, attachmentSha256, item: item === undefined ? undefined : itemRef(item) };
       const signers = passkeys === undefined ? undefined : await readSigners(passkeys);
       const seeksPass = Object.values(expected).some((value) => value !== undefined);
-      await (seeksPass ? findPass : checkAll)(context, { entries: read(file, key, gate), expected, signers, json });
+      await (seeksPass ? findPass : checkAll)(context, {
+        entries: read(file, key, rest.gate),
+        expected,
+        signers,
+        json,
+      });
     });
 }
 

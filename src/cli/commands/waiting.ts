@@ -1,31 +1,31 @@
-import type { Command } from "commander";
 import type { ListedGate } from "../../api/listing.ts";
 import type { OwnerQuery } from "../../client/client.ts";
-import { collect, PAGE_SIZE, pagesByCursor } from "../../client/pages.ts";
+import { PAGE_SIZE, pagesByCursor } from "../../client/pages.ts";
 import { describeFailing } from "../../common/status.ts";
 import { DAY, HOUR, MINUTE } from "../../time.ts";
-import { type Context, connect, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { type Context, connect, type JsonOption } from "../context.ts";
+import type { Parser } from "../parser.ts";
 import { filled } from "../values.ts";
 
-export function addWaiting(program: Command, context: Context): void {
-  subcommand(
-    program,
-    "waiting",
-    "List the open gates in all of an owner's repositories",
-    "acme",
-    "acme --for alice",
-    "acme --stuck",
-  )
+export function addWaiting(program: Parser, context: Context): void {
+  program
+    .subcommand(
+      "waiting",
+      "List the open gates in all of an owner's repositories",
+      "acme",
+      "acme --for alice",
+      "acme --stuck",
+    )
     .argument("<owner>", "a GitHub user or organization")
     .option("--for <login>", "only those that this person may answer and has not", filled)
     .option("--stuck", "only the rounds, ended ones too, for which a call has been failing for five minutes")
-    .option("--json", JSON_HELP)
+    .jsonOption()
     .action(async (owner: string, { for: login, stuck, json }: JsonOption & { for?: string; stuck?: true }) => {
       const { terminal } = context;
       const client = connect(context);
       const filter: OwnerQuery = { for: login, ...(stuck ? { stuck } : { state: "open" }) };
       const read = (after?: string) => client.gates(owner, { ...filter, after, limit: PAGE_SIZE });
-      const gates = (await collect(pagesByCursor(read))).flatMap((page) => page.gates);
+      const gates = (await pagesByCursor(read)).flatMap((page) => page.gates);
       if (json) terminal.json({ gates, next: null });
       else if (gates.length === 0)
         terminal.print(`Nothing is ${stuck ? "stuck" : "waiting"}${login ? ` for ${login}` : ""} in ${owner}.`);
@@ -42,17 +42,8 @@ function rowOf(gate: ListedGate): string[] {
   const others = waitingFor.length - MOST_NAMES;
   const who = waitingFor.slice(0, MOST_NAMES).join(", ") + (others > 0 ? ` and ${others} more` : "");
   const waited = age(Date.now() - Date.parse(openedAt));
-  return [
-    workItem,
-    name,
-    kind,
-    waited,
-    who || "nobody",
-    comment ?? "not posted yet",
-    page ?? "",
-    title ?? "",
-    trouble ?? "",
-  ];
+  const cells = [workItem, name, kind, waited, who || "nobody", comment ?? "not posted yet", page, title, trouble];
+  return cells.map((cell) => cell ?? "");
 }
 
 function age(ms: number): string {

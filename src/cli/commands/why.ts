@@ -1,6 +1,5 @@
 // An item's event log in plain words.
 
-import type { Command } from "commander";
 import type { Event, PathsFinding } from "../../api/events.ts";
 import type { Decision } from "../../api/gate.ts";
 import type { Tickmark } from "../../client/client.ts";
@@ -15,8 +14,9 @@ import {
   OBJECTION_ENDS,
   WITHDRAWALS,
 } from "../../rules/wording.ts";
-import { type Context, connect, ITEM_HELP, JSON_HELP, type JsonOption, subcommand } from "../context.ts";
+import { type Context, connect, type JsonOption } from "../context.ts";
 import { describeGate, describeRequester, describeSlackError, describeWords, lines, roundName } from "../describe.ts";
+import type { Parser } from "../parser.ts";
 
 const NOTHING_LOGGED =
   "Nothing has happened on this item: no gate was opened on it here. Check the item and TICKMARK_URL.";
@@ -25,10 +25,11 @@ const NOT_LISTED =
   "An answer that is not listed has not been read yet, or was not worded as one. " +
   "The gate's comment says how to answer, and tickmark messages shows the replies that were read.";
 
-export function addWhy(program: Command, context: Context): void {
-  subcommand(program, "why", "Tell what happened on an item, and why an answer did not count", "acme/widgets#12")
-    .argument("<item>", ITEM_HELP)
-    .option("--json", JSON_HELP)
+export function addWhy(program: Parser, context: Context): void {
+  program
+    .subcommand("why", "Tell what happened on an item, and why an answer did not count", "acme/widgets#12")
+    .itemArgument()
+    .jsonOption()
     .action(async (item: string, { json }: JsonOption) => {
       const { terminal } = context;
       const client = connect(context);

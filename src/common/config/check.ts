@@ -5,8 +5,7 @@ import { isAccount, mightAnswer, reachOf } from "../../rules/eligibility.ts";
 import { byPolicy } from "../../rules/gate.ts";
 import { kindOf } from "../../rules/kinds.ts";
 import { faultOfReach, faultOfRoutes } from "../../rules/question.ts";
-import { Options } from "./options.ts";
-import { Variables, withoutEmpty } from "./variables.ts";
+import { Options, Variables, withoutEmpty } from "./options.ts";
 
 const VARIABLE_BYTES = 5 * 1024;
 

@@ -2,8 +2,7 @@ import { hash } from "node:crypto";
 import type * as z from "zod";
 import { describeIssues, Problem } from "../../api/problem.ts";
 import { canonical, pinnedIdOf } from "../../rules/eligibility.ts";
-import { Options } from "./options.ts";
-import { Variables, withoutEmpty } from "./variables.ts";
+import { Options, Variables, withoutEmpty } from "./options.ts";
 
 export type Credential = { mode: "app"; appId: string; privateKey: string } | { mode: "token"; token: string };
 

@@ -29,7 +29,7 @@ export function statementOf(subject: Subject, verdict: Verdict, nonce: string): 
     item,
     gate,
     round,
-    requestSha256: hashOfRequest(request),
+    requestSha256: hash("sha256", sortedJson(publicRequest(request))),
     ...(commit && { commit }),
     outcome,
     wordsSha256: words ? hash("sha256", words) : null,
@@ -40,8 +40,6 @@ export function statementOf(subject: Subject, verdict: Verdict, nonce: string): 
 
 /** In base64url, as WebAuthn's client data holds it. */
 export const challengeOf = (statement: PasskeyStatement): string => hash("sha256", sortedJson(statement), "base64url");
-
-export const hashOfRequest = (request: Question): string => hash("sha256", sortedJson(publicRequest(request)));
 
 /** A gate or a decision without its private prompt, or the words about a private tool call, which may quote it. */
 export function publicView<Shown extends Gate | Decision>(shown: Shown): Shown {

@@ -5,7 +5,6 @@ import { type Answer, Decision } from "../../api/gate.ts";
 import { answerText } from "../../rules/text/reply.ts";
 import { sortedJson } from "../../rules/text/sorted-json.ts";
 import { publicRequest } from "../passkeys/statement.ts";
-import { isUndecided } from "./lines.ts";
 import { type Genuine, NO_RECEIPT, openReceipt, parseJson, ReceiptRefused, type Verified } from "./verify.ts";
 
 type Fields = Record<string, unknown>;
@@ -45,6 +44,13 @@ async function* valuesIn(lines: AsyncIterable<string>): AsyncGenerator<{ json: u
   }
   if (indented.length) yield { json: parseJson(indented.join("\n"), NO_RECEIPT), number: 1 };
 }
+
+/** A line that `export --all` writes for a round that ended with no decision. It has no receipt, and claims no answer. */
+const isUndecided = (line: Fields): boolean =>
+  line.passed === false &&
+  typeof line.state === "string" &&
+  line.state !== "decided" &&
+  !("outcome" in line || "receipt" in line);
 
 function openLine({ receipt, ...line }: Fields, keys: KeyObject[]): Omit<Entry, "isBare"> {
   if (!receipt) throw new ReceiptRefused("The decision has no receipt. Export it with --receipts.");
