@@ -182,7 +182,7 @@ test("a pipe that closes early is no error", async () => {
 test.each(["setTimeout(() => { throw new Error('boom') })", "Promise.reject(new Error('boom'))"])(
   "a crash is not taken for changes requested: %s",
   async (crash) => {
-    const preload = `data:text/javascript,globalThis.fetch = () => { ${crash}; return new Promise(() => {}) }`;
+    const preload = `data:text/javascript,process.getBuiltinModule('http').globalAgent.addRequest = () => { ${crash} }`;
     const { child, code } = spawned(["wait", "a/b#1", "deploy"], (await scripted({})).env, ["--import", preload]);
     expect([await text(child.stderr), await code]).toEqual([expect.stringContaining("boom"), 3]);
   },

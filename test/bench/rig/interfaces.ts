@@ -66,7 +66,7 @@ export async function startInterfaces(script) {
     return text;
   }
   const run = (args, token, input) =>
-    node([join(root, "dist/cli/main.js"), ...args], { TICKMARK_URL: worker.url, TICKMARK_TOKEN: token }, input);
+    node([join(root, "dist/cli/main.cjs"), ...args], { TICKMARK_URL: worker.url, TICKMARK_TOKEN: token }, input);
   const { fullName } = standIn.repository;
 
   return {
