@@ -228,8 +228,8 @@ export const BREAKS = {
   },
   "own-closing-cancels": {
     property: "life-cycle",
-    file: "worker/work-item/state/keyed.ts",
-    find: "return «own !== undefined» &&",
+    file: "worker/work-item/effects/issue-state.ts",
+    find: "isOwn = «own !== undefined» &&",
     put: "false",
   },
   "deploy-on-any-end": {

@@ -1,21 +1,20 @@
 import { Problem } from "../../api/problem.ts";
 import { coversRepository } from "../../common/config/config.ts";
 import { lapsesAt } from "../../rules/gate.ts";
-import { decisionOf, isOpen } from "../../rules/round.ts";
+import { isOpen } from "../../rules/round.ts";
 import { earliest, HOUR, iso, SECOND } from "../../time.ts";
 import { GitHub } from "../github/client.ts";
 import { Budget, OUTSIDE_SERVICES, type Service } from "../upstream.ts";
-import { isPass } from "./pull-request/status.ts";
-import { lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
+import { stateOwed } from "./effects/issue-state.ts";
+import { isPass } from "./effects/status.ts";
+import { isGuarding, lapseOf, nextRead, nextRemarksRead } from "./schedule.ts";
 import { send } from "./send.ts";
 import { dispatch } from "./state/commit.ts";
 import type { Context } from "./state/context.ts";
 import { eraseCall } from "./state/erase.ts";
-import { stateOwed } from "./state/keyed.ts";
-import { noteTroubles } from "./state/troubles.ts";
-import { ISSUE_STATE, RECORD_QUEUES } from "./store/entries.ts";
+import { noteTroubles } from "./state/failures.ts";
+import { ISSUE_STATE } from "./store/entries.ts";
 import type { Item } from "./store/item.ts";
-import { signedKey } from "./store/signed-answers.ts";
 import { sync } from "./sync/sync.ts";
 
 /** Each service has its own, so that one that hangs holds up no other. In a lane steps take turns, so no read meets a post. */
@@ -32,6 +31,13 @@ interface Task {
 const SHORT_PAUSE = 10 * SECOND;
 
 const SERVICES: Service[] = [...OUTSIDE_SERVICES, "directory"];
+
+/** What a caller's request has at hand, for as long as the object is in memory. */
+export interface Running extends Context {
+  driver: Driver;
+  /** By series, for a request that is under way when a newer run asks. The repository's directory stores them. */
+  newestRuns: Map<string, string>;
+}
 
 /** Does what is due. That is worked out from storage at each step, so nothing is done twice, whoever starts the work. */
 export class Driver {
@@ -166,33 +172,19 @@ export class Driver {
     const read = (budget: Budget) => sync(context, budget);
     if (item) {
       const live = store.rounds.live();
-      const status = {
-        item,
-        doorbells: store.doorbells.all(),
-        signedAt: store.signedAnswers.pending().flatMap((each) => (signedKey(each) in item.waiting ? [] : each.at)),
-        open: live.filter(isOpen),
-        guarding: live.filter((round) => decisionOf(round) && !round.itemClosed),
-        exemptAt: store.standings.exempt().map(({ exemption }) => exemption.at),
-        // One read looks for them all, so a few are enough to time it.
-        unconfirmed: store.outbox.unconfirmed(10),
-        reconcileSeconds: config.reconcileSeconds,
-        isConfigured: coversRepository(config, item.repository),
-        isRecording:
-          item.waitsOnlyForRecords && Object.values(RECORD_QUEUES).some((queue) => store.outbox.firstIn(queue)),
-      };
-      callGitHub(["github"], nextRead(status), read);
+      callGitHub(["github"], nextRead(context, item, live), read);
       // A pass is taken back on time even if the thread cannot be read.
-      for (const round of status.guarding) {
+      for (const round of live.filter(isGuarding)) {
         const at = lapsesAt(round);
         if (at) tasks.push({ lanes: ["status"], at, run: () => dispatch(context, { type: "lapse", round }) });
       }
       const old = store.attachments.nextToErase(live);
       if (old) tasks.push({ lanes: ["directory"], at: old.at, run: () => eraseCall(store, old.sha256) });
-      const owed = status.isConfigured && stateOwed(store, item);
+      const owed = coversRepository(config, item.repository) && stateOwed(store, item);
       if (owed && !store.outbox.find(ISSUE_STATE.key))
         tasks.push({ lanes: ["github"], at: owed.at, run: () => store.outbox.enqueue(ISSUE_STATE) });
-      for (const round of status.open) {
-        const lapse = lapseOf(round, status.doorbells);
+      for (const round of live.filter(isOpen)) {
+        const lapse = lapseOf(round, store.doorbells.all());
         // It makes no call, so no rate limit delays it.
         const end = () => lapse && dispatch(context, { type: "end", round, end: lapse.end });
         if (lapse) tasks.push({ lanes: ["github"], at: lapse.at, run: end });

@@ -19,15 +19,15 @@ import { answersTaken, faultOfVerdict, type SignedResult } from "../../rules/sig
 import type { Ending } from "../../rules/wording.ts";
 import { SECOND } from "../../time.ts";
 import { Budget } from "../upstream.ts";
-import type { Driver } from "./driver.ts";
+import type { Running } from "./driver.ts";
 import { dispatch } from "./state/commit.ts";
 import { noteContested } from "./state/contested.ts";
 import { type Context, githubOf } from "./state/context.ts";
 import { Lookups } from "./state/lookups.ts";
 import { gateOf } from "./state/views.ts";
-import type { KeyHolder, SignedAnswer } from "./store/signed-answers.ts";
+import type { KeyHolder, SignedAnswer } from "./store/unjudged.ts";
 
-export type { KeyHolder, SignedAnswer, SignedResult };
+export type { KeyHolder, SignedResult };
 
 /** After this the page is told that the answer is still being checked. */
 const JUDGEMENT_WAIT = 4 * SECOND;
@@ -80,7 +80,7 @@ export async function viewRound(
   const { store } = context;
   const narrowing = narrowingOf(roundOf(context, id), store.item.get().author);
   const budget = new Budget();
-  const lookups = new Lookups(context, githubOf(context, budget), budget);
+  const lookups = new Lookups({ ...context, github: githubOf(context, budget), budget });
   const entry = { login: holder.github, id: holder.githubId, bot: false };
   const eligibility = await eligibilityFor(context, lookups, narrowing, entry);
   const approvers = overridersOf(context.config.policies, store.item.get(), id.name);
@@ -149,13 +149,12 @@ async function eligibilityFor(
   const bySettings = eligibilityOf({ ...entry, logins }, context.config.authorizedUsers, narrowing, () => undefined);
   if (typeof bySettings === "string") return bySettings;
   // Teams go by login, and the one in the entry may be somebody else's by now.
-  const person = await lookups.user({ github: entry.login, githubId: entry.id });
-  return person === "failed" ? "lookup-failed" : lookups.authorization(person, narrowing);
+  return lookups.authorization(await lookups.user({ github: entry.login, githubId: entry.id }), narrowing);
 }
 
 /** Stores the answer, which spends its nonce, and gives the next read a moment to judge it. */
-export async function receiveSigned(context: Context, driver: Driver, signed: SignedAnswer): Promise<SignedResult> {
-  const { store, config } = context;
+export async function receiveSigned(context: Running, signed: SignedAnswer): Promise<SignedResult> {
+  const { store, config, driver } = context;
   const { holder, words, proof } = signed;
   const { gate, outcome, selected, nonce } = proof.statement;
   const round = roundOf(context, { name: gate, round: proof.statement.round });

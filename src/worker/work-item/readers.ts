@@ -1,24 +1,20 @@
 // With no open gate nothing looks for lost deliveries, so a caller who depends on the thread has it read first.
-
 import type { Messages } from "../../api/events.ts";
 import { Problem } from "../../api/problem.ts";
 import { apply, type Input } from "../../rules/apply.ts";
 import { hasPassed } from "../../rules/round.ts";
 import { SECOND } from "../../time.ts";
-import type { Driver } from "./driver.ts";
+import type { Running } from "./driver.ts";
 import { stateOf } from "./state/commit.ts";
 import { storedAnswers } from "./state/contested.ts";
-import type { Context } from "./state/context.ts";
 import type { Item } from "./store/item.ts";
-import type { Page } from "./store/logs.ts";
-import type { Tables } from "./store/store.ts";
 
 /** How long a read of the inbox waits for the reconciling that it starts. */
 const RECONCILE_WAIT = 3 * SECOND;
 
 /** A request is not answered with an old pass, or refused for an old stop, until the thread shows that it stands. */
-export async function readBeforeAsking(context: Context, driver: Driver, ask: Input & { type: "ask" }): Promise<void> {
-  const { store, config } = context;
+export async function readBeforeAsking(context: Running, ask: Input & { type: "ask" }): Promise<void> {
+  const { store, config, driver } = context;
   const isDue = () => {
     const { triedAt, failure, hasMore } = store.item.get();
     const isRung = store.doorbells.all().some(({ tried }) => !tried);
@@ -30,10 +26,10 @@ export async function readBeforeAsking(context: Context, driver: Driver, ask: In
   if (isDue() && (isStopped || returnsPass())) await driver.read(isDue);
 }
 
-export async function isStopped(context: Context, driver: Driver): Promise<boolean> {
+export async function isStopped(context: Running): Promise<boolean> {
   const { item, doorbells, remarks } = context.store;
   if (!item.find()) return false;
-  await driver.read();
+  await context.driver.read();
   const { stop, waiting } = item.get();
   if (stop?.by) return true;
   const isUnread = doorbells.all().some(({ kind }) => kind === "written") || remarks.count() > 0;
@@ -46,16 +42,22 @@ export async function isStopped(context: Context, driver: Driver): Promise<boole
 }
 
 /** False if GitHub is too slow for it. */
-export async function reconcileForReader({ store, config }: Context, driver: Driver): Promise<boolean> {
+async function reconcileForReader({ store, config, driver }: Running): Promise<boolean> {
   const isDue = () => Date.now() - (store.item.find()?.triedAt ?? Infinity) >= config.reconcileSeconds * SECOND;
   if (!isDue() || store.rounds.open().length > 0) return true;
   return driver.readWithin(RECONCILE_WAIT, isDue);
 }
 
-export function readInbox({ item, messages }: Tables<"item" | "messages">, page: Page): Messages {
-  const { entries, more } = messages.read(page);
+export type InboxPage = { after: number | "latest"; limit: number };
+
+export async function readInbox(context: Running, { after, limit }: InboxPage, reconcile: boolean): Promise<Messages> {
+  const { item, messages } = context.store;
+  const isCurrent = !reconcile || (await reconcileForReader(context));
+  const from = after === "latest" ? messages.lastSeq() : after;
+  const { entries, more } = messages.read({ after: from, limit });
   const tracked = item.find();
-  return { messages: entries, more, behind: tracked && whyBehind(tracked) };
+  const behind = (tracked && whyBehind(tracked)) ?? (isCurrent ? undefined : "GitHub is slow to answer.");
+  return { messages: entries, more, behind, latest: after === "latest" ? from : undefined };
 }
 
 function whyBehind({ failure, lookupFailure, waiting, remarksDueAt }: Item): string | undefined {

@@ -1,43 +1,39 @@
 // Every reason for the object to wake, worked out from storage.
 import { hasThread } from "../../api/item.ts";
+import { coversRepository } from "../../common/config/config.ts";
 import { EXPIRY_GRACE, endAtDeadline, remindAt } from "../../rules/gate.ts";
-import { closedAtOf, deadlineOf, decisionOf, type End, type Round } from "../../rules/round.ts";
+import { closedAtOf, deadlineOf, decisionOf, type End, isOpen, type Round } from "../../rules/round.ts";
 import { DAY, earliest, HOUR, MINUTE, SECOND } from "../../time.ts";
 import { overdueAt } from "./effects/comment.ts";
 import { RECHECK_AFTER } from "./effects/posting.ts";
+import type { Context } from "./state/context.ts";
 import type { PendingDoorbell } from "./store/doorbells.ts";
+import { RECORD_QUEUES } from "./store/entries.ts";
 import type { Item } from "./store/item.ts";
-import type { OutboxEntry } from "./store/outbox.ts";
+import { signedKey } from "./store/unjudged.ts";
 import { LOOKUP_RETRY_WINDOW } from "./sync/backlog.ts";
-import { pacedAt } from "./sync/pace.ts";
 
 /** How long closing and expiry wait for their last read. */
 const LAST_READ_WINDOW = 10 * MINUTE;
 
-export interface ItemStatus {
-  item: Item;
-  doorbells: PendingDoorbell[];
-  /** When each signed answer came that no read has met yet. */
-  signedAt: number[];
-  open: Round[];
-  /** Decided rounds that set the status of an open pull request's head. */
-  guarding: Round[];
-  /** When each gate that its paths exempt was found to be so. */
-  exemptAt: number[];
-  unconfirmed: OutboxEntry[];
-  reconcileSeconds: number;
-  /** `CONFIG.repositories` has the repository, by the name that it had at the last read. */
-  isConfigured: boolean;
-  /** A Slack record has yet to be posted. */
-  isRecording: boolean;
-}
+/** It is decided, and sets the status of an open pull request's head. */
+export const isGuarding = (round: Round): boolean => Boolean(decisionOf(round)) && !round.itemClosed;
 
 type Times = (number | null)[];
 
 /** When the thread is next read; null if there is no reason to. */
-export function nextRead(status: ItemStatus): number | null {
-  const { item, doorbells, signedAt, open, guarding, unconfirmed, reconcileSeconds, isConfigured, isRecording } =
-    status;
+export function nextRead({ store, config }: Context, item: Item, live: Round[]): number | null {
+  const { reconcileSeconds } = config;
+  const [open, guarding, doorbells] = [live.filter(isOpen), live.filter(isGuarding), store.doorbells.all()];
+  // When each signed answer came that no read has met yet.
+  const signedAt = store.signedAnswers.pending().flatMap((each) => (signedKey(each) in item.waiting ? [] : each.at));
+  const exemptAt = store.standings.exempt().map(({ exemption }) => exemption.at);
+  // One read looks for them all, so a few are enough to time it.
+  const unconfirmed = store.outbox.unconfirmed(10);
+  // By the name that the repository had at the last read.
+  const isConfigured = coversRepository(config, item.repository);
+  const waitsForPost =
+    item.waitsOnlyForRecords && Object.values(RECORD_QUEUES).some((queue) => store.outbox.firstIn(queue));
   const { triedAt, failure, postMissedAt = 0 } = item;
   /** At `due`, and after that less and less often. */
   const from = (due: number) =>
@@ -60,7 +56,7 @@ export function nextRead(status: ItemStatus): number | null {
   const routine: Record<string, Times> = {
     nextPage: [item.hasMore ? triedAt : null],
     laggingDoorbell: doorbells.map(({ rungAt }) => paced(from(rungAt))),
-    waitingAnswer: Object.values(item.waitsOnlyForRecords && isRecording ? {} : item.waiting).map((since) =>
+    waitingAnswer: Object.values(waitsForPost ? {} : item.waiting).map((since) =>
       triedAt - since > LOOKUP_RETRY_WINDOW ? triedAt + 5 * MINUTE : paced(from(since)),
     ),
     signedAnswer: isConfigured ? signedAt.map(from) : [],
@@ -77,7 +73,7 @@ export function nextRead(status: ItemStatus): number | null {
   const rereadAt = (decidedAt: number) =>
     Math.max(decidedAt, triedAt) + Math.min(DAY, Math.max(reconcileSeconds * SECOND, (triedAt - decidedAt) / 2));
   const decidedAt = guarding.map(({ life }) => (life.state === "open" ? triedAt : life.at));
-  const reread = isConfigured ? earliest([...decidedAt, ...status.exemptAt].map(rereadAt)) : null;
+  const reread = isConfigured ? earliest([...decidedAt, ...exemptAt].map(rereadAt)) : null;
   const isBlip = failure !== null && failure.refusedSince === null;
 
   const [first, planned] = [urgent, routine].map((reasons) => earliest(Object.values(reasons).flat()));
@@ -89,7 +85,7 @@ export function nextRemarksRead({ remarksDueAt, failure }: Item): number | null 
   return remarksDueAt === null ? null : Math.max(remarksDueAt, failure?.retryAt ?? 0);
 }
 
-export interface Lapse {
+interface Lapse {
   at: number;
   end: End;
 }
@@ -106,6 +102,28 @@ export function lapseOf(round: Round, doorbells: PendingDoorbell[]): Lapse | und
   const at = deadlineOf(round) + LAST_READ_WINDOW;
   if (at < Infinity) lapses.push({ at, end: endAtDeadline(round) });
   return lapses.sort((a, b) => a.at - b.at)[0];
+}
+
+// Pacing keeps a flood of comments or ticks from spending the installation's quota.
+
+/** This many doorbells are read as they come. After that they are gathered into one read in every PACE. */
+const BURST = 8;
+const PACE = 5 * SECOND;
+/** When this many doorbells follow a read at once, more are likely to come, so the next read waits a moment for them. */
+const RUSH = 3;
+const GATHER = SECOND;
+
+/** The earliest time at which a doorbell is read. */
+function pacedAt({ paceAt, triedAt }: Item, doorbells: PendingDoorbell[]): number {
+  const isRush = paceAt > triedAt && doorbells.filter(({ rungAt }) => rungAt > triedAt).length >= RUSH;
+  return Math.max(paceAt - (BURST - 1) * PACE, isRush ? triedAt + GATHER : -Infinity);
+}
+
+/** The item's `paceAt` after a read: each new doorbell moves it on, and so does a retry. */
+export function paceAfter({ paceAt, hasMore, waiting }: Item, doorbells: PendingDoorbell[], readAt: number): number {
+  if (hasMore || doorbells.length + Object.keys(waiting).length === 0) return paceAt;
+  const cost = Math.max(1, doorbells.filter(({ tried }) => !tried).length);
+  return Math.min(Math.max(paceAt, readAt) + cost * PACE, readAt + BURST * PACE);
 }
 
 type Storage = Pick<DurableObjectStorage, "setAlarm">;

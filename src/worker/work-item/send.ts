@@ -3,25 +3,25 @@ import { isOpen } from "../../rules/round.ts";
 import { SECOND } from "../../time.ts";
 import { GitHub } from "../github/client.ts";
 import type { Budget } from "../upstream.ts";
+import { announcement, notice, roundNotice } from "./effects/announcement.ts";
 import { callback } from "./effects/callback.ts";
-import { comment, duplicate } from "./effects/comment.ts";
+import { comment, duplicate, explanation, notRerun, reminder } from "./effects/comment.ts";
 import { deployment } from "./effects/deployment.ts";
 import { issueState } from "./effects/issue-state.ts";
 import { index, listing, news, reindex } from "./effects/listing.ts";
-import { explanation, notRerun, reminder } from "./effects/notes.ts";
+import { record } from "./effects/record.ts";
 import { rerun } from "./effects/rerun.ts";
 import type { Sender } from "./effects/sender.ts";
+import { recheckTwins, status } from "./effects/status.ts";
 import { waitingRun } from "./effects/waiting-run.ts";
-import { discover } from "./pull-request/follow.ts";
-import { recheckTwins, status } from "./pull-request/status.ts";
-import { announcement, notice, roundNotice } from "./slack/announcements.ts";
-import { record } from "./slack/records.ts";
 import { type Context, githubOf } from "./state/context.ts";
 import { asUpstream, GIVE_UP_AFTER, noteFailure, noteMove } from "./state/failures.ts";
 import { teams } from "./state/lookups.ts";
-import type { Job, JobOf, OutboxEntry } from "./store/outbox.ts";
+import type { Job } from "./store/entries.ts";
+import type { OutboxEntry } from "./store/outbox.ts";
+import { discover } from "./sync/follow.ts";
 
-const EFFECTS: { [Type in Job["type"]]: Sender<JobOf<Type>> } = {
+const EFFECTS: { [Type in Job["type"]]: Sender<Type> } = {
   comment,
   duplicate,
   explanation,
@@ -46,6 +46,8 @@ const EFFECTS: { [Type in Job["type"]]: Sender<JobOf<Type>> } = {
   reindex,
 };
 
+const senderOf = <Type extends Job["type"]>(type: Type): Sender<Type> => EFFECTS[type];
+
 /** Longer than GitHub refuses a new token. */
 const BLOCKED_AFTER = 10 * SECOND;
 
@@ -53,7 +55,7 @@ const BLOCKED_AFTER = 10 * SECOND;
 export async function send(context: Context, entry: OutboxEntry, budget: Budget): Promise<void> {
   const { store } = context;
   const { key, service, job, version } = entry;
-  const effect: Sender<Job> = EFFECTS[job.type];
+  const effect = senderOf(job.type);
   const github =
     "repository" in job ? new GitHub(context.config, job.repository, { budget }) : githubOf(context, budget);
   try {
@@ -69,11 +71,7 @@ export async function send(context: Context, entry: OutboxEntry, budget: Budget)
       const lifetime = effect.lifetime ?? ("round" in job && isOpen(store.rounds.get(job)) ? Infinity : GIVE_UP_AFTER);
       if (Date.now() - entry.since >= lifetime) {
         store.outbox.remove(entry);
-        log("upstream.abandoned", {
-          workItem: store.item.find() ? store.workItem : null,
-          service,
-          operation: job.type,
-        });
+        log("upstream.abandoned", { workItem: store.trackedAs, service, operation: job.type });
         store.events.add({ type: "upstream.abandoned", service, operation: job.type });
         effect.onAbandoned?.(context, job);
       } else if (Date.now() - (failure.refusedSince ?? Infinity) >= BLOCKED_AFTER) effect.onBlocked?.(context, job);

@@ -4,7 +4,7 @@ import type { Gate } from "../../api/gate.ts";
 import { marksOn } from "../../rules/holds.ts";
 import { isOpen, type RoundId } from "../../rules/round.ts";
 import { CONTESTED_TOPIC, INBOX_TOPIC, roundTopic, type Watch } from "./store/logs.ts";
-import type { Tables } from "./store/store.ts";
+import type { Store } from "./store/store.ts";
 
 type Sockets = Pick<DurableObjectState, "acceptWebSocket" | "getWebSockets">;
 
@@ -12,11 +12,7 @@ type Sockets = Pick<DurableObjectState, "acceptWebSocket" | "getWebSockets">;
 const LONGEST_MESSAGE = 300_000;
 
 /** Answers with a socket, or with 204 if there is nothing left to wait for. */
-export function acceptWaiter(
-  sockets: Sockets,
-  { item, rounds, messages }: Tables<"item" | "rounds" | "messages">,
-  watch: Watch,
-): Response {
+export function acceptWaiter(sockets: Sockets, { item, rounds, messages }: Store, watch: Watch): Response {
   const round = "round" in watch && rounds.get(watch.round);
   const isOver = round
     ? !isOpen(round) && !marksOn(round, item.get()).contested

@@ -5,11 +5,10 @@ import { publicView } from "../../../common/passkeys/statement.ts";
 import { DAY, SECOND } from "../../../time.ts";
 import { UpstreamError, withTimeout } from "../../upstream.ts";
 import { gateOf } from "../state/views.ts";
-import type { JobOf } from "../store/outbox.ts";
 import type { Sender } from "./sender.ts";
 
 /** The end of a round, or the overturning of its pass, posted to `callbackUrl`. */
-export const callback: Sender<JobOf<"callback">> = {
+export const callback: Sender<"callback"> = {
   lifetime: DAY,
   async send(sending, job) {
     const { store, config, budget } = sending;

@@ -1,17 +1,31 @@
-// A round's comment: posting it, keeping it up to date, and replacing it when it is deleted.
+// A round's comment: posting it, keeping it up to date, and replacing it when it is deleted. Then the notes beside it.
+import { mentionsOf } from "../../../rules/eligibility.ts";
 import { hasChecklist } from "../../../rules/kinds.ts";
-import { type CommentRef, commentOf, idOf, isOpen, type Round, type RoundId, shownBy } from "../../../rules/round.ts";
-
+import {
+  type CommentRef,
+  commentOf,
+  idOf,
+  isOpen,
+  objectorsOf,
+  type Round,
+  type RoundId,
+  shownBy,
+} from "../../../rules/round.ts";
 import { SECOND } from "../../../time.ts";
-import { duplicateComment, gateComment } from "../../github/comments.ts";
+import {
+  duplicateComment,
+  explanationComment,
+  gateComment,
+  notRerunComment,
+  reminderComment,
+} from "../../github/comments.ts";
 import { type Doorbell, LAG_LIMIT } from "../../github/delivery.ts";
 import type { Posted } from "../../github/writes.ts";
 import { UpstreamError } from "../../upstream.ts";
-import { MAX_REPOSTS, pageFor, peopleOf } from "../state/views.ts";
+import { audienceOf, MAX_REPOSTS, pageFor, peopleOf } from "../state/views.ts";
+import type { SentBody } from "../store/comments.ts";
 import { announcementEntry, commentEntry, commentKey, duplicateEntry, indexEntry } from "../store/entries.ts";
-import type { JobOf } from "../store/outbox.ts";
-import type { Tables } from "../store/store.ts";
-import type { SentBody } from "../store/writes.ts";
+import type { Store } from "../store/store.ts";
 import { post, rewrite } from "./posting.ts";
 import type { Sender, Sending } from "./sender.ts";
 
@@ -26,7 +40,7 @@ export function overdueAt({ posting: { comment }, question }: Round): number {
   return comment.state === "missing" ? comment.since + (hasChecklist(question) ? LAG_LIMIT : MISSING_FOR) : Infinity;
 }
 
-export const comment: Sender<JobOf<"comment">> = {
+export const comment: Sender<"comment"> = {
   async send(sending, job) {
     const { store } = sending;
     const round = store.rounds.get(job);
@@ -60,7 +74,7 @@ async function update(sending: Sending, round: Round, posted: CommentRef, body: 
 }
 
 /** A post that was sent again, and then turned out to have arrived the first time. */
-export const duplicate: Sender<JobOf<"duplicate">> = {
+export const duplicate: Sender<"duplicate"> = {
   async send(sending, job) {
     const body = duplicateComment(sending.store.rounds.get(job));
     const found = await rewrite(sending, { id: job.commentId, nodeId: job.nodeId }, body, ownerOf(job));
@@ -69,11 +83,7 @@ export const duplicate: Sender<JobOf<"duplicate">> = {
 };
 
 /** Makes a comment the round's own; or retires it, if the round has one already. */
-export function attachComment(
-  store: Tables<"rounds" | "events" | "outbox">,
-  id: RoundId,
-  { createdAt, ...posted }: Posted,
-): void {
+export function attachComment(store: Store, id: RoundId, { createdAt, ...posted }: Posted): void {
   const round = store.rounds.get(id);
   const { comment, firstPost, announcement } = round.posting;
   const isFirst = comment.state === "unsent";
@@ -94,7 +104,7 @@ export function attachComment(
 }
 
 /** The open round's comment was deleted. */
-export function replaceComment({ rounds, outbox }: Tables<"rounds" | "outbox">, id: RoundId): void {
+export function replaceComment({ rounds, outbox }: Store, id: RoundId): void {
   const { alteration: known, deletions } = rounds.get(id).posting;
   // Changed words are gone with it.
   const alteration = known && { ...known, until: known.until ?? Date.now() };
@@ -113,3 +123,39 @@ function retryWhileItMayBeLag({ entry }: Sending): void {
   const tries = (entry.failure?.count ?? 0) + 1;
   if (tries < TRIES_ON_MISSING) throw new UpstreamError("github", "GitHub cannot find the comment.", { status: 404 });
 }
+
+// Notes are comments whose purpose is to notify somebody, which an edit would not do.
+
+export const explanation: Sender<"explanation"> = {
+  send(sending, { notes }) {
+    const { rounds, standings } = sending.store;
+    const names = new Set(
+      notes.flatMap((note) => ("notice" in note && note.notice === "still-counts" ? [] : note.gates)),
+    );
+    const gates = [...names]
+      .flatMap((name) => rounds.current(name) ?? [])
+      .map((round) => ({
+        round,
+        objectors: objectorsOf(standings.get(round.name)),
+        page: pageFor(sending, round),
+      }));
+    const body = explanationComment(notes, gates);
+    return post(sending, body, { type: "note" });
+  },
+};
+
+export const notRerun: Sender<"not-rerun"> = {
+  send(sending, job) {
+    const { rounds, item } = sending.store;
+    return post(sending, notRerunComment(rounds.get(job), job.run, job.cause, item.get().url), { type: "note" });
+  },
+};
+
+export const reminder: Sender<"reminder"> = {
+  async send(sending, job) {
+    const round = sending.store.rounds.get(job);
+    if (!isOpen(round)) return;
+    const body = reminderComment(round, mentionsOf(round, audienceOf(sending)), pageFor(sending, round));
+    await post(sending, body, { type: "note" });
+  },
+};

@@ -1,19 +1,17 @@
-import { coversRepository } from "../../../common/config/config.ts";
 import { commentOf, decisionOf, idOf } from "../../../rules/round.ts";
 import { type DeploymentVerdict, LONGEST_WAIT, verdictOn } from "../../../rules/waiting-runs.ts";
 import { answerDeployment, type RunRef, readRun, waitingEnvironments } from "../../github/runs.ts";
 import { runInbox } from "../../objects.ts";
 import { hasTimedOut, LATE_WRITE, UpstreamError } from "../../upstream.ts";
-import type { JobOf } from "../store/outbox.ts";
+import type { JobOf } from "../store/entries.ts";
 import { sync } from "../sync/sync.ts";
-import { nextLook, READ_LASTS } from "./rerun.ts";
-import type { Sender, Sending } from "./sender.ts";
+import { allowsGates, isAnythingUnread, nextLook, READ_LASTS, type Sender, type Sending } from "./sender.ts";
 
 type Job = JobOf<"deployment">;
 type Answer = Parameters<typeof answerDeployment>[2];
 
 /** GitHub's call names neither a job nor an attempt, so it is made only while the run still waits as it was asked about. */
-export const deployment: Sender<Job> = {
+export const deployment: Sender<"deployment"> = {
   lifetime: LONGEST_WAIT,
   async send(sending, job) {
     const { store, github, entry } = sending;
@@ -87,8 +85,6 @@ function verdictNow({ store, config }: Sending, job: Job): DeploymentVerdict | n
   const item = store.item.get();
   const verdict = verdictOn(store.rounds.get(job), store.standings.get(job.name), item, Date.now());
   if (verdict?.state !== "approved") return verdict;
-  if (!config.gates.enabled || !coversRepository(config, item.repository))
-    return { state: "rejected", why: "The settings no longer allow gates here" };
-  const isUnread = item.hasMore || item.failure !== null || store.doorbells.all().length > 0;
-  return isUnread || Date.now() < (job.unconfirmed?.mayLandUntil ?? 0) ? null : verdict;
+  if (!allowsGates(config, item)) return { state: "rejected", why: "The settings no longer allow gates here" };
+  return isAnythingUnread(store, item) || Date.now() < (job.unconfirmed?.mayLandUntil ?? 0) ? null : verdict;
 }

@@ -10,14 +10,13 @@ import type { RoundEntry } from "../../directory/rounds.ts";
 import { ownerDirectory, repositoryDirectory, signInDirectory } from "../../objects.ts";
 import { learnName } from "../../repository-names.ts";
 import type { Context } from "../state/context.ts";
-import { failingOf } from "../state/troubles.ts";
+import { failingOf } from "../state/failures.ts";
 import { audienceOf, blockOn, endedAtOf } from "../state/views.ts";
 import { indexEntry, newsEntry } from "../store/entries.ts";
-import type { JobOf } from "../store/outbox.ts";
 import type { Sender } from "./sender.ts";
 
 /** The item's line in its repository's list. */
-export const listing: Sender<JobOf<"listing">> = {
+export const listing: Sender<"listing"> = {
   lifetime: Infinity,
   send({ store, env }) {
     const { repositoryId, number, key } = store.item.get();
@@ -55,7 +54,7 @@ function entryOf(context: Context, round: Round): RoundEntry {
 }
 
 /** A round's line in its owner's list, and the logins of those who answered it. */
-export const index: Sender<JobOf<"index">> = {
+export const index: Sender<"index"> = {
   lifetime: Infinity,
   async send(sending, job) {
     const { store, config, env } = sending;
@@ -69,7 +68,7 @@ export const index: Sender<JobOf<"index">> = {
 };
 
 /** Tells each holder of a passkey whom the round may concern, as far as that is known without asking GitHub. */
-export const news: Sender<JobOf<"news">> = {
+export const news: Sender<"news"> = {
   async send(sending, job) {
     const { store, config, env } = sending;
     const entry = entryOf(sending, store.rounds.get(job));
@@ -89,7 +88,7 @@ export const news: Sender<JobOf<"news">> = {
 };
 
 /** All of the item's rounds: after an upgrade, a rename, or a move to another owner. */
-export const reindex: Sender<JobOf<"reindex">> = {
+export const reindex: Sender<"reindex"> = {
   lifetime: Infinity,
   async send({ store, env }, { formerly }) {
     const { repository, repositoryId, number } = store.item.get();

@@ -1,11 +1,10 @@
 // Writing comments so that each is posted once, and is known as ours afterwards.
-
 import { MINUTE, SECOND } from "../../../time.ts";
 import { withNonce } from "../../github/comments.ts";
 import { type Posted, postComment, rewriteComment } from "../../github/writes.ts";
 import { CALL_TIMEOUT, UpstreamError } from "../../upstream.ts";
-import type { Tables } from "../store/store.ts";
-import type { Purpose, SentBody } from "../store/writes.ts";
+import type { Purpose, SentBody } from "../store/comments.ts";
+import type { Store } from "../store/store.ts";
 import type { Sending } from "./sender.ts";
 
 /** After a post of unknown fate, reads get this long to show it before it is sent again. */
@@ -43,11 +42,7 @@ export async function post(
 }
 
 /** Notes that a post has arrived, whether its reply said so or a read found it. */
-export function confirm(
-  { writes, doorbells }: Tables<"writes" | "doorbells">,
-  { hash }: SentBody,
-  { id }: Posted,
-): void {
+export function confirm({ writes, doorbells }: Store, { hash }: SentBody, { id }: Posted): void {
   writes.place(hash, id);
   // Its delivery may have come before its reply did.
   doorbells.remove(

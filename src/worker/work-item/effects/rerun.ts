@@ -1,6 +1,5 @@
 // Re-runs a parked run once its round has passed and the run has ended.
 import type { NoRerun } from "../../../api/parking.ts";
-import { coversRepository } from "../../../common/config/config.ts";
 import { idOf } from "../../../rules/round.ts";
 import { attemptOf, faultOfRerun, hasAttempt } from "../../../rules/waiting-runs.ts";
 import { HOUR, MINUTE, SECOND } from "../../../time.ts";
@@ -9,9 +8,8 @@ import { repositoryDirectory } from "../../objects.ts";
 import { UpstreamError } from "../../upstream.ts";
 import type { Context } from "../state/context.ts";
 import { gateOf } from "../state/views.ts";
-import { notRerunEntry, rerunKey } from "../store/entries.ts";
-import type { JobOf } from "../store/outbox.ts";
-import type { Sender, Sending } from "./sender.ts";
+import { type JobOf, notRerunEntry, rerunKey } from "../store/entries.ts";
+import { allowsGates, isAnythingUnread, nextLook, READ_LASTS, type Sender, type Sending } from "./sender.ts";
 
 type Job = JobOf<"rerun">;
 
@@ -19,18 +17,14 @@ type Outcome = "rerun" | NoRerun;
 /** The outcome, or when to look again. */
 type Progress = Outcome | number;
 
-/** The pause between looks at a run is a tenth of the time since the pass, within these bounds. */
-const PAUSE = { least: 3 * SECOND, most: 10 * MINUTE };
 /** How long a run is watched for a re-run of unknown fate. */
 const WATCH_FOR = 10 * MINUTE;
 /** How long GitHub may refuse before that is taken as final. */
 const REFUSED_FOR = HOUR;
-/** How long a read of the thread vouches for a pass. */
-export const READ_LASTS = MINUTE;
 /** The thread shows a pass, and nothing else would show that its run stays where it was. */
 const TOLD: NoRerun[] = ["lapsed", "run-not-failed", "too-old", "refused", "unconfirmed"];
 
-export const rerun: Sender<Job> = {
+export const rerun: Sender<"rerun"> = {
   lifetime: RERUN_LIMITS.age,
   async send(sending, job) {
     const { store, entry } = sending;
@@ -112,10 +106,9 @@ function obstacleTo(sending: Sending, job: Job): Progress | null {
   const fault = faultOfRerun(round, store.standings.get(job.name), item, Date.now());
   if (fault) return fault === "contested" ? nextLook(sending) : fault;
   if (gateOf(sending, round).decision?.text === null) return "erased";
-  if (!config.gates.enabled || !coversRepository(config, item.repository)) return "disabled";
+  if (!allowsGates(config, item)) return "disabled";
   if (Date.now() - entry.since >= RERUN_LIMITS.age) return "too-old";
-  const isUnread = item.hasMore || item.failure !== null || store.doorbells.all().length > 0;
-  return isUnread ? nextLook(sending) : null;
+  return isAnythingUnread(store, item) ? nextLook(sending) : null;
 }
 
 function faultOfRun({ status, conclusion, run_attempt, created_at }: Run, job: Job): NoRerun | "running" | null {
@@ -151,6 +144,3 @@ function finish({ store }: Context, job: Job, outcome: Outcome): void {
 const note = ({ store, entry }: Sending, job: Job): void => store.outbox.update(entry.key, { job });
 
 const runOf = ({ store }: Context, { run }: Job): RunRef => ({ repositoryId: store.item.get().repositoryId, id: run });
-
-export const nextLook = ({ entry }: Sending): number =>
-  Date.now() + Math.min(Math.max(Math.round((Date.now() - entry.since) / 10), PAUSE.least), PAUSE.most);

@@ -10,13 +10,13 @@ import { answerDeployment, type Run, readRun, waitingEnvironments } from "../../
 import { itemKey, repositoryDirectory, workItem } from "../../objects.ts";
 import { learnName } from "../../repository-names.ts";
 import { UpstreamError } from "../../upstream.ts";
-import type { JobOf } from "../store/outbox.ts";
+import type { JobOf } from "../store/entries.ts";
 import type { Sender, Sending } from "./sender.ts";
 
 type Waiting = JobOf<"waiting-run">;
 
 /** It runs in an object of the run's own, since the run has no issue yet. With no environment, `sync` asked for it. */
-export const waitingRun: Sender<Waiting> = {
+export const waitingRun: Sender<"waiting-run"> = {
   lifetime: LONGEST_WAIT,
   async send(sending, job) {
     const { github, entry, store } = sending;

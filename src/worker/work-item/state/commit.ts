@@ -10,9 +10,9 @@ import { commentOf, decisionOf, endingOf, objectorsOf, type Round, type Standing
 import type { Change, Effect, Result, SlackAddress, State } from "../../../rules/state.ts";
 import { describeEnd, describeNote, type Note } from "../../../rules/wording.ts";
 import { inSlack } from "../../slack/messages.ts";
+import type { NewEntry } from "../store/entries.ts";
 import * as entries from "../store/entries.ts";
-import type { NewEntry } from "../store/outbox.ts";
-import type { Tables } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { THREADLESS_EFFECTS } from "../threadless.ts";
 import type { Context } from "./context.ts";
 import { noteExemption, noteSuccession, twinsEntry } from "./statuses.ts";
@@ -21,23 +21,12 @@ import { noteExemption, noteSuccession, twinsEntry } from "./statuses.ts";
 const NOTES_IN_A_COMMENT = 50;
 
 export function stateOf({ store, config }: Context): State {
-  const { repositoryId, number, repository, formerNames, author, appLogin, stop, contested } = store.item.get();
+  const item = store.item.get();
   return {
     rounds: store.rounds,
     standings: store.standings,
     settings: config,
-    item: {
-      workItem: store.workItem,
-      repositoryId,
-      number,
-      repository,
-      formerNames,
-      author,
-      appLogin,
-      stop,
-      contested,
-      isConfigured: coversRepository(config, repository),
-    },
+    item: { ...item, workItem: store.workItem, isConfigured: coversRepository(config, item.repository) },
     now: Date.now(),
     last: { event: store.events.lastSeq(), message: store.messages.lastSeq(), decision: store.rounds.decisionCount() },
   };
@@ -113,7 +102,7 @@ function tell({ store, config }: Context, note: Note, slack: SlackAddress | null
 }
 
 /** Tells a Slack member, and nobody else, that their press counts for nothing. */
-export function turnDownPress({ item, rounds, outbox }: Tables<"item" | "rounds" | "outbox">, from: SlackOrigin): void {
+export function turnDownPress({ item, rounds, outbox }: Store, from: SlackOrigin): void {
   if (!from.press) return;
   const round = rounds.find(from.press);
   const address = (round && commentOf(round)?.url) ?? item.get().url;

@@ -5,8 +5,8 @@ import { decisionOf } from "../../../rules/round.ts";
 import { wordsOf } from "../../slack/inbound.ts";
 import { statuses } from "../store/entries.ts";
 import { CONTESTED_TOPIC } from "../store/logs.ts";
-import { signedKey } from "../store/signed-answers.ts";
-import type { Tables } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
+import { signedKey } from "../store/unjudged.ts";
 import { stateOf } from "./commit.ts";
 import type { Context } from "./context.ts";
 
@@ -58,7 +58,7 @@ export function noteContested(context: Context, held?: string[]): void {
  * A pass or an exemption says nothing of another base, so its success goes at once, even if no read is possible.
  * Call it when such a doorbell comes, and before it is removed.
  */
-export function noteRetargeting(store: Tables<"item" | "rounds" | "standings" | "doorbells" | "outbox">): void {
+export function noteRetargeting(store: Store): void {
   const { item, rounds, standings, doorbells, outbox } = store;
   const passed = rounds.live().filter((round) => round.question.followHead && decisionOf(round)?.passed);
   const green = [

@@ -11,6 +11,12 @@ export interface Context {
   env: Env;
 }
 
+/** The same, for work that calls GitHub. */
+export interface Calling extends Context {
+  github: GitHub;
+  budget: Budget;
+}
+
 export function githubOf({ store, config }: Context, budget: Budget): GitHub {
   const { repository, installationId } = store.item.get();
   return new GitHub(config, repository, { installationId, budget });

@@ -8,8 +8,8 @@ import { wordsOf } from "../../slack/inbound.ts";
 import { Budget } from "../../upstream.ts";
 import { noticeEntry } from "../store/entries.ts";
 import type { Writer } from "../store/logs.ts";
-import type { SlackRecord } from "../store/records.ts";
-import type { ReceivedAnswer } from "../store/signed-answers.ts";
+import type { Store } from "../store/store.ts";
+import type { ReceivedAnswer, SlackRecord } from "../store/unjudged.ts";
 import { stateOf } from "./commit.ts";
 import { type Context, githubOf } from "./context.ts";
 
@@ -31,7 +31,7 @@ export async function erase(context: Context, actor: string): Promise<number> {
   });
 }
 
-export function eraseCall({ messages, attachments }: Context["store"], sha256: string): void {
+export function eraseCall({ messages, attachments }: Store, sha256: string): void {
   messages.eraseAbout(sha256);
   attachments.erase(sha256);
 }

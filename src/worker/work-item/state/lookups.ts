@@ -12,7 +12,6 @@ import { isOpen } from "../../../rules/round.ts";
 import type { Facts, Lookup } from "../../../rules/state.ts";
 import { MINUTE } from "../../../time.ts";
 import { firstAccountOf, loginsOf } from "../../directory/logins.ts";
-import type { GitHub } from "../../github/client.ts";
 import { findReviewCommit, isPrivateNow } from "../../github/find.ts";
 import {
   findUser,
@@ -25,13 +24,12 @@ import {
 } from "../../github/people.ts";
 import { listCommitters } from "../../github/pulls.ts";
 import { repositoryDirectory } from "../../objects.ts";
-import type { Budget, UpstreamError } from "../../upstream.ts";
+import type { UpstreamError } from "../../upstream.ts";
 import type { Sender } from "../effects/sender.ts";
 import { teamsEntry } from "../store/entries.ts";
 import type { LookupProgress } from "../store/item.ts";
-import type { JobOf } from "../store/outbox.ts";
-import type { KeyHolder } from "../store/signed-answers.ts";
-import type { Context } from "./context.ts";
+import type { KeyHolder } from "../store/unjudged.ts";
+import type { Calling } from "./context.ts";
 import { asUpstream } from "./failures.ts";
 
 const REMEMBER_NO = 5 * MINUTE;
@@ -47,21 +45,18 @@ export class Lookups {
   /** The calls ran out. Whatever could not be asked since then has not failed: it goes on in the next alarm. */
   unfinished = false;
   contributors: ReturnType<Facts["contributors"]>;
-  readonly #context: Context;
-  readonly #github: GitHub;
-  readonly #budget: Budget;
+  /** The accounts that have been looked up, by id, or by login if that is all that the settings give. */
+  readonly users = new Map<string | number, Person | null | "failed">();
+  readonly reviewCommits = new Map<number, ReturnType<Facts["reviewCommit"]>>();
+  readonly #context: Calling;
   readonly #known: LookupProgress;
   readonly #failed = new Set<string>();
-  readonly #users = new Map<string | number, Person | null | "failed">();
   readonly #logins = new Map<string, string[] | "failed">();
-  readonly #commits = new Map<number, ReturnType<Facts["reviewCommit"]>>();
   #rosters: Map<string, Set<number> | null> | undefined;
   #remarkQuestions = 0;
 
-  constructor(context: Context, github: GitHub, budget: Budget) {
+  constructor(context: Calling) {
     this.#context = context;
-    this.#github = github;
-    this.#budget = budget;
     const earlier = Object.entries(context.store.item.get().lookupProgress);
     this.#known = Object.fromEntries(earlier.filter(([, { at }]) => Date.now() - at < KEEP_PROGRESS));
   }
@@ -82,7 +77,7 @@ export class Lookups {
   async signer(holder: KeyHolder): Promise<void> {
     const { vetted, isPrivate } = this.#context.store.item.get();
     if (vetted?.person.id === holder.githubId && Date.now() - vetted.at < CHALLENGE_LIFE) {
-      this.#users.set(holder.githubId, vetted.person);
+      this.users.set(holder.githubId, vetted.person);
       Object.assign(this.#known, vetted.known);
       return;
     }
@@ -91,7 +86,8 @@ export class Lookups {
   }
 
   /** Whether a person is authorized at all, or with `narrowing`, for one round. */
-  async authorization(person: Person | null, narrowing: Narrowing = {}): Promise<Eligibility> {
+  async authorization(person: Person | null | "failed", narrowing: Narrowing = {}): Promise<Eligibility> {
+    if (person === "failed") return "lookup-failed";
     if (!person) return "unknown-actor";
     const { authorizedUsers } = this.#context.config;
     const logins = await this.identify(person);
@@ -109,31 +105,27 @@ export class Lookups {
     const { isPrivate, repositoryId, repositoryNodeId } = this.#context.store.item.get();
     const reads = await this.#ask(async () => {
       // It may have been made private since it was last read.
-      if (isPrivate === false && (await isPrivateNow(this.#github, repositoryNodeId)) === false) return true;
+      if (isPrivate === false && (await isPrivateNow(this.#context.github, repositoryNodeId)) === false) return true;
       const id = githubId ?? (await firstAccountOf(this.#context.env, login));
-      return hasRole(this.#github, repositoryId, { id, login }, "read");
+      return hasRole(this.#context.github, repositoryId, { id, login }, "read");
     });
     return reads === "failed" ? "lookup-failed" : reads ? "eligible" : "unauthorized-actor";
   }
 
   /** Finds out what a judgement lacked. Afterwards it is known, or known to have failed. */
   async make(lookup: Lookup, head: string | null): Promise<void> {
+    const { store, github } = this.#context;
     if (lookup === "contributors") {
       this.contributors = await this.#ask(() => this.#listContributors(head ?? ""));
-      return;
-    }
-    if ("person" in lookup) {
+    } else if ("person" in lookup) {
       await (lookup.group ? this.#learn(lookup.person, lookup.group, "answer") : this.identify(lookup.person));
-      return;
+    } else if ("accountId" in lookup) {
+      this.users.set(lookup.accountId, await this.#ask(() => findUserById(github, lookup.accountId)));
+    } else {
+      const { repositoryId, number } = store.item.get();
+      const review = { repositoryId, number, id: lookup.reviewId };
+      this.reviewCommits.set(review.id, await this.#ask(() => findReviewCommit(github, review)));
     }
-    if ("accountId" in lookup) {
-      this.#users.set(lookup.accountId, await this.#ask(() => findUserById(this.#github, lookup.accountId)));
-      return;
-    }
-
-    const { repositoryId, number } = this.#context.store.item.get();
-    const review = { repositoryId, number, id: lookup.reviewId };
-    this.#commits.set(review.id, await this.#ask(() => findReviewCommit(this.#github, review)));
   }
 
   /** The logins that mean this account. They come from our own storage, so none of GitHub's limits applies. */
@@ -152,14 +144,6 @@ export class Lookups {
     return this.#failed.has(question) ? "failed" : this.#known[question]?.yes;
   }
 
-  account(id: number): ReturnType<Facts["account"]> {
-    return this.#users.get(id);
-  }
-
-  reviewCommit(reviewId: number): ReturnType<Facts["reviewCommit"]> {
-    return this.#commits.get(reviewId);
-  }
-
   /** For words that answer nothing. A recent "no" will do, and the lookup may be left for later. */
   async authorizationForRemark(person: Person): Promise<Eligibility | "later"> {
     const { store, config } = this.#context;
@@ -172,7 +156,7 @@ export class Lookups {
     for (;;) {
       const eligibility = eligibilityOf({ ...person, logins }, config.authorizedUsers, {}, membership);
       if (typeof eligibility === "string") return eligibility;
-      if (this.#budget.spent || this.#remarkQuestions++ >= REMARK_QUESTIONS) return "later";
+      if (this.#context.budget.spent || this.#remarkQuestions++ >= REMARK_QUESTIONS) return "later";
       const isCrowd = store.item.get().remarksDueAt !== null;
       if (isCrowd && "team" in eligibility.ask && !this.#rosters) await this.#listTeams();
       else await this.#learn(person, eligibility.ask, "remark");
@@ -183,28 +167,26 @@ export class Lookups {
   async user({ github: login, githubId }: Account): Promise<Person | null | "failed"> {
     const find = async () => {
       const id = githubId ?? (await firstAccountOf(this.#context.env, login));
-      const holder = githubId ? null : await findUser(this.#github, login);
-      return id && holder?.id !== id ? findUserById(this.#github, id) : holder;
+      const holder = githubId ? null : await findUser(this.#context.github, login);
+      return id && holder?.id !== id ? findUserById(this.#context.github, id) : holder;
     };
     const key = githubId ?? login;
-    if (!this.#users.has(key)) this.#users.set(key, await this.#ask(find));
-    return this.#users.get(key) ?? null;
+    if (!this.users.has(key)) this.users.set(key, await this.#ask(find));
+    return this.users.get(key) ?? null;
   }
 
   async #listContributors(head: string): Promise<number[]> {
-    const { repositoryId, number } = this.#context.store.item.get();
-    const committers = await listCommitters(this.#github, { repositoryId, number, head });
-    const pushers = await repositoryDirectory(
-      this.#context.env,
-      repositoryId,
-    )((directory) => directory.pushers(number));
+    const { store, github, env } = this.#context;
+    const { repositoryId, number } = store.item.get();
+    const committers = await listCommitters(github, { repositoryId, number, head });
+    const pushers = await repositoryDirectory(env, repositoryId)((directory) => directory.pushers(number));
     return [...committers, ...pushers];
   }
 
   /** For a crowd, one call for all the teams is cheaper than one for each person and team. */
   async #listTeams(): Promise<void> {
     const teams = this.#context.config.authorizedUsers.flatMap((grantee) => ("team" in grantee ? [grantee.team] : []));
-    const rosters = await this.#ask(() => listTeamMembers(this.#github, teams));
+    const rosters = await this.#ask(() => listTeamMembers(this.#context.github, teams));
     this.#rosters = rosters === "failed" ? new Map() : rosters;
   }
 
@@ -220,12 +202,12 @@ export class Lookups {
 
   async #belongs(person: Person, group: Group, about: "answer" | "remark"): Promise<boolean> {
     const { lookupCache, item, rounds, outbox } = this.#context.store;
-    if ("permission" in group) return hasRole(this.#github, item.get().repositoryId, person, group.permission);
+    if ("permission" in group) return hasRole(this.#context.github, item.get().repositoryId, person, group.permission);
     const { team } = group;
-    const member = await isTeamMember(this.#github, team, person.login);
+    const member = await isTeamMember(this.#context.github, team, person.login);
     if (member !== null || this.#known[team] || (about === "remark" && lookupCache.has(team))) return member === true;
     // A misspelt, renamed or hidden team gives the same 404 as a non-member, and must not pass for an empty one.
-    if (!(await isTeamVisible(this.#github, team))) {
+    if (!(await isTeamVisible(this.#context.github, team))) {
       lookupCache.remove(team);
       for (const round of rounds.open()) outbox.enqueue(teamsEntry(round, [team]));
       throw hiddenTeam(team);
@@ -238,7 +220,7 @@ export class Lookups {
   async #ask<T>(call: () => Promise<T>): Promise<T | "failed"> {
     const limited = this.failures.some(({ cause }) => cause.rateLimitedUntil);
     if (limited || this.failures.length >= MAX_FAILURES) return "failed";
-    if (this.#budget.spent) {
+    if (this.#context.budget.spent) {
       this.unfinished = true;
       return "failed";
     }
@@ -259,7 +241,7 @@ const questionAbout = ({ id }: Person, group: Group): string =>
   `${id} ${"team" in group ? group.team : group.permission}`;
 
 /** A misspelt team mentions nobody, so no answer would bring it to light. This job fails, and so shows, while one is hidden. */
-export const teams: Sender<JobOf<"teams">> = {
+export const teams: Sender<"teams"> = {
   async send({ store, github }, job) {
     if (!isOpen(store.rounds.get(job))) return;
     const shown = await listTeamMembers(github, job.teams);

@@ -1,12 +1,8 @@
 // The commits on which a pull request has a say: its head, which others may share, and the merge queue's.
 import { decisionOf, type ItemView, type Round, reopensOnPush, type Standing } from "../../../rules/round.ts";
-
-import { type GateOrRound, ifSharedEntry, statuses } from "../store/entries.ts";
+import { type GateOrRound, type NewEntry, statusEntry, statuses } from "../store/entries.ts";
 import type { Item } from "../store/item.ts";
-import type { NewEntry } from "../store/outbox.ts";
-import type { Tables } from "../store/store.ts";
-
-type Store = Tables<"item" | "rounds" | "outbox">;
+import type { Store } from "../store/store.ts";
 
 /** The head for which this round speaks to the pull requests that share it; null if there is none. */
 export function commitOf(round: Round, { unfollowed }: Item): string | null {
@@ -15,13 +11,13 @@ export function commitOf(round: Round, { unfollowed }: Item): string | null {
 }
 
 /** The same for a gate, which its paths may have exempted. */
-export function headOf({ item, standings }: Tables<"item" | "standings">, name: string, round?: Round): string | null {
+export function headOf({ item, standings }: Store, name: string, round?: Round): string | null {
   return standings.get(name).exemption?.head ?? (round ? commitOf(round, item.get()) : null);
 }
 
 /** The pull request has come to a commit or left it. That changes its status only if another pull request shares it. */
-export function twinsEntry({ outbox }: Tables<"outbox">, gate: GateOrRound, sha: string): NewEntry {
-  const entry = ifSharedEntry(gate, sha);
+export function twinsEntry({ outbox }: Store, gate: GateOrRound, sha: string): NewEntry {
+  const entry = statusEntry(gate, { sha, onlyIfShared: true });
   return outbox.find(entry.key) ?? entry;
 }
 
@@ -67,5 +63,5 @@ export function moveUnfollowed(store: Store, { head, closedAt }: ItemView): void
 }
 
 /** The pull request has had a say on a commit's status, so it must follow its head and its place in the merge queue. */
-export const hasStatus = ({ rounds, standings, item }: Tables<"rounds" | "standings" | "item">): boolean =>
+export const hasStatus = ({ rounds, standings, item }: Store): boolean =>
   rounds.live().some(reopensOnPush) || Object.keys(item.get().unfollowed).length > 0 || standings.exempt().length > 0;

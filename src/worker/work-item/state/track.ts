@@ -3,26 +3,26 @@ import { canonical } from "../../../rules/eligibility.ts";
 import { wholeSecond } from "../../../time.ts";
 import type { FoundItem } from "../../github/find.ts";
 import { listingEntry, reindexEntry } from "../store/entries.ts";
-import type { Tables } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 
 /** With every name that the directory has for its repository. */
 export type NamedItem = FoundItem & { knownAs: string[]; isKeyed?: boolean; key?: string };
 
 /** The names other than the present one, from what the item has stored and what the directory knows. */
-export function formerNamesOf({ item }: Tables<"item">, present: string, knownAs: string[]): string[] {
+export function formerNamesOf({ item }: Store, present: string, knownAs: string[]): string[] {
   const { listedAs, formerNames = [] } = item.find() ?? {};
   const names = new Set([...knownAs, ...(listedAs ? [listedAs] : []), ...formerNames].map(canonical));
   return [...names].filter((name) => name !== canonical(present));
 }
 
 /** Takes in names that the item may have missed. */
-export function noteNames(store: Tables<"item">, knownAs: string[]): void {
+export function noteNames(store: Store, knownAs: string[]): void {
   const formerNames = formerNamesOf(store, store.item.get().repository, knownAs);
   if (formerNames.length) store.item.update({ formerNames });
 }
 
 /** Starts to track the item, or brings what is known of it up to date. */
-export function track(store: Tables<"item" | "outbox">, found: NamedItem): void {
+export function track(store: Store, found: NamedItem): void {
   const { repository, repositoryId, repositoryNodeId, installationId, number, nodeId, url, author, cursor, cursorId } =
     found;
   const { isPrivate } = found;
@@ -66,14 +66,15 @@ export function track(store: Tables<"item" | "outbox">, found: NamedItem): void 
 }
 
 /** Has the owner's index show the item's rounds under its repository's name, if that is new, and keeps the old one. */
-export function listUnder({ item, outbox }: Tables<"item" | "outbox">, repository: string): void {
+export function listUnder(store: Store, repository: string): void {
+  const { item, outbox } = store;
   const { listedAs } = item.get();
   if (listedAs === repository) return;
   outbox.enqueue(reindexEntry(listedAs));
-  item.update({ listedAs: repository, formerNames: formerNamesOf({ item }, repository, []) });
+  item.update({ listedAs: repository, formerNames: formerNamesOf(store, repository, []) });
 }
 
 /** Announcements and notices for that channel go there from now on. */
-export function useThread({ item }: Tables<"item">, { channel, threadTs }: SlackThread): void {
+export function useThread({ item }: Store, { channel, threadTs }: SlackThread): void {
   item.update({ threads: { ...item.get().threads, [channel]: threadTs } });
 }

@@ -18,12 +18,11 @@ import {
   type StoredDecision,
 } from "../../../rules/round.ts";
 import { answerText } from "../../../rules/text/reply.ts";
-
 import { iso } from "../../../time.ts";
 import { type Fitted, fitting } from "../../database.ts";
 import { commentKey, deploymentEntry, RECORD_QUEUES, statusKey, teamsKey } from "../store/entries.ts";
 import type { Page } from "../store/logs.ts";
-import type { Tables } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { Context } from "./context.ts";
 
 export const MAX_REPOSTS = 3;
@@ -36,6 +35,7 @@ export function gateOf(context: Context, round: Round): Gate {
   const answers = answersOf(store, round);
   const decision = decisionOf(round);
   const isLast = round.current || (!round.objections && store.rounds.current(name)?.round === round.round);
+  const objections = isLast ? objectionsOf(store.standings.get(name)) : (round.objections ?? []);
   return {
     name,
     kind: question.kind,
@@ -56,14 +56,7 @@ export function gateOf(context: Context, round: Round): Gate {
     inboxSeq: round.opening.inboxSeq,
     waitingFor: isOpen(round) ? waitingFor(round, audienceOf(context)) : [],
     answers,
-    objections: (isLast ? objectionsOf(store.standings.get(name)) : (round.objections ?? [])).map(
-      ({ actor, actorId, at, comment }) => ({
-        actor,
-        actorId,
-        at,
-        comment,
-      }),
-    ),
+    objections: objections.map(({ actor, actorId, at, comment }) => ({ actor, actorId, at, comment })),
     stopped: stopOf(round, store.item.get()),
     decision: decision && wholeDecision(round, decision, answers, store.item.get()),
   };
@@ -108,7 +101,7 @@ export interface DecisionsPage {
 }
 
 export function decisionsOf(
-  store: Tables<"item" | "rounds" | "messages">,
+  store: Store,
   { after, limit, current, withStanding }: DecisionsPage,
 ): Fitted<Decision> & { standing: number[] } {
   const item = store.item.find() ?? {};
@@ -120,7 +113,7 @@ export function decisionsOf(
   return { ...fitting(store.rounds.decidedAfter(after, current ? stands : () => true), view, limit), standing };
 }
 
-export function attestationOf({ item, messages }: Tables<"item" | "messages">, round: Round): Attestation {
+export function attestationOf({ item, messages }: Store, round: Round): Attestation {
   const decision = decisionOf(round);
   if (!decision)
     throw new Problem(
@@ -148,7 +141,7 @@ export function attestationOf({ item, messages }: Tables<"item" | "messages">, r
   };
 }
 
-function answersOf({ messages }: Tables<"messages">, { answers }: Round): Answer[] {
+function answersOf({ messages }: Store, { answers }: Round): Answer[] {
   return answers.map(({ message, evidence: _, ...answer }) => ({ ...answer, text: messages.textOf(message) }));
 }
 
@@ -202,7 +195,7 @@ export function blockOn(context: Context, round: Round): string | null {
 }
 
 /** A channel's messages go out in order, so whatever Slack refuses there holds up the round's too. */
-function slackBlockOn({ item, outbox }: Tables<"item" | "outbox">, { question }: Round): string | null {
+function slackBlockOn({ item, outbox }: Store, { question }: Round): string | null {
   const channels = [...(question.slackChannel ? [question.slackChannel] : []), ...Object.keys(item.get().threads)];
   const failures = channels.map((channel) => outbox.firstIn(channel)?.failure);
   return failures.find((failure) => failure?.error && failure.refusedSince !== null)?.error ?? null;

@@ -1,5 +1,5 @@
-import type { Database } from "../../database.ts";
 import type { Doorbell } from "../../github/delivery.ts";
+import { Table } from "./table.ts";
 
 export type PendingDoorbell = Doorbell & {
   id: number;
@@ -9,17 +9,12 @@ export type PendingDoorbell = Doorbell & {
 };
 
 /** Every step looks at these, and a burst leaves hundreds. So the table is read once, and each write also goes to a copy. */
-export class Doorbells {
-  readonly #db: Database;
+export class Doorbells extends Table {
   #copy: Map<number, PendingDoorbell> | undefined;
-
-  constructor(db: Database) {
-    this.#db = db;
-  }
 
   add(doorbell: Doorbell): void {
     const data = { ...doorbell, rungAt: Date.now() };
-    this.#db.run("INSERT INTO doorbells (tried, data) VALUES (0, ?)", JSON.stringify(data));
+    this.db.run("INSERT INTO doorbells (tried, data) VALUES (0, ?)", JSON.stringify(data));
     if (this.#copy) this.#load(this.#copy, "ORDER BY id DESC LIMIT 1");
   }
 
@@ -45,21 +40,21 @@ export class Doorbells {
 
   markTried(doorbells: PendingDoorbell[]): void {
     for (const { id } of doorbells.filter(({ tried }) => !tried)) {
-      this.#db.run("UPDATE doorbells SET tried = 1 WHERE id = ?", id);
+      this.db.run("UPDATE doorbells SET tried = 1 WHERE id = ?", id);
       if (this.#copy) this.#load(this.#copy, "WHERE id = ?", id);
     }
   }
 
   remove(doorbells: PendingDoorbell[]): void {
     for (const { id } of doorbells) {
-      this.#db.run("DELETE FROM doorbells WHERE id = ?", id);
+      this.db.run("DELETE FROM doorbells WHERE id = ?", id);
       this.#copy?.delete(id);
     }
   }
 
   #load(copy: Map<number, PendingDoorbell>, clauses = "", ...values: number[]): Map<number, PendingDoorbell> {
     const query = `SELECT * FROM doorbells ${clauses}`;
-    for (const { id, tried, data } of this.#db.all<{ id: number; tried: number; data: string }>(query, ...values))
+    for (const { id, tried, data } of this.db.all<{ id: number; tried: number; data: string }>(query, ...values))
       copy.set(id, { ...JSON.parse(data), id, tried: tried === 1 });
     return copy;
   }
@@ -69,25 +64,19 @@ export class Doorbells {
 const KEPT = 1000;
 
 /** The latest deliveries that are pending or judged. One that arrives again costs no call. */
-export class Deliveries {
-  readonly #db: Database;
-
-  constructor(db: Database) {
-    this.#db = db;
-  }
-
+export class Deliveries extends Table {
   has(id: string): boolean {
-    return this.#db.first("SELECT 1 FROM deliveries WHERE id = ?", id) !== undefined;
+    return this.exists("SELECT 1 FROM deliveries WHERE id = ?", id);
   }
 
   add(id: string): void {
-    this.#db.run("INSERT OR IGNORE INTO deliveries (id) VALUES (?)", id);
-    this.#db.run("DELETE FROM deliveries WHERE seq <= (SELECT max(seq) FROM deliveries) - ?", KEPT);
+    this.db.run("INSERT OR IGNORE INTO deliveries (id) VALUES (?)", id);
+    this.db.run("DELETE FROM deliveries WHERE seq <= (SELECT max(seq) FROM deliveries) - ?", KEPT);
   }
 
   /** For work that was given up, so that a redelivery starts it again. */
   forget(abandoned: { deliveryId?: string }[]): void {
     for (const { deliveryId } of abandoned)
-      if (deliveryId) this.#db.run("DELETE FROM deliveries WHERE id = ?", deliveryId);
+      if (deliveryId) this.db.run("DELETE FROM deliveries WHERE id = ?", deliveryId);
   }
 }

@@ -1,29 +1,92 @@
-// The outbox entry for each effect. Entries with one key are one job, and those in one queue go out in order.
+// Each type of job, and its outbox entry. The senders are in effects/, and import the code that enqueues these.
 import type { NoRerun } from "../../../api/parking.ts";
 import { type CommentRef, idOf, type RoundId, type RunAttempt } from "../../../rules/round.ts";
 import type { Note } from "../../../rules/wording.ts";
 import { iso } from "../../../time.ts";
 import type { Delivery, WaitingRun } from "../../github/delivery.ts";
+import type { Service } from "../../upstream.ts";
 import type { QueueEntry } from "./item.ts";
-import type { NewEntry } from "./outbox.ts";
-import type { SlackRecord } from "./records.ts";
+import type { SlackRecord } from "./unjudged.ts";
+
+/** A deployment's answer that GitHub may have acted on, though no reply said so. */
+interface UnconfirmedAnswer {
+  /** When the run had last changed before the first such answer was sent. */
+  runUpdatedAt?: number;
+  mayLandUntil: number;
+}
+
+/** Something to send. Most jobs only point at state, and are rendered from it when they are sent. */
+export type Job =
+  | ({ type: "comment" } & RoundId)
+  | { type: "explanation"; notes: Note[] }
+  | ({ type: "reminder" } & RoundId)
+  | ({ type: "teams"; teams: string[] } & RoundId)
+  | ({ type: "duplicate"; commentId: number; nodeId: string } & RoundId)
+  | ({ type: "status"; sha: string; queueCommit?: string; onlyIfShared?: boolean } & (RoundId | { name: string }))
+  | { type: "recheck-twins"; name: string; sha: string }
+  | ({ type: "discover" } & Delivery)
+  | ({ type: "waiting-run" } & WaitingRun)
+  | ({ type: "deployment"; unconfirmed?: UnconfirmedAnswer } & RoundId)
+  | { type: "record"; record: string }
+  | ({ type: "announcement"; channel: string } & RoundId)
+  | Notice
+  | (Notice & RoundId)
+  | ({ type: "round-notice"; channel: string; about: "opened" | "reminder" } & RoundId)
+  | ({ type: "callback"; id: string; timestamp: string; overturnedAt?: string } & RoundId)
+  | ({ type: "rerun" } & RoundId & RunAttempt & RerunProgress)
+  | ({ type: "not-rerun"; cause: NoRerun } & RoundId & RunAttempt)
+  | { type: "issue-state" }
+  | { type: "listing" }
+  | ({ type: "index" } & RoundId)
+  | ({ type: "news" } & RoundId)
+  | { type: "reindex"; formerly: string | null };
+
+type Notice = { type: "notice"; channel: string; threadTs: string | null; text: string; onlyTo?: string };
+
+interface RerunProgress {
+  /** When it had the thread read, to be sure that the pass still holds. */
+  readAt?: number;
+  /** When GitHub was asked for the re-run. From then on the run is only watched. */
+  askedAt?: number;
+  /** Since when another gate has had the claim on the re-run. */
+  yieldedAt?: number;
+  /** When GitHub first refused it. The entry's own streak ends whenever the job waits for a read. */
+  refusedAt?: number;
+}
+
+export type JobOf<Type extends Job["type"]> = Extract<Job, { type: Type }>;
+
+export interface NewEntry<J extends Job = Job> {
+  /** Jobs with one key are one job. */
+  key: string;
+  service: Service;
+  /** Jobs in one queue go out in order, by `position` or else as they came. Any other job can overtake. */
+  queue?: string;
+  position?: number;
+  job: J;
+}
 
 /** Writers are verified in a queue of their own, so that a post that GitHub refuses keeps nothing from the inbox. */
 export const RECORD_QUEUES = { writers: "writers", records: "records" };
 export const EXPLANATIONS_QUEUE = "explanations";
 export const DISCOVER_KEY = "discover";
 
-export const commentKey = ({ name, round }: RoundId): string => `comment ${name} ${round}`;
+export const commentKey = (id: RoundId): string => commentEntry(id).key;
 export const teamsKey = ({ name, round }: RoundId): string => `teams ${name} ${round}`;
 export const statusKey = (name: string, sha: string): string => `status ${name} ${sha}`;
 export const rerunKey = ({ name, round, run, attempt }: RoundId & RunAttempt): string =>
   `rerun ${name} ${round} ${run} ${attempt}`;
 
-export const commentEntry = (id: RoundId): NewEntry => ({
-  service: "github",
-  key: commentKey(id),
-  job: { type: "comment", ...idOf(id) },
-});
+/** For a job that only points at its round. */
+const roundEntry =
+  (service: Service, type: "comment" | "reminder" | "deployment" | "index" | "news") =>
+  (id: RoundId): NewEntry => ({ service, key: `${type} ${id.name} ${id.round}`, job: { type, ...idOf(id) } });
+
+export const commentEntry = roundEntry("github", "comment");
+export const reminderEntry = roundEntry("github", "reminder");
+export const deploymentEntry = roundEntry("github", "deployment");
+export const indexEntry = roundEntry("directory", "index");
+export const newsEntry = roundEntry("directory", "news");
 
 export const duplicateEntry = (id: RoundId, { id: commentId, nodeId }: CommentRef): NewEntry => ({
   service: "github",
@@ -44,39 +107,22 @@ export const teamsEntry = (id: RoundId, teams: string[]): NewEntry => ({
   job: { type: "teams", ...idOf(id), teams },
 });
 
-export const reminderEntry = (id: RoundId): NewEntry => ({
-  service: "github",
-  key: `reminder ${id.name} ${id.round}`,
-  job: { type: "reminder", ...idOf(id) },
-});
-
 /** A gate that its paths exempt has a status, and may never have had a round. */
 export type GateOrRound = RoundId | { name: string };
 
-const gateOrRound = (id: GateOrRound): GateOrRound => ("round" in id ? idOf(id) : { name: id.name });
+type StatusOf = Pick<JobOf<"status">, "sha" | "queueCommit" | "onlyIfShared">;
+
+export const statusEntry = (id: GateOrRound, of: StatusOf): NewEntry => ({
+  service: "github",
+  key: statusKey(id.name, of.queueCommit ?? of.sha),
+  job: { type: "status", ...("round" in id ? idOf(id) : { name: id.name }), ...of },
+});
 
 /** The status of a head commit, and of the merge queue's commit if that stands for it. */
 export function statuses(id: GateOrRound, sha: string, queue: QueueEntry | null): NewEntry[] {
-  const own: NewEntry = {
-    service: "github",
-    key: statusKey(id.name, sha),
-    job: { type: "status", ...gateOrRound(id), sha },
-  };
-  return queue?.head === sha ? [own, queueStatusEntry(id, queue)] : [own];
+  const own = statusEntry(id, { sha });
+  return queue?.head === sha ? [own, statusEntry(id, { sha, queueCommit: queue.commit })] : [own];
 }
-
-export const queueStatusEntry = (id: GateOrRound, { commit, head }: Pick<QueueEntry, "commit" | "head">): NewEntry => ({
-  service: "github",
-  key: statusKey(id.name, commit),
-  job: { type: "status", ...gateOrRound(id), sha: head, queueCommit: commit },
-});
-
-/** A status that is written only if another pull request has the commit. */
-export const ifSharedEntry = (id: GateOrRound, sha: string): NewEntry => ({
-  service: "github",
-  key: statusKey(id.name, sha),
-  job: { type: "status", ...gateOrRound(id), sha, onlyIfShared: true },
-});
 
 export const recheckTwinsEntry = ({ name }: GateOrRound, sha: string): NewEntry => ({
   service: "directory",
@@ -94,12 +140,6 @@ export const waitingRunEntry = (run: WaitingRun): NewEntry => ({
   service: "github",
   key: `waiting-run ${run.environment ?? ""}`,
   job: { type: "waiting-run", ...run },
-});
-
-export const deploymentEntry = (id: RoundId): NewEntry => ({
-  service: "github",
-  key: `deployment ${id.name} ${id.round}`,
-  job: { type: "deployment", ...idOf(id) },
 });
 
 export const recordEntry = ({ key, ts, kind }: SlackRecord): NewEntry => ({
@@ -162,18 +202,6 @@ export function notRerunEntry(id: RoundId, { run, attempt }: RunAttempt, cause: 
 export const ISSUE_STATE: NewEntry = { service: "github", key: "issue-state", job: { type: "issue-state" } };
 
 export const listingEntry = (): NewEntry => ({ service: "directory", key: "listing", job: { type: "listing" } });
-
-export const indexEntry = (id: RoundId): NewEntry => ({
-  service: "directory",
-  key: `index ${id.name} ${id.round}`,
-  job: { type: "index", ...idOf(id) },
-});
-
-export const newsEntry = (id: RoundId): NewEntry => ({
-  service: "directory",
-  key: `news ${id.name} ${id.round}`,
-  job: { type: "news", ...idOf(id) },
-});
 
 export const reindexEntry = (formerly: string | null): NewEntry => ({
   service: "directory",

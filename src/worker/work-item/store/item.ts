@@ -2,8 +2,8 @@ import type { Failing } from "../../../api/listing.ts";
 import type { Person } from "../../../rules/eligibility.ts";
 import type { ItemHolds } from "../../../rules/holds.ts";
 import type { RoundId } from "../../../rules/round.ts";
-import type { Database } from "../../database.ts";
 import type { FoundItem } from "../../github/find.ts";
+import { Table } from "./table.ts";
 
 /** A streak of failed calls. */
 export interface Failure {
@@ -80,7 +80,7 @@ export interface Item
   cursorId: number;
   /** Reviews are read from `since` on, and those from before `trackedAt` never. */
   reviews: { trackedAt: number; since: number; cursor: string | null };
-  /** See read/stamps.ts. Missing until the first read. */
+  /** See sync/read.ts. Missing until the first read. */
   stamps?: Stamps;
   /** When the last read began. */
   triedAt: number;
@@ -104,7 +104,7 @@ export interface Item
   needsUpgrade?: true;
   /** When the remarks that were left for later are read again. */
   remarksDueAt: number | null;
-  /** Runs ahead of the clock while doorbells come fast; see read/pace.ts. */
+  /** Runs ahead of the clock while doorbells come fast; see schedule.ts. */
   paceAt: number;
   /** A rate limit forbids calls to GitHub before then. */
   rateLimitedUntil: number;
@@ -125,16 +125,10 @@ export interface Item
   threads: Record<string, string>;
 }
 
-export class ItemRow {
-  readonly #db: Database;
-
-  constructor(db: Database) {
-    this.#db = db;
-  }
-
+export class ItemRow extends Table {
   /** Undefined while the item is not tracked. */
   find(): Item | undefined {
-    return this.#db.documents<Item>("SELECT data FROM item")[0];
+    return this.db.documents<Item>("SELECT data FROM item")[0];
   }
 
   get(): Item {
@@ -145,7 +139,7 @@ export class ItemRow {
 
   /** An unchanged row is not written, since each write is billed. */
   put(item: Item): void {
-    this.#db.run(
+    this.db.run(
       "INSERT INTO item VALUES (1, ?) ON CONFLICT DO UPDATE SET data = excluded.data WHERE data != excluded.data",
       JSON.stringify(item),
     );

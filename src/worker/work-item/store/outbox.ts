@@ -1,68 +1,7 @@
-import type { NoRerun } from "../../../api/parking.ts";
-import type { RoundId, RunAttempt } from "../../../rules/round.ts";
-import type { Note } from "../../../rules/wording.ts";
-import type { Database } from "../../database.ts";
-import type { Delivery, WaitingRun } from "../../github/delivery.ts";
 import type { Service } from "../../upstream.ts";
+import type { Job, JobOf, NewEntry } from "./entries.ts";
 import type { Failure } from "./item.ts";
-
-/** A deployment's answer that GitHub may have acted on, though no reply said so. */
-interface UnconfirmedAnswer {
-  /** When the run had last changed before the first such answer was sent. */
-  runUpdatedAt?: number;
-  mayLandUntil: number;
-}
-
-/** Something to send. Most jobs only point at state, and are rendered from it when they are sent. */
-export type Job =
-  | ({ type: "comment" } & RoundId)
-  | { type: "explanation"; notes: Note[] }
-  | ({ type: "reminder" } & RoundId)
-  | ({ type: "teams"; teams: string[] } & RoundId)
-  | ({ type: "duplicate"; commentId: number; nodeId: string } & RoundId)
-  | ({ type: "status"; sha: string; queueCommit?: string; onlyIfShared?: boolean } & (RoundId | { name: string }))
-  | { type: "recheck-twins"; name: string; sha: string }
-  | ({ type: "discover" } & Delivery)
-  | ({ type: "waiting-run" } & WaitingRun)
-  | ({ type: "deployment"; unconfirmed?: UnconfirmedAnswer } & RoundId)
-  | { type: "record"; record: string }
-  | ({ type: "announcement"; channel: string } & RoundId)
-  | Notice
-  | (Notice & RoundId)
-  | ({ type: "round-notice"; channel: string; about: "opened" | "reminder" } & RoundId)
-  | ({ type: "callback"; id: string; timestamp: string; overturnedAt?: string } & RoundId)
-  | ({ type: "rerun" } & RoundId & RunAttempt & RerunProgress)
-  | ({ type: "not-rerun"; cause: NoRerun } & RoundId & RunAttempt)
-  | { type: "issue-state" }
-  | { type: "listing" }
-  | ({ type: "index" } & RoundId)
-  | ({ type: "news" } & RoundId)
-  | { type: "reindex"; formerly: string | null };
-
-type Notice = { type: "notice"; channel: string; threadTs: string | null; text: string; onlyTo?: string };
-
-interface RerunProgress {
-  /** When it had the thread read, to be sure that the pass still holds. */
-  readAt?: number;
-  /** When GitHub was asked for the re-run. From then on the run is only watched. */
-  askedAt?: number;
-  /** Since when another gate has had the claim on the re-run. */
-  yieldedAt?: number;
-  /** When GitHub first refused it. The entry's own streak ends whenever the job waits for a read. */
-  refusedAt?: number;
-}
-
-export type JobOf<Type extends Job["type"]> = Extract<Job, { type: Type }>;
-
-export interface NewEntry<J extends Job = Job> {
-  /** Jobs with one key are one job. */
-  key: string;
-  service: Service;
-  /** Jobs in one queue go out in order, by `position` or else as they came. Any other job can overtake. */
-  queue?: string;
-  position?: number;
-  job: J;
-}
+import { Table } from "./table.ts";
 
 export interface OutboxEntry<J extends Job = Job> extends NewEntry<J> {
   since: number;
@@ -83,13 +22,7 @@ const shelfOf = ({ service, job }: NewEntry): string => (job.type === "status" ?
 const OF_SERVICE = "service IN (?1, iif(?1 = 'github', 'status', NULL))";
 
 /** What is still to be sent. `state` is `ready`, `queued` behind another job, or `unconfirmed`. */
-export class Outbox {
-  readonly #db: Database;
-
-  constructor(db: Database) {
-    this.#db = db;
-  }
-
+export class Outbox extends Table {
   enqueue({ position, ...entry }: NewEntry): void {
     const { key, queue = null, job } = entry;
     const known = this.find(key);
@@ -99,7 +32,7 @@ export class Outbox {
     }
     const data = { ...entry, since: Date.now(), version: 0, failure: null, unconfirmedUntil: null, resendAt: [] };
     const values = [key, shelfOf(entry), queue, position ?? this.#lastPosition(entry) + 1, JSON.stringify(data)];
-    this.#db.run("INSERT INTO outbox VALUES (?, ?, ?, ?, 'ready', 0, ?)", ...values);
+    this.db.run("INSERT INTO outbox VALUES (?, ?, ?, ?, 'ready', 0, ?)", ...values);
     if (queue) this.#promoteFirst(queue);
   }
 
@@ -109,13 +42,13 @@ export class Outbox {
 
   /** The commit statuses that are owed, those due first at the front. */
   statuses(): Iterable<OutboxEntry<JobOf<"status">>> {
-    return this.#db.each(`${ENTRY} WHERE state = 'ready' AND service = 'status' ORDER BY due, position`);
+    return this.db.each(`${ENTRY} WHERE state = 'ready' AND service = 'status' ORDER BY due, position`);
   }
 
   /** One for each gate that has any. Each push can leave another, so they are not all read. */
   *failingStatuses(): Generator<OutboxEntry<JobOf<"status">>> {
     const query = `${ENTRY} WHERE key > ? AND key < 'status~' AND data ->> '$.failure' IS NOT NULL ORDER BY key LIMIT 1`;
-    const after = (key: string) => this.#db.documents<OutboxEntry<JobOf<"status">>>(query, key)[0];
+    const after = (key: string) => this.db.documents<OutboxEntry<JobOf<"status">>>(query, key)[0];
     for (let entry = after("status "); entry; entry = after(`status ${entry.job.name} ~`)) yield entry;
   }
 
@@ -137,7 +70,7 @@ export class Outbox {
   }
 
   hasMoreThan(count: number): boolean {
-    return this.#db.first("SELECT 1 FROM outbox LIMIT 1 OFFSET ?", count) !== undefined;
+    return this.exists("SELECT 1 FROM outbox LIMIT 1 OFFSET ?", count);
   }
 
   /** The jobs that are due at once, since no attempt at them has failed. */
@@ -162,7 +95,7 @@ export class Outbox {
   /** Apart from `update`, since it touches no index, and so writes one row. */
   setResendAt(key: string, times: number[]): void {
     const query = "UPDATE outbox SET data = json_set(data, '$.resendAt', json(?)) WHERE key = ?";
-    this.#db.run(query, JSON.stringify(times), key);
+    this.db.run(query, JSON.stringify(times), key);
   }
 
   /** The job was done as it stood at `version`. */
@@ -176,41 +109,37 @@ export class Outbox {
   }
 
   remove({ key, queue }: OutboxEntry): void {
-    this.#db.run("DELETE FROM outbox WHERE key = ?", key);
+    this.db.run("DELETE FROM outbox WHERE key = ?", key);
     if (queue) this.#promoteFirst(queue);
   }
 
   /** Ends every backoff of a service. */
   retryNow(service: Service): void {
-    this.#db.run(
-      `UPDATE outbox SET due = ?2 WHERE state = 'ready' AND ${OF_SERVICE} AND due > ?2`,
-      service,
-      Date.now(),
-    );
+    this.db.run(`UPDATE outbox SET due = ?2 WHERE state = 'ready' AND ${OF_SERVICE} AND due > ?2`, service, Date.now());
   }
 
   #put({ dueAt, ...entry }: OutboxEntry): void {
     const state = entry.unconfirmedUntil === null ? "ready" : "unconfirmed";
     const values = [state, dueAt, JSON.stringify(entry), entry.key];
-    this.#db.run("UPDATE outbox SET state = ?, due = ?, data = ? WHERE key = ?", ...values);
+    this.db.run("UPDATE outbox SET state = ?, due = ?, data = ? WHERE key = ?", ...values);
     if (entry.queue) this.#promoteFirst(entry.queue);
   }
 
   /** Only a queue's first job is ready. */
   #promoteFirst(queue: string): void {
     const first = "(SELECT key FROM outbox WHERE queue = ?1 ORDER BY position LIMIT 1)";
-    this.#db.run(`UPDATE outbox SET state = 'ready' WHERE key = ${first} AND state = 'queued'`, queue);
-    this.#db.run(`UPDATE outbox SET state = 'queued' WHERE queue = ?1 AND state = 'ready' AND key != ${first}`, queue);
+    this.db.run(`UPDATE outbox SET state = 'ready' WHERE key = ${first} AND state = 'queued'`, queue);
+    this.db.run(`UPDATE outbox SET state = 'queued' WHERE queue = ?1 AND state = 'ready' AND key != ${first}`, queue);
   }
 
   #lastPosition(entry: NewEntry): number {
     const { queue } = entry;
     const among = queue ? "queue = ?" : "state = 'ready' AND service = ? AND due = 0";
-    const query = `SELECT max(position) AS last FROM outbox WHERE ${among}`;
-    return this.#db.first<{ last: number | null }>(query, queue ?? shelfOf(entry))?.last ?? 0;
+    const query = `SELECT max(position) FROM outbox WHERE ${among}`;
+    return this.value<number>(query, queue ?? shelfOf(entry)) ?? 0;
   }
 
   #select(clauses: string, ...values: SqlStorageValue[]): OutboxEntry[] {
-    return this.#db.documents<OutboxEntry>(`${ENTRY} ${clauses}`, ...values);
+    return this.db.documents<OutboxEntry>(`${ENTRY} ${clauses}`, ...values);
   }
 }

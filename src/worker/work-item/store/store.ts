@@ -1,78 +1,62 @@
 import { formatItem } from "../../../api/item.ts";
 import { Database, type Storage } from "../../database.ts";
+import { LookupCache, Remarks, Replies, Writes } from "./comments.ts";
 import { Deliveries, Doorbells } from "./doorbells.ts";
 import { ItemRow } from "./item.ts";
 import { Events, Messages } from "./logs.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { Outbox } from "./outbox.ts";
-import { Records } from "./records.ts";
-import { LookupCache, Remarks, Replies } from "./replies.ts";
 import { Attachments, Rounds, Standings } from "./rounds.ts";
-import { SignedAnswers } from "./signed-answers.ts";
-import { Writes } from "./writes.ts";
+import { Records, SignedAnswers } from "./unjudged.ts";
 
-/** Everything that one work item keeps, a table to a field. A function names the tables that it needs with `Tables`. */
-export class Store {
-  readonly item: ItemRow;
-  readonly rounds: Rounds;
-  readonly standings: Standings;
-  readonly attachments: Attachments;
-  readonly events: Events;
-  readonly messages: Messages;
-  readonly replies: Replies;
-  readonly remarks: Remarks;
-  readonly deliveries: Deliveries;
-  readonly doorbells: Doorbells;
-  readonly lookupCache: LookupCache;
-  readonly writes: Writes;
-  readonly records: Records;
-  readonly signedAnswers: SignedAnswers;
-  readonly outbox: Outbox;
-  /** The topics of what has changed since waiters were last woken. */
-  readonly news = new Set<string>();
-  readonly #db: Database;
-  readonly #onCommit: () => void;
+export type Store = ReturnType<typeof openStore>;
 
-  constructor(storage: Storage, onCommit: () => void) {
-    const db = new Database(storage, MIGRATIONS);
-    this.#db = db;
-    this.#onCommit = onCommit;
-    this.item = new ItemRow(db);
-    this.rounds = new Rounds(db, this.news);
-    this.standings = new Standings(db);
-    this.attachments = new Attachments(db);
-    this.events = new Events(db);
-    this.messages = new Messages(db, this.news);
-    this.remarks = new Remarks(db);
-    this.replies = new Replies(db);
-    this.deliveries = new Deliveries(db);
-    this.doorbells = new Doorbells(db);
-    this.lookupCache = new LookupCache(db);
-    this.writes = new Writes(db);
-    this.records = new Records(db);
-    this.signedAnswers = new SignedAnswers(db);
-    this.outbox = new Outbox(db);
-  }
+/** Everything that one work item keeps, a table to a field. */
+export function openStore(storage: Storage, onCommit: () => void) {
+  const db = new Database(storage, MIGRATIONS);
+  const news = new Set<string>();
+  const item = new ItemRow(db);
+  const doorbells = new Doorbells(db);
+  return {
+    item,
+    doorbells,
+    rounds: new Rounds(db, news),
+    standings: new Standings(db),
+    attachments: new Attachments(db),
+    events: new Events(db),
+    messages: new Messages(db, news),
+    replies: new Replies(db),
+    remarks: new Remarks(db),
+    deliveries: new Deliveries(db),
+    lookupCache: new LookupCache(db),
+    writes: new Writes(db),
+    records: new Records(db),
+    signedAnswers: new SignedAnswers(db),
+    outbox: new Outbox(db),
+    /** The topics of what has changed since waiters were last woken. */
+    news,
+    wasMigrated: db.wasMigrated,
 
-  get wasMigrated(): boolean {
-    return this.#db.wasMigrated;
-  }
+    /** `owner/repo#12` */
+    get workItem(): string {
+      return formatItem(item.get());
+    },
 
-  /** `owner/repo#12` */
-  get workItem(): string {
-    return formatItem(this.item.get());
-  }
+    /** The same, or null while the item is not tracked. */
+    get trackedAs(): string | null {
+      const tracked = item.find();
+      return tracked ? formatItem(tracked) : null;
+    },
 
-  transaction<T>(work: () => T): T {
-    try {
-      const result = this.#db.transaction(work);
-      this.#onCommit();
-      return result;
-    } catch (error) {
-      this.doorbells.dropCopy();
-      throw error;
-    }
-  }
+    transaction<T>(work: () => T): T {
+      try {
+        const result = db.transaction(work);
+        onCommit();
+        return result;
+      } catch (error) {
+        doorbells.dropCopy();
+        throw error;
+      }
+    },
+  };
 }
-
-export type Tables<Name extends keyof Store> = Pick<Store, Name>;

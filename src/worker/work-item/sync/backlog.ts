@@ -1,14 +1,21 @@
 // The earliest act is judged first, from whatever source, so when one cannot be judged yet the later ones wait. If it
 // may undo a pass, the earlier ones wait too.
 import { type Act, compare, type Position } from "../../../rules/act.ts";
+import { hashOf } from "../../../rules/history.ts";
 import type { Stake } from "../../../rules/meaning.ts";
-import { DAY, MINUTE, wholeSecond } from "../../../time.ts";
+import { DAY, MINUTE, SECOND, wholeSecond } from "../../../time.ts";
+import { type Doorbell, lagsBehind } from "../../github/delivery.ts";
+import { commentsOf, type GateComment, type Reply, type Thread } from "../../github/thread.ts";
 import type { Stored } from "../state/contested.ts";
+import type { PendingDoorbell } from "../store/doorbells.ts";
+import type { Plan } from "./read.ts";
 
 /** How long a failed lookup is retried before the answer that needs it is refused. */
 export const LOOKUP_RETRY_WINDOW = 10 * MINUTE;
 /** The same for what may be a no, since giving that up lets the approvals behind it count. */
 export const OBJECTION_RETRY_WINDOW = DAY;
+/** How long later answers wait for a change that a delivery announced and reads do not show. */
+const HOLD_FOR_LAG = 10 * SECOND;
 
 /** An act as one read shows it. */
 export interface Sighting extends Stake {
@@ -22,7 +29,7 @@ export interface Sighting extends Stake {
 }
 
 /** Acts that exist, or may, and that this read does not show. */
-export interface Unseen {
+interface Unseen {
   /** Changes that a delivery announced a moment ago. */
   changes: { commentId: number | null; at: number }[];
   /** Answers from Slack or the page that are left for a later read. One can arrive during a lookup. */
@@ -114,4 +121,40 @@ export function inOrder<T extends { act: Act; takesBack: boolean }>(entries: T[]
   const objecting = new Set(entries.flatMap(({ act, takesBack }) => (takesBack ? [slotOf(act)] : [])));
   const rankOf = (act: Act) => RANK[act.via] + (objecting.has(slotOf(act)) ? 0 : Object.keys(RANK).length);
   return entries.toSorted((a, b) => compare(a.act.position, b.act.position) || rankOf(a.act) - rankOf(b.act));
+}
+
+/** What later answers must wait for: Slack records, changes that the read lags behind, and its later pages. */
+export function backlogFor({ item, doorbells, startedAt }: Plan, thread: Thread, stored: Unseen["stored"]): Backlog {
+  const fresh = unseenIn(thread, doorbells).filter(
+    ({ kind, rungAt }) => kind !== "queued" && startedAt - rungAt < HOLD_FOR_LAG,
+  );
+  const changes = fresh.map((doorbell) => ({
+    at: doorbell.at,
+    commentId: "commentId" in doorbell ? doorbell.commentId : null,
+  }));
+  const last = thread.hasMore && thread.page.at(-1)?.node;
+  const lastComment = last ? ({ type: "comment", at: last.createdAt, id: last.id } as const) : null;
+  return new Backlog(item.waiting, { changes, stored, lastComment, hasMoreReviews: thread.moreReviews !== null });
+}
+
+/** The doorbells whose change the read does not show: it lags, or they are on a later page. */
+export function unseenIn(thread: Thread, doorbells: PendingDoorbell[]): PendingDoorbell[] {
+  const comments = new Map([...commentsOf(thread), ...thread.gates].map((comment) => [comment.id, comment]));
+  const deleted = new Set(doorbells.flatMap((doorbell) => (doorbell.kind === "deleted" ? [doorbell.commentId] : [])));
+  const isUnseen = (doorbell: Doorbell): boolean => {
+    if ("commentId" in doorbell && deleted.has(doorbell.commentId)) return comments.has(doorbell.commentId);
+    if (doorbell.kind === "written") return !shows(comments.get(doorbell.commentId), doorbell.hash, doorbell.at);
+    if (doorbell.kind === "queued") return thread.queueCommit !== doorbell.commit && !thread.queueNeeds;
+    if (!("reviewId" in doorbell)) return lagsBehind(thread, doorbell);
+    const review = thread.reviews.find(({ id }) => id === doorbell.reviewId);
+    return !review || (doorbell.kind === "dismissed" && review.state !== "DISMISSED");
+  };
+  return doorbells.filter(isUnseen);
+}
+
+function shows(comment: Reply | GateComment | undefined, hash: string, at: number): boolean {
+  if (!comment) return false;
+  if (comment.updatedAt !== at) return comment.updatedAt > at;
+  const earlier = "revisions" in comment ? comment.revisions.map(({ body }) => body) : [comment.firstBody];
+  return [comment.body, ...earlier.reverse()].some((body) => body !== null && hashOf(body) === hash);
 }

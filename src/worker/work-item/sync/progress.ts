@@ -1,21 +1,18 @@
 // What a read leaves for the next one: the cursors, the doorbells still to look for, and its failures.
-
 import { DAY, MINUTE, SECOND } from "../../../time.ts";
 import { LAG_LIMIT } from "../../github/delivery.ts";
 import type { Thread } from "../../github/thread.ts";
 import { UpstreamError } from "../../upstream.ts";
+import { paceAfter } from "../schedule.ts";
 import { noteRetargeting } from "../state/contested.ts";
 import { noteFailure } from "../state/failures.ts";
 import type { Lookups } from "../state/lookups.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
 import type { Item } from "../store/item.ts";
-import type { Tables } from "../store/store.ts";
-import type { Backlog } from "./backlog.ts";
-
-import { paceAfter } from "./pace.ts";
-import { type Plan, unseenIn } from "./plan.ts";
+import type { Store } from "../store/store.ts";
+import { type Backlog, unseenIn } from "./backlog.ts";
+import { type Plan, stampsAfter } from "./read.ts";
 import { replyKey, reviewKey } from "./sources.ts";
-import { stampsAfter } from "./stamps.ts";
 
 /** Reviews are found by time, so each read overlaps the last. It must outlast any lag, or a review is lost for good. */
 const REVIEW_OVERLAP = 10 * MINUTE;
@@ -25,10 +22,6 @@ export class ItemMissing extends UpstreamError {
     super("github", "GitHub cannot find the item.", { status: 404 });
   }
 }
-
-type Store = Tables<
-  "item" | "doorbells" | "deliveries" | "remarks" | "events" | "outbox" | "workItem" | "rounds" | "standings"
->;
 
 export function noteProgress(store: Store, plan: Plan, thread: Thread, backlog: Backlog, lookups: Lookups): void {
   // The cursor stops before a reply that must wait, so the next read brings it again.

@@ -1,36 +1,33 @@
 // Each source turns what a read shows into the acts that have not been judged yet. It never says what they mean.
-import { type Act, instant, type Post, type ReviewAct, type ReviewVerdict, second } from "../../../rules/act.ts";
+import { instant, type Post, type ReviewAct, type ReviewVerdict, second } from "../../../rules/act.ts";
 import type { Eligibility, Person } from "../../../rules/eligibility.ts";
 import { hashOf, KEPT_REVISIONS, ticksIn } from "../../../rules/history.ts";
 import { kindOf } from "../../../rules/kinds.ts";
 import { keywordsOf } from "../../../rules/meaning.ts";
-import { commentOf, idOf } from "../../../rules/round.ts";
+import { idOf } from "../../../rules/round.ts";
 import { isRevoked, resultOfSigning } from "../../../rules/signed.ts";
 import type { Result } from "../../../rules/state.ts";
 import { readProse } from "../../../rules/text/prose.ts";
 import { mayBeAnswer } from "../../../rules/text/reply.ts";
 import { wholeSecond } from "../../../time.ts";
-import type { GitHub } from "../../github/client.ts";
 import { commentsOf, isOnlyInline, type Reply, type Review, readInline, type Thread } from "../../github/thread.ts";
 import { timeOf, wordsOf } from "../../slack/inbound.ts";
 import { dispatch } from "../state/commit.ts";
-import type { Context } from "../state/context.ts";
+import type { Calling } from "../state/context.ts";
 import type { Lookups } from "../state/lookups.ts";
 import { commentKey } from "../store/entries.ts";
-import { signedKey } from "../store/signed-answers.ts";
+import { signedKey } from "../store/unjudged.ts";
 import { LOOKUP_RETRY_WINDOW, type Sighting } from "./backlog.ts";
-import type { Plan } from "./plan.ts";
+import { commentIn, type Plan } from "./read.ts";
 
 /** One read of the thread. */
-export interface SyncContext extends Context {
-  github: GitHub;
+export interface SyncContext extends Calling {
   plan: Plan;
   thread: Thread;
   lookups: Lookups;
 }
 
-export interface FoundAct extends Pick<Sighting, "key" | "commentId" | "waitingSince"> {
-  act: Act;
+export interface FoundAct extends Pick<Sighting, "act" | "key" | "commentId" | "waitingSince"> {
   /** The key of the Slack record or signed answer that it is. */
   storedAs?: string;
   /** Runs in the transaction that stores the result, so that the act is judged once. */
@@ -52,7 +49,7 @@ export async function findActs(sync: SyncContext): Promise<FoundAct[]> {
 /** Ticks on the rounds' own comments, from their edit histories. */
 const ticks: Source = ({ store, thread, plan }) =>
   plan.rounds.flatMap((round) => {
-    const comment = thread.gates.find(({ id }) => id === commentOf(round)?.id);
+    const comment = commentIn(thread, round);
     if (!comment || kindOf(round.question).ticks.are !== "answers") return [];
     const written = store.writes.wordings(commentKey(round));
     return ticksIn(comment, written, new Set(round.posting.judgedEdits), Date.now()).map((tick): FoundAct => {

@@ -1,6 +1,5 @@
 import { isAccount, mentionsOf } from "../../../rules/eligibility.ts";
 import { isOpen, type Round, shownBy } from "../../../rules/round.ts";
-
 import { channelDirectory, itemKey } from "../../objects.ts";
 import { Slack } from "../../slack/client.ts";
 import { timeOf } from "../../slack/inbound.ts";
@@ -13,15 +12,14 @@ import {
   reminderMessage,
 } from "../../slack/messages.ts";
 import type { UpstreamError } from "../../upstream.ts";
-import type { Sender } from "../effects/sender.ts";
 import type { Context } from "../state/context.ts";
 import { useThread } from "../state/track.ts";
 import { audienceOf, pageFor, peopleOf } from "../state/views.ts";
 import { announcementEntry } from "../store/entries.ts";
-import type { JobOf } from "../store/outbox.ts";
+import type { Sender } from "./sender.ts";
 
 /** Posts a round's announcement, or brings it up to date. One that lands at the top of a channel starts the item's thread there. */
-export const announcement: Sender<JobOf<"announcement">> = {
+export const announcement: Sender<"announcement"> = {
   async send(sending, job) {
     const { store, config, env, entry } = sending;
     const slack = new Slack(config, sending.budget);
@@ -68,7 +66,7 @@ export const announcement: Sender<JobOf<"announcement">> = {
   },
 };
 
-export const notice: Sender<JobOf<"notice">> = {
+export const notice: Sender<"notice"> = {
   async send({ store, config, budget }, { channel, threadTs, text, onlyTo }) {
     const thread = threadTs ?? store.item.get().threads[channel];
     const slack = new Slack(config, budget);
@@ -79,7 +77,7 @@ export const notice: Sender<JobOf<"notice">> = {
 };
 
 /** A word in the item's thread about a round: that it has opened, or that it is still waiting. */
-export const roundNotice: Sender<JobOf<"round-notice">> = {
+export const roundNotice: Sender<"round-notice"> = {
   async send(sending, { channel, about, ...id }) {
     const { store, config, budget } = sending;
     const round = store.rounds.get(id);

@@ -1,27 +1,32 @@
-// What the next read asks GitHub for, and what it turned out not to show.
-import { hashOf } from "../../../rules/history.ts";
+// Whether to read the thread, what to ask GitHub for, and the read itself.
+import { hasChecklist } from "../../../rules/kinds.ts";
 import { revocableIn } from "../../../rules/no.ts";
+import { hasPaths } from "../../../rules/policy.ts";
+import { type ChangedFiles, type Listed, type PullView, trustedFiles } from "../../../rules/pull-request.ts";
 import { canReopen, commentOf, isOpen, type Round } from "../../../rules/round.ts";
-import { iso, SECOND } from "../../../time.ts";
-import { type Doorbell, lagsBehind } from "../../github/delivery.ts";
-import { commentsOf, type GateComment, type Reply, type Thread, type ThreadQuery } from "../../github/thread.ts";
-import { closingByPerson } from "../state/keyed.ts";
+import { iso } from "../../../time.ts";
+import type { Doorbell } from "../../github/delivery.ts";
+import { listFiles } from "../../github/pulls.ts";
+import { type GateComment, readThread, type Thread, type ThreadQuery } from "../../github/thread.ts";
+import { closingByPerson } from "../effects/issue-state.ts";
+import type { Calling } from "../state/context.ts";
+import { asUpstream, noteFailure } from "../state/failures.ts";
 import { hasStatus } from "../state/statuses.ts";
+import type { Remark } from "../store/comments.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
-import type { Item } from "../store/item.ts";
-import type { Remark } from "../store/replies.ts";
-import type { ReceivedAnswer } from "../store/signed-answers.ts";
-import type { Tables } from "../store/store.ts";
-import { Backlog, type Unseen } from "./backlog.ts";
-import { stampsToCheck } from "./stamps.ts";
+import type { Item, Stamps } from "../store/item.ts";
+import type { Store } from "../store/store.ts";
+import type { ReceivedAnswer } from "../store/unjudged.ts";
+import { emptyThread } from "../threadless.ts";
+import { needsFiles } from "./follow.ts";
 
 /** A small first page keeps the query's cost at one point. */
 const PAGE = { usual: 25, full: 100 };
 const MAX_OLDER = 50;
 const MAX_REMARKS = 25;
 const MAX_ENDED = 10;
-/** How long later answers wait for a change that a delivery announced and reads do not show. */
-const HOLD_FOR_LAG = 10 * SECOND;
+/** A pull request that changes during this many lists has its gates opened. */
+const MOST_LISTS = 3;
 
 /** The query, and the state that it was made from. A read says nothing of what came later. */
 export interface Plan {
@@ -41,11 +46,7 @@ export interface Plan {
 }
 
 /** The echo of our own write is not worth a read, nor is a change that no gate depends on. */
-export function isWorthReading(
-  store: Tables<"item" | "writes" | "doorbells" | "rounds" | "standings">,
-  doorbell: Doorbell,
-  mayOpenGate: boolean,
-): boolean {
+export function isWorthReading(store: Store, doorbell: Doorbell, mayOpenGate: boolean): boolean {
   const { writes, doorbells, rounds } = store;
   switch (doorbell.kind) {
     case "written":
@@ -78,9 +79,7 @@ export function isWorthReading(
 }
 
 /** One query for the new comments, every open round's comment, and whatever else the doorbells name. */
-export function planRead(
-  store: Tables<"item" | "rounds" | "doorbells" | "writes" | "remarks" | "standings" | "signedAnswers">,
-): Plan {
+export function planRead(store: Store): Plan {
   const [item, live, pending] = [store.item.get(), store.rounds.live(), store.doorbells.all()];
   const rounds = new Map<number, Round>();
   const stamped = stampsToCheck(item, live, pending);
@@ -124,64 +123,88 @@ export function planRead(
     evidence: [...new Set(watched.flatMap((round) => evidenceOf(store, round)))],
   };
   const signed = store.signedAnswers.pending();
-  return {
-    query,
-    startedAt: Date.now(),
-    item,
-    live,
-    watched,
-    rounds: [...rounds.values()],
-    remarks,
-    signed,
-    pending,
-    doorbells,
-  };
+  const startedAt = Date.now();
+  return { query, startedAt, item, live, watched, rounds: [...rounds.values()], remarks, signed, pending, doorbells };
 }
 
 /** An exempt gate still shows its last round, so what that rests on matters too. */
-const watchedIn = ({ rounds, standings }: Tables<"rounds" | "standings">, live: Round[]): Round[] => [
+const watchedIn = ({ rounds, standings }: Store, live: Round[]): Round[] => [
   ...live,
   ...standings.exempt().flatMap(({ name }) => rounds.current(name) ?? []),
 ];
 
 /** What a round's yeses rest on while they can be taken back, and the reviews whose dismissal would end an objection. */
-function evidenceOf({ standings }: Tables<"standings">, round: Round): string[] {
+function evidenceOf({ standings }: Store, round: Round): string[] {
   const objections = standings.get(round.name).objections.filter(({ via }) => via === "review");
   return [...revocableIn(round), ...objections].flatMap(({ evidence }) => evidence?.nodeId ?? []);
 }
 
-/** What later answers must wait for: Slack records, changes that the read lags behind, and its later pages. */
-export function backlogFor({ item, doorbells, startedAt }: Plan, thread: Thread, stored: Unseen["stored"]): Backlog {
-  const fresh = unseenIn(thread, doorbells).filter(
-    ({ kind, rungAt }) => kind !== "queued" && startedAt - rungAt < HOLD_FOR_LAG,
+// A history holds the whole body for each edit, which can come to megabytes. So once a long one has been judged, reads
+// only fetch the comment's stamp, to see that it is still as it was then.
+
+/** A shorter history is always read whole, so that a tick on it whose delivery was lost costs no second call. */
+const LONG_HISTORY = 10;
+
+/** The comments of open rounds that there is no reason to think have changed. */
+function stampsToCheck({ stamps = {} }: Item, live: Round[], doorbells: PendingDoorbell[]): Stamps {
+  const named = new Set(doorbells.map((doorbell) => "commentId" in doorbell && doorbell.commentId));
+  return Object.fromEntries(
+    live.filter(isOpen).flatMap(({ posting: { comment } }) => {
+      if (comment.state !== "posted" || named.has(comment.id)) return [];
+      const stamp = stamps[comment.nodeId];
+      return stamp ? [[comment.nodeId, stamp]] : [];
+    }),
   );
-  const changes = fresh.map((doorbell) => ({
-    at: doorbell.at,
-    commentId: "commentId" in doorbell ? doorbell.commentId : null,
-  }));
-  const last = thread.hasMore && thread.page.at(-1)?.node;
-  const lastComment = last ? ({ type: "comment", at: last.createdAt, id: last.id } as const) : null;
-  return new Backlog(item.waiting, { changes, stored, lastComment, hasMoreReviews: thread.moreReviews !== null });
 }
 
-/** The doorbells whose change the read does not show: it lags, or they are on a later page. */
-export function unseenIn(thread: Thread, doorbells: PendingDoorbell[]): PendingDoorbell[] {
-  const comments = new Map([...commentsOf(thread), ...thread.gates].map((comment) => [comment.id, comment]));
-  const deleted = new Set(doorbells.flatMap((doorbell) => (doorbell.kind === "deleted" ? [doorbell.commentId] : [])));
-  const isUnseen = (doorbell: Doorbell): boolean => {
-    if ("commentId" in doorbell && deleted.has(doorbell.commentId)) return comments.has(doorbell.commentId);
-    if (doorbell.kind === "written") return !shows(comments.get(doorbell.commentId), doorbell.hash, doorbell.at);
-    if (doorbell.kind === "queued") return thread.queueCommit !== doorbell.commit && !thread.queueNeeds;
-    if (!("reviewId" in doorbell)) return lagsBehind(thread, doorbell);
-    const review = thread.reviews.find(({ id }) => id === doorbell.reviewId);
-    return !review || (doorbell.kind === "dismissed" && review.state !== "DISMISSED");
-  };
-  return doorbells.filter(isUnseen);
+/** `unjudged` has the comments on which a tick must wait. A checklist gets no stamp, since a signature needs its history. */
+export function stampsAfter({ query, rounds }: Plan, thread: Thread, unjudged: Set<number | null>): Stamps {
+  const stamps = { ...query.stamped };
+  for (const round of rounds) {
+    const posted = commentOf(round);
+    const comment = commentIn(thread, round);
+    if (!posted || !comment || hasChecklist(round.question) || unjudged.has(comment.id)) continue;
+    if (comment.revisions.length >= LONG_HISTORY) stamps[posted.nodeId] = comment.stamp;
+  }
+  return stamps;
 }
 
-function shows(comment: Reply | GateComment | undefined, hash: string, at: number): boolean {
-  if (!comment) return false;
-  if (comment.updatedAt !== at) return comment.updatedAt > at;
-  const earlier = "revisions" in comment ? comment.revisions.map(({ body }) => body) : [comment.firstBody];
-  return [comment.body, ...earlier.reverse()].some((body) => body !== null && hashOf(body) === hash);
+/** A read of the thread, with the changed files if a gate's `paths` must be checked. */
+export async function readWithFiles(
+  context: Calling,
+  plan: Plan,
+): Promise<{ thread: Thread | null; files: ChangedFiles }> {
+  const { github, budget } = context;
+  if (plan.item.key) return { thread: await emptyThread(context), files: "unreadable" };
+  const withFileCount = hasPaths(context.config.policies, plan.item);
+  // A new delivery serves as the look before, which saves a read.
+  const announced = plan.doorbells.flatMap((each) => ("head" in each && !each.tried ? [each] : [])).at(-1);
+  let before: (PullView & { head: string }) | undefined =
+    withFileCount && announced ? { ...announced, updatedAt: announced.at } : undefined;
+  for (let lists = 0; ; ) {
+    const listed = before && (await list(context, before.head));
+    const thread = await readThread(github, { ...plan.query, withFileCount });
+    if (!thread?.head || !needsFiles(context, { known: plan.live, item: thread, announced: plan.doorbells }))
+      return { thread, files: "unreadable" };
+    // The list may lag as the view does.
+    if (context.store.doorbells.announceOtherBase(thread)) return { thread, files: "moved" };
+    const files = before && listed ? trustedFiles(before, listed, thread) : "moved";
+    if (listed) lists++;
+    if (files !== "moved" || lists === MOST_LISTS || (listed && budget.spent)) return { thread, files };
+    before = { ...thread, head: thread.head };
+  }
 }
+
+async function list({ store, github, budget }: Calling, head: string): Promise<Listed> {
+  const { repositoryId, number } = store.item.get();
+  try {
+    return await listFiles(github, { repositoryId, number, head }, budget);
+  } catch (error) {
+    store.transaction(() => noteFailure(store, "files", asUpstream("github", error), null));
+    return "unreadable";
+  }
+}
+
+/** A round's comment, if the read shows it whole. */
+export const commentIn = ({ gates }: Thread, round: Round): GateComment | undefined =>
+  gates.find(({ id }) => id === commentOf(round)?.id);

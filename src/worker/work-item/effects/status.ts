@@ -6,14 +6,13 @@ import { type CommitState, type CommitStatus, sharedStatus, statusOf } from "../
 import { postStatus } from "../../github/writes.ts";
 import { commitDirectory, itemKey, workItem } from "../../objects.ts";
 import { UpstreamError } from "../../upstream.ts";
-import { overwriting } from "../effects/posting.ts";
-import type { Sender } from "../effects/sender.ts";
 import type { Context } from "../state/context.ts";
 import { headOf, twinsEntry } from "../state/statuses.ts";
-import { queueStatusEntry, statusKey } from "../store/entries.ts";
-import type { JobOf } from "../store/outbox.ts";
+import { type JobOf, statusEntry, statusKey } from "../store/entries.ts";
+import { overwriting } from "./posting.ts";
+import type { Sender } from "./sender.ts";
 
-export const status: Sender<JobOf<"status">> = {
+export const status: Sender<"status"> = {
   async send(sending, job) {
     const { store, config, github, entry } = sending;
     const { repositoryId, number, url } = store.item.get();
@@ -28,8 +27,8 @@ export const status: Sender<JobOf<"status">> = {
     // If the round changed during that call, the entry is sent again, and this older state must not be shown.
     if (store.outbox.find(entry.key)?.version !== entry.version || (job.onlyIfShared && !twins.length)) return;
     // A twin that is in the merge queue does not hear of this, and its commit there must keep up with the head.
-    for (const { queueCommit: commit } of job.queueCommit ? [] : twins)
-      if (commit) store.outbox.enqueue(queueStatusEntry(job, { commit, head: job.sha }));
+    for (const { queueCommit } of job.queueCommit ? [] : twins)
+      if (queueCommit) store.outbox.enqueue(statusEntry(job, { sha: job.sha, queueCommit }));
     const shown = sharedStatus(own, number, all);
     const fields = {
       sha: job.queueCommit ?? job.sha,
@@ -132,7 +131,7 @@ export function owedHold(context: Context, name: string, sha: string): JobOf<"st
 }
 
 /** A twin's closing may have gone unheard, and then nothing else would end its hold on the commit. */
-export const recheckTwins: Sender<JobOf<"recheck-twins">> = {
+export const recheckTwins: Sender<"recheck-twins"> = {
   async send({ store, env }, { name, sha }) {
     const { repositoryId, number } = store.item.get();
     const all = await commitDirectory(env, repositoryId, sha)((directory) => directory.statuses(name));

@@ -1,3 +1,4 @@
+// Keeps up with a pull request: its head, its base, its place in the merge queue, and its twins.
 import { apply } from "../../../rules/apply.ts";
 import { hasPaths } from "../../../rules/policy.ts";
 import type { ItemNews } from "../../../rules/pull-request.ts";
@@ -13,8 +14,7 @@ import type { Context } from "../state/context.ts";
 import { moveUnfollowed } from "../state/statuses.ts";
 import { track } from "../state/track.ts";
 import type { PendingDoorbell } from "../store/doorbells.ts";
-import { queueStatusEntry, recheckTwinsEntry } from "../store/entries.ts";
-import type { JobOf } from "../store/outbox.ts";
+import { recheckTwinsEntry, statusEntry } from "../store/entries.ts";
 
 /** Applies a closing, a push, a new base or a reopening. */
 export function followPullRequest(context: Context, news: ItemNews): void {
@@ -37,11 +37,10 @@ export function followQueue({ store }: Context, thread: Thread, doorbells: Pendi
   store.item.update({ queueNeeds: seemsQueued ? thread.queueNeeds : null });
   const isNews = commit !== item.queue?.commit || doorbells.some((each) => "commit" in each && each.commit === commit);
   if (!commit || !head || !base || !isNews) return;
-  const queue = { commit, head, base };
-  store.item.update({ queue });
+  store.item.update({ queue: { commit, head, base } });
   const unfollowed = Object.keys(item.unfollowed).flatMap((name) => store.rounds.current(name) ?? []);
   for (const gate of [...store.rounds.live().filter(reopensOnPush), ...unfollowed, ...store.standings.exempt()])
-    store.outbox.enqueue(queueStatusEntry(gate, queue));
+    store.outbox.enqueue(statusEntry(gate, { sha: head, queueCommit: commit }));
 }
 
 /** `known` are the rounds as they were before the read. A read that a twin asked for asks none back. */
@@ -56,7 +55,7 @@ export function recheckTwins({ store }: Context, known: Round[], doorbells: Pend
 }
 
 /** Starts to track a pull request that no caller has asked about, because a policy puts a gate on it. */
-export const discover: Sender<JobOf<"discover">> = {
+export const discover: Sender<"discover"> = {
   async send(sending, { repositoryId, number, doorbell }) {
     const { store, github, entry, env } = sending;
     const found = await findItem(github, number);
