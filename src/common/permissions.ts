@@ -93,7 +93,10 @@ export const OPTIONAL_FEATURES: OptionalFeature[] = [
     name: "reviews",
     field: "reviews",
     events: ["pull_request_review"],
-    calls: { "GET /repositories/{repositoryId}/pulls/{number}/reviews/{id}": { pull_requests: "read" } },
+    calls: {
+      "GET /repositories/{repositoryId}/pulls/{number}/reviews/{id}": { pull_requests: "read" },
+      "query ReadInline": { pull_requests: "read" },
+    },
     without: "a review is noticed only at the next read of its thread",
   },
   {

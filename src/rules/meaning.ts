@@ -276,10 +276,11 @@ export function stakeOf(context: State, meaning: Meaning, position: Position): S
   const named = "name" in intent ? intent.name : null;
   const isKnown = named !== null && isGate(context, named);
   const isForAny = verdict !== null || (!isKnown && (intent.type !== "remark" || isDoubt(intent)));
-  const reachesPass = verdict === "objects" || (!named && isRetraction(intent));
+
   const rounds = [
     ...(isForAny ? gatesAtHand(context) : []),
-    ...(reachesPass ? passedLast(context, position) : []),
+    ...(!named && isRetraction(intent) ? passedLast(context, position) : []),
+    ...(verdict === "objects" ? passedLast(context, position, ({ question }) => !!question.reviews) : []),
     ...(command === "stop" ? context.rounds.live().filter(({ question }) => !question.followHead) : []),
   ];
   const gates = [...rounds.map(({ name }) => name), ...(isKnown ? [named] : [])];

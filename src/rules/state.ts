@@ -76,9 +76,12 @@ export interface State {
 const recentlyPassed = ({ rounds }: Pick<State, "rounds">, { at }: Position): Round[] =>
   rounds.passedSince(at - DAY).flatMap((round) => (round.current ? round : (rounds.current(round.name) ?? [])));
 
-/** The first of those, if there is one. */
-export const passedLast = (state: Pick<State, "rounds">, position: Position): Round[] =>
-  recentlyPassed(state, position).slice(0, 1);
+/** The first of those that fits, if there is one. */
+export const passedLast = (
+  state: Pick<State, "rounds">,
+  position: Position,
+  fits: (round: Round) => boolean = () => true,
+): Round[] => recentlyPassed(state, position).filter(fits).slice(0, 1);
 
 /** From the earliest round that may have been current at this position, to now. None if the gate had not opened by then. */
 export function roundsSeenAt({ rounds }: Pick<State, "rounds">, current: Round, position: Position): Round[] {

@@ -105,6 +105,7 @@ export class Run {
       name: "Deploy",
       path: ".github/workflows/deploy.yml",
       event,
+      repository: { full_name: this.#repository.fullName },
       head_branch: branch,
       head_sha: sha,
       actor: actor && accountPayload(actor),

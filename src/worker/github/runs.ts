@@ -27,6 +27,7 @@ const Run = z.object({
   head_branch: z.string().nullish(),
   actor: Account,
   triggering_actor: Account,
+  repository: z.object({ full_name: z.string() }).optional(),
 });
 export type Run = z.infer<typeof Run>;
 

@@ -1,6 +1,6 @@
 // A job that waits on an environment is approved only on a pass of the rule's own round, which approves no other, and every
 // other end rejects it. `noes.ts` checks that no unread no stood against the pass.
-import { breach, LAG_LIMIT } from "./excuses.ts";
+import { breach, LAG_LIMIT, TRANSIT } from "./excuses.ts";
 import { NEVER, timeOf } from "./facts.ts";
 import { decidedAt } from "./noes.ts";
 import { wasDisabled } from "./people.ts";
@@ -53,8 +53,9 @@ function whyMistaken({ waits, calls }, wait) {
   if (!before) return undefined;
   if (before.attempt < wait.attempt) return read?.servedAt <= wait.visibleAt && "job-in-doubt";
   if (before.call.confirmed) return undefined;
-  // A rejection is sent until GitHub confirms an answer, and an approval only while the run shows no change.
-  return (wait.state === "rejected" || read.servedAt <= before.answerVisibleAt) && "job-in-doubt";
+  // An approval is repeated only while the run shows no change, and a rejection until GitHub confirms it.
+  if (wait.state === "approved") return read.servedAt <= before.answerVisibleAt && "job-in-doubt";
+  return (before.state === "rejected" || !(wait.heardAt < wait.call.sentAt - TRANSIT)) && "job-in-doubt";
 }
 
 function whyUnasked(facts, { at, visibleAt, heardAt }, round) {

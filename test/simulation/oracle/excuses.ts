@@ -37,6 +37,8 @@ function storedAt(facts, read) {
   let at = read.answeredAt;
   for (const { sentAt, answeredAt = NEVER } of facts.lookups)
     if (read.answeredAt <= sentAt && sentAt <= at) at = Math.max(at, Math.min(answeredAt, sentAt + HOLD));
+  // A list of files is trusted only after another read, and nothing is stored before that.
+  if (facts.lookups.some(({ kind, sentAt }) => kind === "files" && sentAt === read.answeredAt)) return NEVER;
   const wasCutShort = facts.troubles.some(({ kind, from }) => kind === "restart" && read.sentAt <= from && from <= at);
   return wasCutShort || wasOff(facts, "repository", read.sentAt, at) ? NEVER : at;
 }

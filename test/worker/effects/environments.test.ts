@@ -112,6 +112,19 @@ describe("asking", () => {
     expect(await (await reach(t, run)).gate("production")).toMatchObject({ round: 1, state: "open" });
   });
 
+  test("a run is asked about although its repository lost its name to another meanwhile", async () => {
+    const { t, run } = await started();
+    const recover = t.github.traffic.fail("run", faults.outage);
+    await reach(t, run);
+    const formerName = t.repo.fullName;
+    t.repo.rename(walter, `${formerName}-renamed`);
+    t.addRepository(formerName);
+    recover();
+    await t.advance(MINUTE);
+    await pass(t, t.item(issueOf(t, run)));
+    expect(verdicts(run)).toEqual(["production approved"]);
+  });
+
   test("sync makes up for a lost delivery, and asks only once", async () => {
     const { t, run } = await started();
     t.github.deliveries.mode = "lose";

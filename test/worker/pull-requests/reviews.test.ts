@@ -284,6 +284,17 @@ test("a request for changes becomes an objection when its gate starts to take re
   expect(await t.standing()).toEqual([2, "open", "failure"]);
 });
 
+test("a request for changes overturns a pass although a gate that takes no reviews has passed since", async () => {
+  const t = await withGate({ followHead: false });
+  t.pull.review(alice, "APPROVED");
+  await t.advance(MINUTE);
+  (await t.open("merge", { kind: "approval" })).tick(alice);
+  await t.advance(MINUTE);
+  t.pull.review(bob, "CHANGES_REQUESTED");
+  await t.settle();
+  expect(Object.keys((await t.decisions()).decisions)).toEqual(["merge"]);
+});
+
 test("a bare approval after its round has expired is refused aloud", async () => {
   const t = await withGate({ expiresInSeconds: 60 });
   await t.advance(2 * MINUTE);

@@ -29,7 +29,9 @@ export const waitingRun: Sender<"waiting-run"> = {
     const wanted = waiting.filter((name) => !environment || name.toLowerCase() === environment.toLowerCase());
     if (wanted.length) {
       const run = await readRun(github, { repositoryId, id });
-      for (const name of wanted) await openGate(sending, job, run, name);
+      // The repository may have been renamed since the delivery.
+      github.repository = run.repository?.full_name ?? job.repository;
+      for (const name of wanted) await openGate(sending, { ...job, repository: github.repository }, run, name);
     } else if (environment && Date.now() - entry.since < LAG_LIMIT)
       throw new UpstreamError("github", "GitHub does not show the run waiting yet.");
     else store.deliveries.forget([job]);
