@@ -78,16 +78,18 @@ export async function findMarkedIssue(
 }
 
 export async function hasIssue(github: GitHub, issue: IssueId): Promise<boolean> {
-  return (await callOnIssue(github, "GET", issue))?.number === issue.number;
+  return (
+    (await callOnIssue(github, "GET /repositories/{repositoryId}/issues/{number}", issue))?.number === issue.number
+  );
 }
 
 /** Resolves to when it was closed; null if it is open or gone. */
 export async function setIssueState(github: GitHub, issue: IssueId, state: "open" | "closed"): Promise<number | null> {
-  return (await callOnIssue(github, "PATCH", { ...issue, state }))?.closed_at ?? null;
+  const route = "PATCH /repositories/{repositoryId}/issues/{number}";
+  return (await callOnIssue(github, route, { ...issue, state }))?.closed_at ?? null;
 }
 
 /** Null if the issue is gone. */
-function callOnIssue(github: GitHub, method: "GET" | "PATCH", issue: IssueId & { state?: string }) {
-  const route = `${method} /repositories/{repositoryId}/issues/{number}`;
+function callOnIssue(github: GitHub, route: string, issue: IssueId & { state?: string }) {
   return unlessMissing(github.rest(IssueOrRedirect, route, { ...issue, request: { redirect: "manual" } }), 410);
 }

@@ -1,6 +1,6 @@
 // A job that waits on an environment is approved only on a pass of the rule's own round, which approves no other, and every
 // other end rejects it. `noes.ts` checks that no unread no stood against the pass.
-import { breach, LAG_LIMIT, TRANSIT } from "./excuses.ts";
+import { breach, LAG_LIMIT } from "./excuses.ts";
 import { NEVER, timeOf } from "./facts.ts";
 import { decidedAt } from "./noes.ts";
 import { wasDisabled } from "./people.ts";
@@ -27,7 +27,10 @@ export function* deployments(facts, count) {
       const isBarred = wasDisabled(facts, wait.at, at) || wasStopped(facts, wait.at, at);
       if (!isBarred && !round) yield breach(`${job} was rejected unasked.`, whyMistaken(facts, wait));
       else if (!isBarred && (at < round.endedAt || holds(facts, round, at)))
-        yield breach(`${job} was rejected, though ${round.label} was open or had passed.`, whyMistaken(facts, wait));
+        yield breach(
+          `${job} was rejected, though ${round.label} was open or had passed.`,
+          whyMistaken(facts, wait, true),
+        );
     } else if (!wait.endedAt && round?.state !== "open")
       yield breach(`${job} is left waiting, with no round open.`, whyUnasked(facts, wait, round));
     // An answer that was meant for an earlier job uses up no round of this one.
@@ -47,7 +50,7 @@ function wasStopped({ events }, from, until) {
 }
 
 /** GitHub's call names no job, so an answer to the one before can reach the next. */
-function whyMistaken({ waits, calls }, wait) {
+function whyMistaken({ waits, calls }, wait, isAsked = false) {
   const before = waits.findLast((each) => each.gate === wait.gate && each.at < wait.at);
   const read = calls.findLast(({ kind, answeredAt }) => kind === "run" && answeredAt <= wait.call.sentAt);
   if (!before) return undefined;
@@ -55,7 +58,7 @@ function whyMistaken({ waits, calls }, wait) {
   if (before.call.confirmed) return undefined;
   // An approval is repeated only while the run shows no change, and a rejection until GitHub confirms it.
   if (wait.state === "approved") return read.servedAt <= before.answerVisibleAt && "job-in-doubt";
-  return (before.state === "rejected" || !(wait.heardAt < wait.call.sentAt - TRANSIT)) && "job-in-doubt";
+  return (before.state === "rejected" || !isAsked) && "job-in-doubt";
 }
 
 function whyUnasked(facts, { at, visibleAt, heardAt }, round) {
