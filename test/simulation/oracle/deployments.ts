@@ -63,7 +63,8 @@ function whyMistaken({ waits, calls }, wait, isAsked = false) {
 
 function whyUnasked(facts, { at, visibleAt, heardAt }, round) {
   if (wasDisabled(facts, at, facts.end)) return "settings-changed";
-  if (round) return undefined;
+  // A round that had ended before the job began to wait was not about it.
+  if (round?.endedAt >= at) return undefined;
   const isSync = (request) => request.method === "POST" && request.status === 200 && request.at > visibleAt;
   if (facts.requests.some(isSync)) return undefined;
   return heardAt ? visibleAt - at >= LAG_LIMIT && "lag" : "delivery-lost";

@@ -150,8 +150,8 @@ function takesBack(facts, act, { name }) {
   return (act.gate ?? name) === name || !facts.events.some((event) => event.name === act.gate && event.seq < seq);
 }
 
-/** The first entry in the log that can have come of the act. */
-function judgementOf(facts, act) {
+/** The first entry in the log that can have come of the act, as far as it concerns the gate `name`. */
+function judgementOf(facts, act, name = undefined) {
   // A read's last lookups can follow the judgement, since they are for other acts or for the objectors.
   const [arrivedAt, at, shownAt = arrivedAt] = arrivalOf(facts, act);
   // A push rules its pusher out, which no act of theirs causes.
@@ -168,7 +168,12 @@ function judgementOf(facts, act) {
   const isInTime = (event) =>
     act.via === "slack" ||
     (event.at > next?.at ? isHeldUntil(event.at) : event.at < at + HOLD || wasTroubled(facts, 0, event.at));
-  const event = facts.events.find((each) => isEffect(each) && each.at >= shownAt && isInTime(each));
+  // Another gate that starts to take reviews looks back at this one.
+  const isLookBack = (event) =>
+    name && event.name !== name && isVerdict(act) && roundNamed(facts, event.name, event.round)?.openedAt > at;
+  const event = facts.events.find(
+    (each) => isEffect(each) && each.at >= shownAt && isInTime(each) && !isLookBack(each),
+  );
   // With no entry, only the rounds from before the read are sure to have met it.
   const seq = facts.events.find((each) => each.at > arrivedAt)?.seq ?? NEVER;
   return event ?? { at: Math.min(at, facts.end), seq };
@@ -176,7 +181,7 @@ function judgementOf(facts, act) {
 
 /** The gate's rounds from the writing of a no to its judgement. It applies to the last. */
 function roundsMet(facts, act, name) {
-  const { seq } = judgementOf(facts, act);
+  const { seq } = judgementOf(facts, act, name);
   const rounds = facts.rounds.filter((round) => round.name === name);
   const [first] = rounds;
   if (act.at < first.openedAt) return isVerdict(act) && first.request.followHead ? [first] : [];
