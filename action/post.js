@@ -18,7 +18,7 @@ async function cancelIfOpen(runner) {
     if (!pending) return;
     const client = clientOf(runner.env);
     const round = pending.round ?? await roundOfRun(client, pending, runner.env.GITHUB_RUN_ID);
-    if (round === void 0) return;
+    if (round === null) return;
     const terminal = new Terminal(runner.stdout, runner.stderr);
     const step = runner.env.STATE_step;
     if (step && await othersParked(client, pending, { round, step }))
@@ -28,23 +28,15 @@ async function cancelIfOpen(runner) {
     annotate(runner, "warning", `The gate may still be open. ${explain(error)}`);
   }
 }
+var unlessRefused = (call) => call.catch((error) => error instanceof TickmarkError && !error.transient ? null : Promise.reject(error));
 async function othersParked(client, { item, name }, query) {
-  try {
-    return (await retry(() => client.unpark(item, name, query), { within: FIRST_CONTACT })).others > 0;
-  } catch (error) {
-    if (error instanceof TickmarkError && !error.transient) return false;
-    throw error;
-  }
+  const parking = await unlessRefused(retry(() => client.unpark(item, name, query), { within: FIRST_CONTACT }));
+  return parking !== null && parking.others > 0;
 }
 async function roundOfRun(client, { item, name, commit }, run) {
-  try {
-    const { round, digest, requestedBy, request } = await client.gate(item, name);
-    if (request.followHead && digest !== commit) return void 0;
-    return run && [digest, requestedBy?.run].includes(run) ? round : void 0;
-  } catch (error) {
-    if (error instanceof TickmarkError && !error.transient) return void 0;
-    throw error;
-  }
+  const gate = await unlessRefused(client.gate(item, name));
+  if (!gate || gate.request.followHead && gate.digest !== commit) return null;
+  return run && [gate.digest, gate.requestedBy?.run].includes(run) ? gate.round : null;
 }
 
 // src/action/post.ts
