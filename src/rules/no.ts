@@ -88,7 +88,7 @@ function roundsReached(draft: Draft, no: Answer, takesIt: (round: Round) => bool
   const atHand = gatesAtHand(draft.state).filter((round) => isReached(round) && takesNo(round));
   const own = atHand.filter(mayAnswer);
   if (own.some((round) => isInPlay(draft.state, round))) return own;
-  const last = passedLast(draft.state, no.act.position, isReached);
+  const last = passedLast(draft.state, no.act.position, takesIt);
   const reached = [...own, ...last.filter((round) => !round.question.followHead && mayAnswer(round))];
   if (reached.length) return reached;
   return atHand.length ? atHand : last;

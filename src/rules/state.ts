@@ -76,12 +76,15 @@ export interface State {
 const recentlyPassed = ({ rounds }: Pick<State, "rounds">, { at }: Position): Round[] =>
   rounds.passedSince(at - DAY).flatMap((round) => (round.current ? round : (rounds.current(round.name) ?? [])));
 
-/** The first of those that fits, if there is one. */
+/** The first of those that had opened by this position, and has had a round since then that `fits`. */
 export const passedLast = (
   state: Pick<State, "rounds">,
   position: Position,
   fits: (round: Round) => boolean = () => true,
-): Round[] => recentlyPassed(state, position).filter(fits).slice(0, 1);
+): Round[] =>
+  recentlyPassed(state, position)
+    .filter((round) => roundsSeenAt(state, round, position).some(fits))
+    .slice(0, 1);
 
 /** From the earliest round that may have been current at this position, to now. None if the gate had not opened by then. */
 export function roundsSeenAt({ rounds }: Pick<State, "rounds">, current: Round, position: Position): Round[] {

@@ -91,6 +91,30 @@ test.each([
   expect(Object.keys((await t.decisions()).decisions)).toEqual(code ? [] : ["review"]);
 });
 
+test.each([
+  ["reject", bob],
+  ["withdraw", alice],
+])("a late `%s` contests and overturns the pass that its writer saw, not a later gate's", async (words, who) => {
+  const t = await scene(SETTINGS);
+  const passes = async () => Object.keys((await t.decisions()).decisions);
+  (await t.open("review", APPROVAL)).tick(alice);
+  await t.advance(MINUTE);
+  t.slack.deliveries.mode = "hold";
+  t.slack.reply(who.slack, t.slackPosts()[0], words);
+  await t.advance(MINUTE);
+  (await t.open("merge", APPROVAL)).tick(alice);
+  await t.advance(MINUTE);
+
+  const recover = t.github.traffic.fail("post", faults.outage);
+  t.slack.deliveries.release();
+  await t.settle();
+  expect(await passes()).toEqual(["merge"]);
+  recover();
+  await t.advance(3 * MINUTE);
+  expect(await passes()).toEqual(["merge"]);
+  expect((await t.gate("review")).decision.overturnedAt).toEqual(expect.any(String));
+});
+
 test.each(["httpHook", "commandHook"])("%s allows nothing on a remembered pass that is contested", async (hook) => {
   const t = await scene(SETTINGS);
   const call = callersOf(t)[hook];
