@@ -1,9 +1,9 @@
 // Writes dist/, with only what an installed package runs.
 import { execSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { build } from "esbuild";
 
-rmSync("dist", { recursive: true, force: true });
+const startedAt = Date.now();
 
 // The Worker, the client and the sandbox, with whatever they import.
 execSync("tsc -p tsconfig.build.json", { stdio: "inherit" });
@@ -37,3 +37,9 @@ await build({
   // Only the sandbox's part of wrangler-dev.ts reads it, and that is not bundled.
   logOverride: { "empty-import-meta": "silent" },
 });
+
+// What an earlier build left goes only now, so that a command which is running from here never misses a file.
+for (const path of readdirSync("dist", { recursive: true }).map((name) => `dist/${name}`)) {
+  const file = statSync(path, { throwIfNoEntry: false });
+  if (file?.isFile() && file.mtimeMs < startedAt - 2000) rmSync(path, { force: true });
+}

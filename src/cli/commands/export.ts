@@ -105,23 +105,30 @@ class Export {
     this.#terminal.note(this.#summary());
   }
 
-  /** Reads the items' first pages side by side, and writes the items in order. */
+  /** Begins to read the items side by side, and writes them in order. */
   async #write(items: Source[], print: (text: string) => Promise<void>): Promise<void> {
-    const readers = items.map((item) => ({ item, pages: this.#pagesOf(item) }));
-    const begun = await Promise.all(readers.map(async (reader) => ({ ...reader, first: await reader.pages.next() })));
-    for (const { item, pages, first } of begun) {
-      for (let page = first; !page.done && !this.#terminal.closed; page = await pages.next()) {
-        for await (const lines of batchesOf(page.value.filter(this.#isWanted), CALLS_AT_ONCE)) {
-          for (const line of await Promise.all(lines.map((each) => this.#withReceipt(item, each)))) {
-            await print(this.#format.write(line));
-            this.#count["outcome" in line ? "decisions" : "undecided"]++;
-          }
-          // A slow reader slows the export, and does not fill its memory.
-          await this.#terminal.flushed();
+    const readers = items.map((item) => this.#linesOf(item));
+    const begun = await Promise.all(readers.map(async (rest) => ({ first: await rest.next(), rest })));
+    for (const { first, rest } of begun) {
+      for (let batch = first; !batch.done && !this.#terminal.closed; batch = await rest.next()) {
+        for (const line of batch.value) {
+          await print(this.#format.write(line));
+          this.#count["outcome" in line ? "decisions" : "undecided"]++;
         }
+        // A slow reader slows the export, and does not fill its memory.
+        await this.#terminal.flushed();
         this.#terminal.status(this.#summary());
       }
       this.#count.items++;
+    }
+  }
+
+  /** The first line comes alone, since other items are begun beside it. */
+  async *#linesOf(item: Source): AsyncGenerator<Line[], undefined> {
+    let size = 1;
+    for await (const page of this.#pagesOf(item)) {
+      for (const lines = page.filter(this.#isWanted); lines.length; size = CALLS_AT_ONCE)
+        yield Promise.all(lines.splice(0, size).map((line) => this.#withReceipt(item, line)));
     }
   }
 
@@ -236,7 +243,7 @@ function undecided(workItem: string, round: Rounds["rounds"][number]) {
   return { ...about, endedAt, state, passed: false as const, comment, request, requestedBy, answers };
 }
 
-async function* batchesOf<T>(entries: AsyncIterable<T> | Iterable<T>, size: number): AsyncGenerator<T[]> {
+async function* batchesOf<T>(entries: AsyncIterable<T>, size: number): AsyncGenerator<T[]> {
   let batch: T[] = [];
   for await (const entry of entries) {
     batch.push(entry);
