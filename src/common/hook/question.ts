@@ -1,19 +1,18 @@
 // What a person is shown of a tool call. The page reads a private one from its attachment, and a comment needs text.
-import { diffArrays } from "diff";
+
 import * as z from "zod";
 import { CALL_ATTACHMENT, LARGEST_ATTACHMENT, LONGEST_PUBLIC_PROMPT, LONGEST_TITLE } from "../../api/constants.ts";
 import type { GateRequest } from "../../api/gate-request.ts";
 import { Problem } from "../../api/problem.ts";
 import { inWords } from "../../rules/text/duration.ts";
 import { codeBlock, spelt, visible } from "../../rules/text/unseen.ts";
+import { diffOf } from "./diff.ts";
 import { callIn, essenceOf, type ShownCall, textOfCall } from "./tool-call.ts";
 
 /** The fields that say most about a call, the most telling first. */
 const SUBJECTS = ["command", "file_path", "notebook_path", "path", "url", "query", "pattern"];
 /** In bytes. Only the page shows more. */
 const LARGEST_IN_COMMENT = 50_000;
-/** In changed lines. Comparing takes their square in time. */
-const LONGEST_DIFF = 100;
 
 const LEGEND = "⚠️ `⟨U+…⟩` stands for a character that could not be seen otherwise, and `×` counts its repeats.";
 
@@ -100,14 +99,7 @@ function fieldsOf(tool: string, input: ShownCall["input"]): Part[] {
 }
 
 function change(before: string, after: string): Part {
-  const [old = [], fresh = []] = [before, after].map((text) => (text ? text.split("\n") : []));
-  const runs = diffArrays(old, fresh, { maxEditLength: LONGEST_DIFF }) ?? [
-    { value: old, added: false, removed: true },
-    { value: fresh, added: true, removed: false },
-  ];
-  const lines = runs.flatMap(({ value, added, removed }) =>
-    value.map((line) => (added ? "+" : removed ? "-" : line && " ") + line),
-  );
+  const lines = diffOf(before, after).map(([sign, line]) => (sign === " " && !line ? "" : sign + line));
   return { heading: "The change:", text: lines.join("\n"), as: "diff" };
 }
 

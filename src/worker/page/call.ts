@@ -1,15 +1,13 @@
 // An agent's tool call, shown as what it is. Each value has a box of its own, so that none can pose as another.
-import { diffArrays } from "diff";
+
 import { html, raw } from "hono/html";
+import { diffOf, type Line } from "../../common/hook/diff.ts";
 import { type Question, questionsIn, type ShownCall } from "../../common/hook/tool-call.ts";
 import { sortedJson } from "../../rules/text/sorted-json.ts";
 import { type Markup, markdown, plain, verbatim } from "./text.ts";
 
 type Fields = ShownCall["input"];
-type Line = [sign: string, text: string];
 
-/** In lines, since a Worker's clock stands still while it computes. A larger change is all of the old, then all of the new. */
-const LONGEST_DIFF = 100;
 /** Indenting can make JSON fifty times as long. */
 const LONGEST_INDENTED = 10_000;
 const PATCHED_FILE = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.*)/s;
@@ -72,16 +70,7 @@ function edit({ old_string, new_string, ...rest }: Fields & { old_string: string
   return html`${diff(old_string, new_string)}${fields(Object.entries(rest))}`;
 }
 
-function diff(before: string, after: string): Markup {
-  const [old = [], fresh = []] = [before, after].map((text) => (text ? text.split("\n") : []));
-  const parts = diffArrays(old, fresh, { maxEditLength: LONGEST_DIFF }) ?? [
-    { value: old, added: false, removed: true },
-    { value: fresh, added: true, removed: false },
-  ];
-  return lines(
-    parts.flatMap(({ value, added, removed }) => value.map((text): Line => [added ? "+" : removed ? "-" : " ", text])),
-  );
-}
+const diff = (before: string, after: string): Markup => lines(diffOf(before, after));
 
 /** Codex's format, in which a line of stars names each file. */
 function patch(text: string): Markup {
