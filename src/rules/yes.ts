@@ -160,7 +160,13 @@ const isCheer = (round: Round, person: Person): boolean =>
 export function answerByReview(draft: Draft, attributed: Attributed): string[] {
   const { act, message } = attributed;
   const yes: Yes = { ...attributed, outcome: message ? "approved-with-comments" : "approved", isVerdict: true };
-  const gates = draft.state.rounds.live().filter((round) => round.question.reviews && !hasPassed(round));
+  // Also a round that has ended since the review was written, which then says so.
+  const wasAsking = ({ current, life }: Round) => current && life.state !== "open" && life.at > act.at;
+  const live = draft.state.rounds.live().filter(({ question }) => question.reviews);
+  const asked = live.length
+    ? live
+    : draft.state.rounds.all().filter((round) => round.question.reviews && wasAsking(round));
+  const gates = asked.filter((round) => !hasPassed(round));
   const faults = gates.map((current) => {
     const isSeen = (round: Round) => isPostedBefore(round, act.position);
     const seen = isSeen(current) ? current : draft.state.rounds.all(current.name).findLast(isSeen);

@@ -235,6 +235,7 @@ test("no lookup comes between a pass and a doubt that was read with it", async (
 test.for([
   100207, 100988, 101356, 101886, 103125, 101051, 101245, 101863, 101907, 102106, 102783, 102971, 102992, 103119,
   200208, 200640, 201976, 300085, 301015, 301091, 301155, 302003, 301411, 303305, 303399, 304154, 304497, 304543,
+  304635, 304783, 304880,
 ])("seed %i, which once failed, passes", async (seed) => {
   expect(failedIn(await run(historyFrom(seed)))).toEqual([]);
 });

@@ -171,8 +171,13 @@ function judgementOf(facts, act, name = undefined) {
   // Another gate that starts to take reviews looks back at this one.
   const isLookBack = (event) =>
     name && event.name !== name && isVerdict(act) && roundNamed(facts, event.name, event.round)?.openedAt > at;
+  // A round's answers say which act each one is.
+  const others = facts.rounds
+    .flatMap(({ standing }) => standing)
+    .filter(({ acts }) => acts.length && !acts.includes(act));
+  const isAnothers = (event) => isLookBack(event) || others.some(({ seq }) => seq === event.seq);
   const event = facts.events.find(
-    (each) => isEffect(each) && each.at >= shownAt && isInTime(each) && !isLookBack(each),
+    (each) => isEffect(each) && each.at >= shownAt && isInTime(each) && !isAnothers(each),
   );
   // With no entry, only the rounds from before the read are sure to have met it.
   const seq = facts.events.find((each) => each.at > arrivedAt)?.seq ?? NEVER;
