@@ -3,22 +3,29 @@ import { Gate, More, Requester, Time } from "./gate.ts";
 import { NoRerun } from "./parking.ts";
 
 /** Why an answer was refused. */
-export const Reason = z.enum([
-  "unauthorized-actor",
-  "unknown-actor",
-  "not-eligible",
-  "comment-altered",
-  "history-unreadable",
-  "edited",
-  "changed-after-signing",
-  "stale-round",
-  "ambiguous",
-  "not-decisive",
-  "already-answered",
-  "lookup-failed",
-  "objection-stands",
-  "wrong-route",
-]);
+const REASONS = {
+  "unauthorized-actor":
+    "The account, or one that edited after its tick, is not authorized or cannot read the repository.",
+  "unknown-actor": "The account was deleted.",
+  "not-eligible": "The gate's policy rules the person out.",
+  "comment-altered": "The gate's comment was changed, or the tick removed.",
+  "history-unreadable": "A missing revision hides who ticked.",
+  edited: "The reply, or its record from Slack, was edited.",
+  "changed-after-signing": "The checklist was edited as or after it was signed.",
+  "stale-round": "The round had ended or was not yet posted, or there is nothing to stop or withdraw.",
+  ambiguous: "It fits several questions or keywords, or names no known gate.",
+  "not-decisive": "It only looks like an answer, or rejects a gate that is no approval.",
+  "already-answered": "The person already counts toward the quorum.",
+  "lookup-failed": "GitHub could not confirm the person's access, or a review's commit.",
+  "objection-stands": "Somebody objects.",
+  "wrong-route": "The gate takes no yes in this way.",
+};
+
+export const Reason = z.enum(Object.keys(REASONS) as (keyof typeof REASONS)[]).describe(
+  Object.entries(REASONS)
+    .map(([code, meaning]) => `- ${code}: ${meaning}`)
+    .join("\n"),
+);
 export type Reason = z.infer<typeof Reason>;
 
 /** Why a reply written while a gate was open was not taken as an answer at all. */

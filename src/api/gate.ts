@@ -59,7 +59,7 @@ export const PasskeyStatement = z
     outcome: Outcome,
     wordsSha256: z.string().nullable().describe("Null where there were no words."),
     selected: z.array(z.string()).optional().describe("Selections."),
-    nonce: z.string(),
+    nonce: z.string().describe("Starts with six bytes of big-endian Unix milliseconds, in base64url."),
   })
   .meta({ id: "PasskeyStatement" });
 export type PasskeyStatement = z.infer<typeof PasskeyStatement>;
