@@ -13,7 +13,7 @@ import {
 } from "./answers.ts";
 import type { Eligibility } from "./eligibility.ts";
 import { askAgain, byPolicy, nextRound, overturn, reopen } from "./gate.ts";
-import { type Fault, originOf, refuse, refuseVerdict, tellOfOverturning, UNKNOWN_GATE } from "./refusals.ts";
+import { type Fault, originOf, refuse, refuseVerdict, tellOfOverturning, tooLate, UNKNOWN_GATE } from "./refusals.ts";
 import {
   by,
   type CountedAnswer,
@@ -30,7 +30,16 @@ import {
   takesNo,
   yesesIn,
 } from "./round.ts";
-import { type Draft, gatesAtHand, gatesToOffer, isInPlay, passedLast, roundsSeenAt, type State } from "./state.ts";
+import {
+  type Draft,
+  endedSinceReview,
+  gatesAtHand,
+  gatesToOffer,
+  isInPlay,
+  passedLast,
+  roundsSeenAt,
+  type State,
+} from "./state.ts";
 
 const NOTHING_TO_STOP: Fault = { reason: "stale-round", detail: "it found no open approval, and no pass, to stop" };
 const TOO_EARLY: Fault = { reason: "stale-round", detail: "it was written before the gate first opened" };
@@ -71,7 +80,9 @@ export function sayNo(draft: Draft, attributed: Attributed, name: string | null)
 export function requestChanges(draft: Draft, attributed: Attributed): void {
   const no = { ...asNo(attributed), isVerdict: true };
   const rounds = roundsReached(draft, no, ({ question }) => !!question.reviews);
-  const faults = rounds.map((round) => ({ round, fault: reject(draft, no, round) }));
+  const faults = rounds.length
+    ? rounds.map((round) => ({ round, fault: reject(draft, no, round) }))
+    : endedSinceReview(draft.state, no.act.at).map((round) => ({ round, fault: tooLate(round) }));
   for (const { round, fault } of faults)
     if (fault) refuseVerdict(draft, round, { ...originOf(no.act), isNo: true }, fault);
   for (const round of gatesAtHand(draft.state)) takeBack(draft, no, round, "doubt");

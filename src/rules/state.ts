@@ -86,6 +86,14 @@ export const passedLast = (
     .filter((round) => roundsSeenAt(state, round, position).some(fits))
     .slice(0, 1);
 
+/** The gates that took reviews and have ended since one was submitted. Its writer is owed that news. */
+export const endedSinceReview = ({ rounds }: Pick<State, "rounds">, at: number): Round[] =>
+  rounds
+    .all()
+    .filter(
+      ({ question, opening, life }) => question.reviews && opening.at < at && life.state !== "open" && life.at > at,
+    );
+
 /** From the earliest round that may have been current at this position, to now. None if the gate had not opened by then. */
 export function roundsSeenAt({ rounds }: Pick<State, "rounds">, current: Round, position: Position): Round[] {
   const isSurelyEarlier = ({ opening }: Round) => compare(instant(opening.at), position) < 0;

@@ -30,7 +30,7 @@ import {
   yesesIn,
 } from "./round.ts";
 import { isRevoked } from "./signed.ts";
-import type { Draft, State } from "./state.ts";
+import { type Draft, endedSinceReview, type State } from "./state.ts";
 import { choicesIn } from "./text/checklist.ts";
 import type { Line } from "./text/prose.ts";
 
@@ -160,13 +160,8 @@ const isCheer = (round: Round, person: Person): boolean =>
 export function answerByReview(draft: Draft, attributed: Attributed): string[] {
   const { act, message } = attributed;
   const yes: Yes = { ...attributed, outcome: message ? "approved-with-comments" : "approved", isVerdict: true };
-  // Also a round that has ended since the review was written, which then says so.
-  const wasAsking = ({ current, life }: Round) => current && life.state !== "open" && life.at > act.at;
   const live = draft.state.rounds.live().filter(({ question }) => question.reviews);
-  const asked = live.length
-    ? live
-    : draft.state.rounds.all().filter((round) => round.question.reviews && wasAsking(round));
-  const gates = asked.filter((round) => !hasPassed(round));
+  const gates = (live.length ? live : endedSinceReview(draft.state, act.at)).filter((round) => !hasPassed(round));
   const faults = gates.map((current) => {
     const isSeen = (round: Round) => isPostedBefore(round, act.position);
     const seen = isSeen(current) ? current : draft.state.rounds.all(current.name).findLast(isSeen);

@@ -155,7 +155,7 @@ describe("asking", () => {
     expect(verdicts(run)).toEqual([...before, "production approved"]);
   });
 
-  test("a pass does not release a later attempt whose delivery was lost", async () => {
+  test("a pass does not release a later attempt whose delivery was lost, which is then asked", async () => {
     const { t, run, item } = await held();
     t.github.deliveries.mode = "lose";
     run.rerun();
@@ -164,6 +164,8 @@ describe("asking", () => {
     await pass(t, item);
     expect(verdicts(run)).toEqual([]);
     expect((await cli(t, "why", item.issue.reference)).stdout).toContain("no longer waited for production");
+    await pass(t, item);
+    expect([verdicts(run), (await item.gate("production")).round]).toEqual([["production approved"], 2]);
   });
 
   test("a pass is for its own environment, and for the jobs that wait then", async () => {

@@ -272,17 +272,20 @@ test("on a closed pull request, a review whose dismissal is read with the last a
   expect((await t.gate("review")).answers).toMatchObject([{ actor: "alice" }]);
 });
 
-test("a request for changes becomes an objection when its gate starts to take reviews", async () => {
-  const t = await withGate({ reviews: false });
-  t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");
-  await t.advance(MINUTE);
-  expect(await t.standing()).toEqual([1, "open", "pending"]);
-  await t.open("review", { ...GUARD, reviews: true });
-  await t.advance(MINUTE);
-  t.pull.review(alice, "APPROVED");
-  await t.advance(MINUTE);
-  expect(await t.standing()).toEqual([2, "open", "failure"]);
-});
+test.each([MINUTE, 300])(
+  "a request for changes becomes an objection when its gate starts to take reviews %i ms later",
+  async (pause) => {
+    const t = await withGate({ reviews: false });
+    t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");
+    await t.advance(pause);
+    expect(await t.standing()).toEqual([1, "open", "pending"]);
+    await t.open("review", { ...GUARD, reviews: true });
+    await t.advance(MINUTE);
+    t.pull.review(alice, "APPROVED");
+    await t.advance(MINUTE);
+    expect(await t.standing()).toEqual([2, "open", "failure"]);
+  },
+);
 
 test("a request for changes overturns a pass although a gate that takes no reviews has passed since", async () => {
   const t = await withGate({ followHead: false });
@@ -294,6 +297,21 @@ test("a request for changes overturns a pass although a gate that takes no revie
   await t.settle();
   expect(Object.keys((await t.decisions()).decisions)).toEqual(["merge"]);
 });
+
+test.each(["APPROVED", "CHANGES_REQUESTED"])(
+  "a review that is %s, and read after its round was cancelled, is refused",
+  async (verdict) => {
+    const t = await withGate({ followHead: false });
+    t.github.deliveries.mode = "hold";
+    t.pull.review(bob, verdict);
+    await t.jump(SECOND);
+    await t.api("DELETE", "gates/review");
+    t.github.deliveries.release();
+    await t.advance(MINUTE);
+    expect(await t.refusals()).toEqual([{ actor: "bob", reason: "stale-round" }]);
+    expect(t.pull.comments.at(-1).body).toContain("@bob did not count");
+  },
+);
 
 test("a bare approval after its round has expired is refused aloud", async () => {
   const t = await withGate({ expiresInSeconds: 60 });

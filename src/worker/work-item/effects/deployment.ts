@@ -39,6 +39,8 @@ export const deployment: Sender<"deployment"> = {
     if (!verdict) return lookAgain();
     const address = commentOf(store.rounds.get(job))?.url ?? store.item.get().url;
     const answer = { environment, state: verdict.state, comment: `${verdict.why}. ${address}` };
+    // The next attempt's delivery may have been lost, or have met a read that still showed this one.
+    if (run_attempt > attempt && !later.length) await askAgain(sending, run, environment);
     const state = run_attempt === attempt && (await deliver(sending, job, { ...run, updatedAt: updated_at }, answer));
     store.events.add({ type: "deployment.answered", ...idOf(job), environment, state: state || "not-waiting" });
   },

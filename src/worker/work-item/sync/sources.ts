@@ -185,7 +185,8 @@ const earlierReviews: Source = async ({ store, plan, thread, lookups }) => {
     const approvals = thread.reviews.filter((each) => each.state === "APPROVED" && each.author?.id === author?.id);
     const stoodAt = (at: number) =>
       submittedAt < at && !approvals.some((each) => each.submittedAt > submittedAt && each.submittedAt < at);
-    const precedes = openings.flatMap(({ name, at }) => (stoodAt(wholeSecond(at)) ? name : []));
+    // One from the opening's own second is left to `reviews`, unless that has judged it already.
+    const precedes = openings.flatMap(({ name, at }) => (stoodAt(isNew ? wholeSecond(at) : at) ? name : []));
     if (!author || author.bot || !precedes.length || !mayBeAuthorized(await lookups.authorization(author))) continue;
     const act = { ...actOfReview(review, author), precedes };
     found.push({ key: reviewKey(review), commentId: null, act, markJudged() {} });
