@@ -1,30 +1,33 @@
 // An excuse that is needed more often than usual may be hiding a fault, so the run fails.
 
-/** Of 1,000 histories, how many usually need each excuse. `--trace` prints each breach that was excused. */
+/**
+ * Of 1,000 histories, how many usually need each excuse: the rate in 14,000 seeds, rounded up by its margin of error.
+ * `--trace` prints each breach that was excused.
+ */
 export const USUAL = {
   // GitHub's times are whole seconds.
-  tie: 2,
+  tie: 6,
   // It happened in the five seconds that a delivery and its read may take, or during a call.
-  "in-flight": 24,
+  "in-flight": 35,
   // It was deleted, edited or reversed before it could be judged.
-  undone: 27,
+  undone: 26,
   // Reads did not yet show it.
-  lag: 14,
+  lag: 22,
   // A fault held up the read or the write.
-  outage: 6,
+  outage: 11,
   // Nothing had told of it, and no read was due.
-  "delivery-lost": 7,
+  "delivery-lost": 13,
   // Slack's delivery came late, or never.
-  "slack-late": 13,
+  "slack-late": 9,
   // The reply to an announcement's first post was lost.
-  "slack-told-twice": 10,
+  "slack-told-twice": 2,
   // A team or the settings changed in between.
-  "settings-changed": 33,
+  "settings-changed": 27,
   // A refused tick's person was then counted, or its comment is gone; or one gate took a review, and its writer may not
   // answer another.
-  "refusal-only-in-log": 10,
+  "refusal-only-in-log": 2,
   // A re-run may have started, so people are told instead of it being repeated.
-  "rerun-in-doubt": 2,
+  "rerun-in-doubt": 1,
   // GitHub's call names no job, so a repeated rejection reached the run's next job, or an approval did while reads of
   // the run lagged.
   "job-in-doubt": 1,

@@ -235,7 +235,7 @@ test("no lookup comes between a pass and a doubt that was read with it", async (
 test.for([
   100207, 100988, 101356, 101886, 103125, 101051, 101245, 101863, 101907, 102106, 102783, 102971, 102992, 103119,
   200208, 200640, 201976, 300085, 301015, 301091, 301155, 302003, 301411, 303305, 303399, 304154, 304497, 304543,
-  304635, 304783, 304880,
+  304635, 304783, 304880, 401053, 401593, 402279, 402614, 405768, 406494, 407593,
 ])("seed %i, which once failed, passes", async (seed) => {
   expect(failedIn(await run(historyFrom(seed)))).toEqual([]);
 });
@@ -262,7 +262,9 @@ test("an excuse may be used up to its ceiling, and one without a ceiling not at 
 });
 
 test("a ceiling is where the Poisson tail ends, for a small mean and a large one", () => {
-  expect([ceilingOf("tie", 100), ceilingOf("tie", 1000), ceilingOf("undone", 100_000)]).toEqual([2, 7, 2857]);
+  expect([ceilingOf("untracked", 100), ceilingOf("untracked", 1000), ceilingOf("settings-changed", 100_000)]).toEqual([
+    2, 7, 2857,
+  ]);
 });
 
 test.for([

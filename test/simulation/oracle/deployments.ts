@@ -61,10 +61,14 @@ function whyMistaken({ waits, calls }, wait, isAsked = false) {
   return (before.state === "rejected" || !isAsked) && "job-in-doubt";
 }
 
-function whyUnasked(facts, { at, visibleAt, heardAt }, round) {
+function whyUnasked(facts, { gate, attempt, at, visibleAt, heardAt }, round) {
   if (wasDisabled(facts, at, facts.end)) return "settings-changed";
   // A round that had ended before the job began to wait was not about it.
   if (round?.endedAt >= at) return undefined;
+  // Reads still showed the attempt before. Its round is open, and this one is asked when that ends.
+  const isBefore = ({ name, state, requestedBy }) =>
+    name === gate && state === "open" && requestedBy.deployment?.attempt < attempt;
+  if (visibleAt > heardAt && facts.rounds.some(isBefore)) return "lag";
   const isSync = (request) => request.method === "POST" && request.status === 200 && request.at > visibleAt;
   if (facts.requests.some(isSync)) return undefined;
   return heardAt ? visibleAt - at >= LAG_LIMIT && "lag" : "delivery-lost";

@@ -10,6 +10,7 @@ import {
   HOLD,
   isReread,
   knownAt,
+  LAG_LIMIT,
   TRANSIT,
   wasTroubled,
   whyNeverKnown,
@@ -30,7 +31,7 @@ import {
   timeOf,
 } from "./facts.ts";
 import { flawsOf, whyUnknownContribution } from "./false-pass.ts";
-import { contributionOf, hasGrant, isHeeded, may, standingChanged, wasDisabled } from "./people.ts";
+import { contributionOf, hasGrant, isHeeded, may, standingChanged, switchesOver, wasDisabled } from "./people.ts";
 
 /** The thread is read this shortly before a re-run on a commit's pass. */
 export const VOUCHED_FOR = MINUTE + 10 * SECOND;
@@ -40,7 +41,9 @@ export function* noesStand(facts, count) {
     const sightings = sightingsOf(facts, round);
     for (const { act, from = act.at, until = NEVER, excuse } of vetoesOf(facts, round)) {
       count("vetoes", act.command ?? act.type ?? act.is);
-      for (const { at, reader, fresh } of sightings.filter(({ at }) => from < at && at < until)) {
+      // A request may be answered from a read that it waited for.
+      const isDuring = ({ at, answeredAt = at }) => from < at && Math.max(at, answeredAt) < until;
+      for (const { at, reader, fresh } of sightings.filter(isDuring)) {
         const why = excuse ?? standingChanged(facts, act.who, act.at, at) ?? whyUnknown(facts, act, at, fresh);
         yield breach(`${reader} showed ${round.label} at ${timeOf(at)}, in spite of ${describe(act)}.`, why);
       }
@@ -81,7 +84,7 @@ function sightingsOf(facts, round) {
       .map(({ at }) => seen("A GET", at)),
     ...facts.requests
       .filter(({ method, body }) => method === "PUT" && holds(body?.decision))
-      .map(({ at }) => seen("A PUT", at, facts.settings.reconcileSeconds * SECOND)),
+      .map(({ at, answeredAt }) => ({ ...seen("A PUT", at, facts.settings.reconcileSeconds * SECOND), answeredAt })),
     ...[
       ...own
         .filter(({ kind, body }) => kind === "callback" && holds(body.data.gate.decision))
@@ -171,10 +174,12 @@ function judgementOf(facts, act, name = undefined) {
   // Another gate that starts to take reviews looks back at this one.
   const isLookBack = (event) =>
     name && event.name !== name && isVerdict(act) && roundNamed(facts, event.name, event.round)?.openedAt > at;
-  // A round's answers say which act each one is.
-  const others = facts.rounds
-    .flatMap(({ standing }) => standing)
-    .filter(({ acts }) => acts.length && !acts.includes(act));
+  // A round's answers say which act each one is, and only a yes is ever taken out of them.
+  const others = facts.rounds.flatMap(({ counts, standing }) =>
+    counts.filter((count) =>
+      standing.includes(count) ? count.acts.length && !count.acts.includes(act) : act.is === "no",
+    ),
+  );
   const isAnothers = (event) => isLookBack(event) || others.some(({ seq }) => seq === event.seq);
   const event = facts.events.find(
     (each) => isEffect(each) && each.at >= shownAt && isInTime(each) && !isAnothers(each),
@@ -264,7 +269,13 @@ function endersOf(facts, no, { name, round: number, cause, at, seq }) {
     return words.filter((act) => act.endsObjection && speaksTo(act, round) && allows(round, act.via));
   // An objector may relent although they could not approve, as they may withdraw.
   const bars = ({ detail, excuse }) => !excuse && !/^(an objection|that person|gates were off)/.test(detail);
-  return words.filter((act) => ![...flawsOf(facts, act, round, { at, seq })].some(bars));
+  // After a rejection it is judged as the round that follows would judge it, which may be under a looser policy.
+  const policies = new Set(switchesOver(facts, round.openedAt, at).map(({ policy }) => policy));
+  const isLoosened = round.decision?.passed === false && policies.size > 1;
+  const isMoot = ({ detail }) => isLoosened && detail === "the gate is strict";
+  return words.filter(
+    (act) => ![...flawsOf(facts, act, round, { at, seq })].some((flaw) => bars(flaw) && !isMoot(flaw)),
+  );
 }
 
 /** In the end, a gate lists each objection that has not ended, whatever was pushed since. */
@@ -303,8 +314,18 @@ function* stopStands(facts) {
   if (last && isStopped !== (last.command === "stop")) {
     const isTie = commands.some((other) => other.command !== last.command && !precedes(other, last));
     const spoilt = last.command === "resume" && spoilingsOf(facts, last).length > 0 && "undone";
+    // A Slack record that reads do not show for so long is taken for deleted, and its writer is told.
+    const isUnseen =
+      last.command === "resume" &&
+      last.via === "slack" &&
+      ledgerCommentOf(facts, last)?.original.visibleAt - last.at >= LAG_LIMIT &&
+      "lag";
     const excuse =
-      (isTie && "tie") || spoilt || whyUntracked(facts, last) || standingChanged(facts, last.who, last.at, facts.end);
+      (isTie && "tie") ||
+      spoilt ||
+      isUnseen ||
+      whyUntracked(facts, last) ||
+      standingChanged(facts, last.who, last.at, facts.end);
     yield breach(`${describe(last)} had no effect.`, excuse ?? whyNeverKnown(facts, last));
   }
   for (const { label, request, stopped, opening, ending } of facts.rounds) {
@@ -353,8 +374,8 @@ export function* causes(facts) {
     const isNo = (act) => act.is === "no" && (act.gate ?? name) === name && wasAuthorized(act);
     const undoes = (act) =>
       takesBack(facts, act, round) ||
-      // To a gate that takes no reviews, an approving one is only its words.
-      (act.hasDoubt && !round.request.reviews) ||
+      // To a gate that takes no reviews, or that `paths` leaves out, an approving one is only its words.
+      (act.hasDoubt && (!round.request.reviews || round.retiredAt <= at)) ||
       spoilingsOf(facts, act).some((each) => each.at <= at) ||
       standingChanged(facts, act.who, act.at, at) ||
       contributionOf(facts, act.who, round.request, at);

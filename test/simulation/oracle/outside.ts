@@ -144,8 +144,16 @@ export function* quiet(facts) {
   const isObjectedTo = rounds.some(({ name }) => objectorsTo(facts, name).length > 0);
   const withEachRead = ["auth", ...(isObjectedTo ? ["team", "permission"] : [])];
   const made = calls.filter(({ sentAt, kind }) => from <= sentAt && sentAt < until && !withEachRead.includes(kind));
+  // No round follows such a reopening, and the last one is not watched again.
+  const wasReopenedWhileOff = facts.itemChanges.some(
+    ({ type, at }) => type === "reopened" && wasDisabled(facts, at, facts.end),
+  );
   const mayWatch = isReread(facts) || events.some(({ name }) => exemptionOf(facts, name));
-  if (alarmAt === null ? isReread(facts) : !mayWatch) yield breach(`An alarm is ${alarmAt ? "left set" : "missing"}.`);
+  if (alarmAt === null ? isReread(facts) : !mayWatch)
+    yield breach(
+      `An alarm is ${alarmAt ? "left set" : "missing"}.`,
+      !alarmAt && wasReopenedWhileOff && "settings-changed",
+    );
   // Each look at a pass also has the twins that hold it back read again.
   const least = rounds.some(({ state }) => state === "open") ? 1 : 0;
   const most = (mayWatch + twins.length) * MOST_IDLE_READS;
