@@ -271,6 +271,12 @@ export function isPostedBefore({ posting: { shownAt, firstPost } }: Round, posit
   return firstPost !== null && compare({ type: "comment", at: firstPost.createdAt, id: firstPost.id }, position) < 0;
 }
 
+/** When the round was posted where that act was made. Either of its two posts can be held up long after the other. */
+export function postedAt({ posting: { shownAt, firstPost, announcement } }: Round, position: Position): number {
+  const announcedAt = announcement.state === "posted" ? Number(announcement.ts) * SECOND : 0;
+  return Math.max(shownAt ?? 0, position.type === "instant" ? announcedAt : (firstPost?.createdAt ?? 0));
+}
+
 /** The earliest time at which the round is now known to have been visible, by the clock of the service that shows it. */
 export const shownBy = ({ posting, opening }: Round, at: number): number =>
   Math.min(posting.shownAt ?? Infinity, Math.max(opening.at, at));

@@ -25,6 +25,7 @@ import {
   objectorsOf,
   openedBefore,
   positionOf,
+  postedAt,
   type Round,
   takesOverride,
   yesesIn,
@@ -124,7 +125,7 @@ function roundsMeant(state: State, { act: { position }, person, outcome }: Answe
       .map((objection) => ({ ...objection, name })),
   );
   const ownAnswers = [...all.flatMap(({ answers }) => answers.filter(by(person))), ...objections];
-  const times = [...ownAnswers.map(({ at }) => Date.parse(at)), ...posted.map(({ posting }) => posting.shownAt ?? 0)];
+  const times = [...ownAnswers.map(({ at }) => Date.parse(at)), ...posted.map((round) => postedAt(round, position))];
   const settling = state.settings.settleSeconds * SECOND;
   if (settling && times.some((at) => position.at < at + settling)) return questions;
 

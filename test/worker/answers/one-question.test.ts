@@ -1,6 +1,6 @@
 // A typed answer that would pass counts only if it can mean one question.
 import { expect, test } from "vitest";
-import { alice, bob, MINUTE, SECOND, scene } from "../../support/index.ts";
+import { alice, bob, channels, faults, MINUTE, SECOND, scene } from "../../support/index.ts";
 
 const QUIZ = { kind: "quiz", statement: "I read it." };
 const QUESTION = { kind: "question", prompt: "Which?" };
@@ -103,6 +103,14 @@ test.each([
     config: { settleSeconds },
   });
   expect(await outcomeOf(t, "approved")).toBe(outcome);
+});
+
+test("a comment that is posted long after its announcement has its own settleSeconds", async () => {
+  const t = await after([passedBy(alice, "plan"), wait(MINUTE)]);
+  t.github.traffic.fail("post", faults.rateLimit(60), 1);
+  await t.api("PUT", "gates/deploy", { kind: "approval", slackChannel: channels.review });
+  await t.advance(65 * SECOND);
+  expect(await outcomeOf(t, "approved")).toBe("ambiguous");
 });
 
 test("a new base makes another question of the same commit", async () => {
