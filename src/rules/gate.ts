@@ -178,7 +178,7 @@ export function overturn(draft: Draft, id: Round, actor?: string): void {
   }
 }
 
-const heedsReviews = ({ question }: Round) => question.followHead && question.reviews;
+export const heedsReviews = ({ question }: Round) => question.followHead && question.reviews;
 
 function openRound(draft: Draft, { item, cause, ...asked }: NextRound): Round {
   const { name, question, requestedBy } = asked;

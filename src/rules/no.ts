@@ -12,7 +12,7 @@ import {
   uncount,
 } from "./answers.ts";
 import type { Eligibility } from "./eligibility.ts";
-import { askAgain, byPolicy, nextRound, overturn, reopen } from "./gate.ts";
+import { askAgain, byPolicy, heedsReviews, nextRound, overturn, reopen } from "./gate.ts";
 import { type Fault, originOf, refuse, refuseVerdict, tellOfOverturning, tooLate, UNKNOWN_GATE } from "./refusals.ts";
 import {
   by,
@@ -106,8 +106,13 @@ function roundsReached(draft: Draft, no: Answer, takesIt: (round: Round) => bool
 }
 
 /** Any of those rounds will do, or a caller could rule out an objector by asking again before their no is read. */
-function eligibilityToReject(draft: Draft, no: Answer, round: Round): Eligibility {
-  const found = roundsSeenAt(draft.state, round, no.act.position).map((each) => draft.eligibility(no.person, each));
+function eligibilityToReject(
+  draft: Draft,
+  no: Answer,
+  round: Round,
+  since = roundsSeenAt(draft.state, round, no.act.position),
+): Eligibility {
+  const found = since.map((each) => draft.eligibility(no.person, each));
   return found.find((each) => each === "eligible") ?? found.find((each) => each === "lookup-failed") ?? "not-eligible";
 }
 
@@ -162,8 +167,10 @@ export function objectEarlier(draft: Draft, attributed: Attributed, gates: strin
   for (const round of gates.flatMap((name) => draft.current(name) ?? [])) {
     const { objections, exemption } = draft.standing(round.name);
     if (objections.some(({ comment }) => comment === no.act.url)) continue;
-    const eligibility = draft.eligibility(no.person, round);
-    if (eligibility !== "eligible") refuseVerdict(draft, round, originOf(no.act), eligibility);
+    const eligibility = eligibilityToReject(draft, no, round, draft.state.rounds.all(round.name).filter(heedsReviews));
+    // It was not written to this gate, so someone who may not answer that is owed no word of it.
+    if (eligibility === "not-eligible") continue;
+    if (eligibility !== "eligible") refuse(draft, [round], originOf(no.act), eligibility);
     else if (exemption || hasPassed(round)) object(draft, no, round);
     else raiseObjection(draft, round, no);
   }

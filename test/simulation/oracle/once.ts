@@ -72,16 +72,11 @@ export function* notDoubled(facts) {
   }
   const refusals = facts.events.filter(({ type, via }) => type === "answer.refused" && via !== "tick");
   for (const same of Object.values(Object.groupBy(refusals, ({ actor, via, name }) => `${actor} ${via} ${name}`))) {
-    const [{ actor, via, name }] = same;
+    const [{ actor, via }] = same;
     const acts = facts.acts.filter((act) => act.via === via && act.who.login === actor);
     // A review's verdict and its body are each read, and so is every edit.
     const partsOf = (act) => (isVerdict(act) && act.revision.body ? 2 : 1) + spoilingsOf(facts, act).length;
-    // A request for changes is judged again by a gate that starts to follow the head with reviews.
-    const heeds = (round) => round?.request.followHead && round.request.reviews;
-    const lookBacks = facts.rounds.filter((round) => round.name === name && heeds(round) && !heeds(round.previous));
-    const againOf = (act) =>
-      isVerdict(act) && act.is === "no" ? lookBacks.filter(({ openedAt }) => act.at < openedAt).length : 0;
-    const chances = acts.reduce((sum, act) => sum + partsOf(act) + againOf(act), 0);
+    const chances = acts.reduce((sum, act) => sum + partsOf(act), 0);
     if (same.length > chances) yield breach(`${actor} was refused ${same.length} times for ${chances} acts by ${via}.`);
   }
 

@@ -348,7 +348,17 @@ describe("a request for changes from before the first round", () => {
     ["is none if its writer may not answer", () => {}, "pending", { exclude: ["bob"] }],
   ])("%s", async (_, act, status, policy = {}) => {
     const t = await afterDraft(act, HOUR, policy);
-    expect(await t.standing()).toEqual([1, "open", status]);
+    expect([await t.standing(), t.pull.comments.length]).toEqual([[1, "open", status], 1]);
+  });
+
+  test("stands although the caller rules its writer out before it is read", async () => {
+    const t = await pullScene();
+    t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");
+    await t.advance(HOUR);
+    await t.api("PUT", "gates/review", { ...GUARD, reviews: true });
+    await t.api("PUT", "gates/review", { ...GUARD, reviews: true, exclude: ["bob"] });
+    await t.advance(MINUTE);
+    expect(await t.standing()).toEqual([2, "open", "failure"]);
   });
 
   test.each([HOUR, 0])("keeps out every yes but its writer's (%i ms before)", async (pause) => {
