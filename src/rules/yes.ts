@@ -161,8 +161,9 @@ const isCheer = (round: Round, person: Person): boolean =>
 export function answerByReview(draft: Draft, attributed: Attributed): string[] {
   const { act, message } = attributed;
   const yes: Yes = { ...attributed, outcome: message ? "approved-with-comments" : "approved", isVerdict: true };
-  const live = draft.state.rounds.live().filter(({ question }) => question.reviews);
-  const gates = (live.length ? live : endedSinceReview(draft.state, act.at)).filter((round) => !hasPassed(round));
+  const isAsking = (round: Round) => round.question.reviews && !hasPassed(round);
+  const live = draft.state.rounds.live().filter(isAsking);
+  const gates = live.length ? live : endedSinceReview(draft.state, act.at).filter(isAsking);
   const faults = gates.map((current) => {
     const isSeen = (round: Round) => isPostedBefore(round, act.position);
     const seen = isSeen(current) ? current : draft.state.rounds.all(current.name).findLast(isSeen);
