@@ -69,7 +69,9 @@ async function openGate(
     } else result = opened;
   }
   if ("value" in result) return;
-  if (new Problem(result.code, "").status >= 500) throw new UpstreamError("github", result.detail);
+  // A round that opened meanwhile, as under a new policy, is no reason to reject the job.
+  const isTemporary = result.code === "round-conflict" || new Problem(result.code, "").status >= 500;
+  if (isTemporary) throw new UpstreamError("github", result.detail);
   const comment = `tickmark could not ask about ${name}. ${result.detail}`;
   await answerDeployment(github, { repositoryId, id: job.run }, { environment, state: "rejected", comment });
 }
