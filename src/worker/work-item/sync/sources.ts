@@ -1,6 +1,7 @@
 // Each source turns what a read shows into the acts that have not been judged yet. It never says what they mean.
 import { instant, type Post, type ReviewAct, type ReviewVerdict, second } from "../../../rules/act.ts";
 import type { Eligibility, Person } from "../../../rules/eligibility.ts";
+import { heedsReviews } from "../../../rules/gate.ts";
 import { hashOf, KEPT_REVISIONS, ticksIn } from "../../../rules/history.ts";
 import { kindOf } from "../../../rules/kinds.ts";
 import { keywordsOf } from "../../../rules/meaning.ts";
@@ -173,9 +174,8 @@ const earlierReviews: Source = async ({ store, plan, thread, lookups }) => {
   const firstRounds = () =>
     plan.live
       .map(({ name }) => store.rounds.get({ name, round: 1 }))
-      .flatMap(({ name, question, opening }) =>
-        question.followHead && question.reviews ? { name, at: opening.at } : [],
-      );
+      .filter(heedsReviews)
+      .map(({ name, opening }) => ({ name, at: opening.at }));
   const found: FoundAct[] = [];
   for (const review of thread.reviews.filter(({ state }) => state === "CHANGES_REQUESTED")) {
     const { id, author, submittedAt } = review;
