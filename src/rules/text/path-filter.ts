@@ -28,11 +28,13 @@ function ruleOf(pattern: string): { takes: boolean; fits: RegExp } {
   const path = takes ? pattern.replace(/(?:\/\*\*)+(?:\/\*)?$/, "") : pattern.slice(1);
   const pieces = [...path.matchAll(PIECE)];
   const sourceUpTo = (end?: number) => pieces.slice(0, end).map(sourceOf).join("");
-  if (!takes) return { takes, fits: new RegExp(`^${sourceUpTo()}$`, "su") };
-  // GitHub lists a submodule under its folder's name. Past a wildcard, that could be any ordinary file's.
+  if (!takes) return { takes, fits: new RegExp(`^${sourceUpTo()}(?<!/)/?$`, "su") };
+  // A submodule may hold whatever lies below it. Past a wildcard, only its closing slash tells it from a file.
   const wildcard = pieces.findIndex(([piece]) => piece in WILDCARDS);
-  const leading = wildcard < 0 ? pieces : pieces.slice(0, wildcard);
-  const folders = leading.flatMap(([piece], at) => (piece === "/" ? `${sourceUpTo(at)}$` : []));
+  const folders = pieces.flatMap(([piece], at) => {
+    if (piece.startsWith("**")) return `${sourceUpTo(at)}.*/$`;
+    return piece === "/" ? `${sourceUpTo(at)}${wildcard < 0 || at < wildcard ? "/?" : "/"}$` : [];
+  });
   return { takes, fits: new RegExp(`^(?:${[`${sourceUpTo()}(?:/|$)`, ...folders].join("|")})`, "su") };
 }
 

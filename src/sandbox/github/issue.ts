@@ -127,6 +127,8 @@ export interface ChangedFile {
   filename: string;
   previous_filename?: string;
   status?: "added" | "modified" | "removed" | "renamed";
+  /** Null for a submodule. */
+  blob_url?: null;
 }
 
 /** Its people are whoever has its e-mail addresses, if anyone. */

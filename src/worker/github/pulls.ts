@@ -19,6 +19,8 @@ const File = z.object({
   previous_filename: z.string().nullish(),
   status: z.string(),
   contents_url: z.string().nullish(),
+  /** Null for a submodule. */
+  blob_url: z.string().nullish(),
 });
 
 /** Null where no account has the commit's e-mail address, and sometimes an empty object. */
@@ -37,8 +39,11 @@ export async function listFiles(github: GitHub, pull: PullAt, budget: Budget) {
   if (commits.some((commit) => commit && commit !== pull.head)) return "moved";
   // A file that becomes a symlink is listed twice, and counted once.
   const count = new Set(files.map(({ filename }) => filename)).size;
-  // A renamed file has two names.
-  return { count, names: files.flatMap((file) => [file.filename, file.previous_filename ?? []].flat()) };
+  // A renamed file has two names. A submodule's ends in a slash, like the folder that it is.
+  const names = files.flatMap(({ filename, previous_filename, blob_url }) =>
+    [filename, previous_filename ?? []].flat().map((name) => (blob_url === null ? `${name}/` : name)),
+  );
+  return { count, names };
 }
 
 /** The ids of the authors and committers. Fails unless every commit up to the head was seen. */

@@ -13,7 +13,10 @@ test.each([
   ["vendor/lib/src/**", ["vendor", "vendor/lib", "vendor/lib/src"], ["vendor/li", "vendor/lib/a", "vendor/a", "lib"]],
   ["vendor/\\*/*.c", ["vendor", "vendor/*"], ["vendor/lib"]],
   ["db/**/old/*.sql", ["db"], ["db/README.md"]],
-  ["**/*.sql", ["a.sql"], ["README.md"]],
+  ["**/*.sql", ["a.sql", "submodule/", "a/submodule/"], ["README.md"]],
+  ["vendor/*/src/**", ["vendor/", "vendor/lib/", "vendor/lib/src/"], ["vendor/lib", "vendor/lib/docs/", "lib/"]],
+  ["db/**.sql", ["db/", "db/a/submodule/"], ["db/a/README.md", "submodule/"]],
+  ["*.md", [], ["submodule/"]],
   ["**/db/**", ["db/a", "x/y/db/a"], ["xdb/a"]],
   ["**/*src/**", ["my-src/a", "x/src/a"], ["srcs/a"]],
   ["v[0-9]+/api", ["v1/api", "v12/api"], ["v/api", "vx/api"]],
@@ -27,6 +30,11 @@ test.each([
 test("the last pattern that fits decides", () => {
   const filter = pathFilter(["db/**", "!**/*.md", "db/POLICY.md"]);
   expect(["db/a.sql", "db/a.md", "db/POLICY.md", "a.sql"].filter(filter)).toEqual(["db/a.sql", "db/POLICY.md"]);
+});
+
+test("a submodule is left out only by a pattern that spells its name", () => {
+  const filter = pathFilter(["**", "!docs/**", "!a", "!b/*", "!c/**"]);
+  expect(["docs/theme/", "a/", "b/", "c/"].filter(filter)).toEqual(["b/", "c/"]);
 });
 
 test.each(["/db/**", "./db/**", "db/", "", "!", "**/*.{sql,rb}", "db/[", "db/*?", "[z-a]", "db\\", "db\\old\\**"])(

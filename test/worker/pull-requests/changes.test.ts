@@ -57,13 +57,17 @@ describe("paths", () => {
     expect(await t.findings()).toEqual([found]);
   });
 
-  test("a bump of a submodule that holds them opens the gate", async () => {
-    const t = await pullScene({ config: { policies: { review: { ...review, paths: ["vendor/lib/src/**"] } } } });
-    const item = t.another(t.repo.openPullRequest({ author: walter, files: named("README.md", "vendor/lib") }));
-    await t.advance(SECOND);
-    expect(t.status(item.pull.head)).toBe("pending");
-    expect(await item.events("paths.checked")).toMatchObject([{ found: "match", file: "vendor/lib" }]);
-  });
+  test.each(["vendor/lib/src/**", "vendor/*/src/**", "**/*.sql"])(
+    "a bump of a submodule that may hold %s opens the gate",
+    async (path) => {
+      const t = await pullScene({ config: { policies: { review: { ...review, paths: [path] } } } });
+      const files = [...named("README.md", "vendor/NOTICE"), { filename: "vendor/lib", blob_url: null }];
+      const item = t.another(t.repo.openPullRequest({ author: walter, files }));
+      await t.advance(SECOND);
+      expect(t.status(item.pull.head)).toBe("pending");
+      expect(await item.events("paths.checked")).toMatchObject([{ found: "match", file: "vendor/lib/" }]);
+    },
+  );
 
   test.each([
     ["is dismissed", "overturned", (_, review) => review.dismiss(carol)],
