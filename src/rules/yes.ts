@@ -198,7 +198,7 @@ function answerObjections(draft: Draft, yes: Yes, seen: Round, current: Round): 
   const isOwn = isObjector(draft.state, person, current);
   if (eligibility === "lookup-failed" || (eligibility !== "eligible" && !isOwn)) return eligibility;
   if (!isRejected(current) && !isInTime(yes, current)) return tooLate(current);
-  const flaw = flawIn(draft, yes, seen, asked.question);
+  const flaw = flawIn(draft, yes, seen, asked.question) ?? signedOptions(draft, yes, seen).fault;
   if (flaw) return flaw;
 
   const hasEnded = endOwnObjections(draft, yes, current.name, "approved");
@@ -289,12 +289,12 @@ const isUnderAnnouncement = ({ question, posting: { announcement } }: Round, { c
 
 function countIn(draft: Draft, yes: Yes, round: Round): Fault | null {
   const { person } = yes;
-  const signed = yes.outcome === "selected" && yes.lines ? signedOptions(draft, yes, yes.lines, round) : yes;
-  if ("fault" in signed) return signed.fault;
+  const { selected, fault } = signedOptions(draft, yes, round);
+  if (fault) return fault;
   if (round.answers.some(by(person))) return "already-answered";
   if (hasSpokenAgainst(draft, yes, round.name)) return SPOKEN_AGAINST;
   if (!recheckQuorum(draft, round)) return "lookup-failed";
-  count(draft, round, { ...yes, selected: signed.selected });
+  count(draft, round, { ...yes, selected });
   return null;
 }
 
@@ -303,8 +303,10 @@ function hasSpokenAgainst(draft: Draft, { act, person }: Yes, name: string): boo
   return !!takenBack && compare(act.position, takenBack) <= 0;
 }
 
-function signedOptions(draft: Draft, yes: Yes, lines: Line[], round: Round): { selected: string[] } | { fault: Fault } {
-  const choices = choicesIn(lines, round.question.options ?? []);
+/** What a typed signature chooses. Any other yes has its options already, or has none. */
+function signedOptions(draft: Draft, yes: Yes, round: Round): { selected?: string[]; fault?: Fault } {
+  if (yes.outcome !== "selected" || !yes.lines) return { selected: yes.selected };
+  const choices = choicesIn(yes.lines, round.question.options ?? []);
   if (!choices) return { fault: { reason: "not-decisive", detail: "a line of its checklist fits no option" } };
   const frozen = freezeSelection(round, draft.facts.checklist?.(round), { ...yes, choices });
   return "refused" in frozen ? { fault: frozen.refused } : frozen;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { alice, bob, faults, MINUTE, SECOND, sam, scene, walter } from "../../support/index.ts";
+import { alice, bob, channels, faults, MINUTE, SECOND, sam, scene, walter } from "../../support/index.ts";
 
 const SIGN = "tickmark execute";
 const options = [
@@ -26,6 +26,32 @@ test("signing an untouched checklist selects its defaults", async () => {
   const { decision } = await t.gate("phases");
   expect(decision).toMatchObject({ outcome: "selected", passed: true, attestedBy: "alice", comment: reply.url });
   expect([checklist.boxes, await t.messages()]).toMatchObject([[], [{ kind: "command", command: "execute" }]]);
+});
+
+test("Slack is asked for a signature only once the checklist is posted", async () => {
+  const t = await scene();
+  const recover = t.github.traffic.fail("post", faults.outage);
+  await t.api("PUT", "gates/phases", { kind: "selection", options, slackChannel: channels.review });
+  await t.advance(MINUTE);
+  expect(t.slackPosts()).toEqual([]);
+  recover();
+  await t.advance(5 * MINUTE);
+  expect(t.slackPosts()).toHaveLength(1);
+  t.slack.reply(bob.slack, t.slackPosts()[0], SIGN);
+  await t.advance(SECOND);
+  expect((await t.gate("phases")).decision.selected).toEqual(["design"]);
+});
+
+test("an objector's signature that is refused leaves their objection standing", async () => {
+  const t = await scene({ pullRequest: true });
+  const checklist = await t.open("phases", { kind: "selection", options, followHead: true });
+  t.issue.reply(bob, "reject phases");
+  await t.advance(MINUTE);
+  t.issue.reply(bob, SIGN);
+  checklist.tick(walter, "build");
+  await t.advance(SECOND);
+  expect(await t.refusals()).toMatchObject([{ actor: "bob", reason: "changed-after-signing" }]);
+  expect(t.repo.statusOf(t.issue.head, "tickmark/phases")).toBe("failure");
 });
 
 test("any writer may tick, ticks alone decide nothing, and the signature freezes them", async () => {

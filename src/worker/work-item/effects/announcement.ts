@@ -1,4 +1,5 @@
 import { isAccount, mentionsOf } from "../../../rules/eligibility.ts";
+import { hasChecklist } from "../../../rules/kinds.ts";
 import { isOpen, type Round, shownBy } from "../../../rules/round.ts";
 import { channelDirectory, itemKey } from "../../objects.ts";
 import { Slack } from "../../slack/client.ts";
@@ -27,6 +28,8 @@ export const announcement: Sender<"announcement"> = {
     const item = store.item.get();
     const round = store.rounds.get(job);
     const posted = round.posting.announcement;
+    // A signature takes the checklist's ticks, so nobody is asked for one before that is there. Its posting calls again.
+    if (posted.state === "unsent" && isOpen(round) && hasChecklist(round.question) && !round.posting.firstPost) return;
     const place = placeOf(sending, round);
     const { key } = place;
     const people = peopleOf(sending, round);

@@ -97,10 +97,11 @@ export function attachComment(store: Store, id: RoundId, { createdAt, ...posted 
     return;
   }
   store.events.add({ type: "gate.posted", ...idOf(id) });
-  // These link to the comment, and may have gone out before it had an address.
+  // These link to the comment, and may have gone out before it had an address, or have waited for its checklist.
   const { slackChannel } = round.question;
   store.outbox.enqueue(indexEntry(id));
-  if (slackChannel && announcement.state !== "unsent") store.outbox.enqueue(announcementEntry(id, slackChannel));
+  if (slackChannel && (announcement.state !== "unsent" || hasChecklist(round.question)))
+    store.outbox.enqueue(announcementEntry(id, slackChannel));
 }
 
 /** The open round's comment was deleted. */
