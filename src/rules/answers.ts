@@ -112,13 +112,22 @@ export function raiseObjection(draft: Draft, round: Round, no: Answer): void {
   const basisOf = ({ via, evidence }: CountedAnswer) => (via === "review" ? evidence?.id : evidence?.type);
   const earlier = standing.objections.filter(by(no.person)).find((other) => basisOf(other) === basisOf(raised));
   if (!earlier || compare(positionOf(earlier), no.act.position) <= 0)
-    draft.putStanding({ ...standing, objections: [...standing.objections.filter((each) => each !== earlier), raised] });
+    putObjections(draft, round, [...standing.objections.filter((each) => each !== earlier), raised]);
 
   const { actor, via } = raised;
   draft.log({ type: "objection.raised", ...idOf(round), actor, via, commit: round.question.digest ?? "" });
   draft.counted.add(round.name);
   overturn(draft, round, actor);
   draft.put(draft.round(round), SHOW);
+}
+
+/** The commit shows them even if a caller has since asked a round that does not follow the head. */
+function putObjections(draft: Draft, { name, question }: Round, objections: Objection[]): void {
+  const followed = question.followHead
+    ? undefined
+    : draft.state.rounds.all(name).findLast((each) => each.question.followHead);
+  const shownOn = followed?.question.digest;
+  draft.putStanding({ ...draft.standing(name), objections }, shownOn ? [shownOn] : []);
 }
 
 /** Ends some of a gate's objections. With the last one gone from a rejected round, the next round opens. */
@@ -131,9 +140,7 @@ export function endObjections(
   const [round, before] = [draft.current(name), draft.standing(name)];
   const objections = before.objections.filter((each) => !isEnded(each));
   if (!round || objections.length === before.objections.length) return false;
-  // The commit shows the objection even if a caller has since asked a round that does not follow the head.
-  const shownOn = draft.state.rounds.all(name).findLast(({ question }) => question.followHead)?.question.digest;
-  draft.putStanding({ ...before, objections }, shownOn && !round.question.followHead ? [shownOn] : []);
+  putObjections(draft, round, objections);
   draft.put(round, SHOW);
 
   // Someone who has also objected in another way still objects.

@@ -157,3 +157,18 @@ describe("after a change of base", () => {
     ]);
   });
 });
+
+test("a no that is read after its gate has stopped following the head still fails the commit", async () => {
+  const t = await pullScene();
+  await t.open("review", GUARD);
+  await t.advance(5 * SECOND);
+  t.github.deliveries.mode = "lose";
+  t.repo.lagMs = 10 * SECOND;
+  t.pull.reply(bob, "reject review");
+  t.repo.lagMs = 0;
+  await t.advance(2 * SECOND);
+  await t.open("review", { kind: "approval", digest: "v1" });
+  expect(t.status()).toBe("pending");
+  await t.advance(5 * MINUTE);
+  expect(t.status()).toBe("failure");
+});
