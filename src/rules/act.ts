@@ -3,6 +3,7 @@ import type { Outcome, PasskeyProof, Via } from "../api/gate.ts";
 import { wholeSecond } from "../time.ts";
 import type { Person } from "./eligibility.ts";
 import type { Tick } from "./history.ts";
+import type { Meaning } from "./meaning.ts";
 import type { Line, Prose } from "./text/prose.ts";
 
 export type Act = AnswerAct | Dismissal;
@@ -54,9 +55,11 @@ export interface Post extends Body {
     /** It was judged before this edit. */
     wasRead: boolean;
   } | null;
+  /** What it took back when it was first read, if GitHub no longer shows that. */
+  keptMeaning?: Meaning;
 }
 
-interface ReplyAct extends Post, Omit<BaseAct, "person"> {
+export interface ReplyAct extends Post, Omit<BaseAct, "person"> {
   via: "reply";
 }
 

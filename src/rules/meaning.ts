@@ -75,9 +75,9 @@ export function meaningOf(context: ReplyContext, act: AnswerAct): Meaning {
       return whatSurvives(meaning) ?? { ...NOTHING, text: meaning.text, flaw: isAttempt(meaning) ? "edited" : null };
     }
     case "reply":
-      return meaningOfPost(context, act, null);
+      return act.keptMeaning ?? meaningOfPost(context, act, null);
     case "review":
-      return meaningOfReview(context, act);
+      return act.keptMeaning ?? meaningOfReview(context, act);
   }
 }
 
@@ -184,10 +184,13 @@ function meaningOfPost(context: ReplyContext, post: Post, verdict: ReviewVerdict
 }
 
 /** The part of a meaning that can only hold something back; null if it has none. */
-function whatSurvives({ intent, verdict, command, text }: Meaning): Meaning | null {
+export function whatSurvives({ intent, further, verdict, command, text }: Meaning): Meaning | null {
+  const holdingBack = (said: Intent): Intent =>
+    said.type === "withdrawal" ? { ...said, endsObjection: false } : takesBack(said) ? said : REMARK;
   const kept: Meaning = {
     ...NOTHING,
-    intent: intent.type === "withdrawal" ? { ...intent, endsObjection: false } : takesBack(intent) ? intent : REMARK,
+    intent: holdingBack(intent),
+    further: further.map(holdingBack),
     verdict: verdict === "approves" ? null : verdict,
     command: command === "stop" ? command : null,
     text,

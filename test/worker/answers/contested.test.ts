@@ -186,6 +186,82 @@ test.each([
   expect(Object.keys((await t.decisions()).decisions)).toEqual(["review"]);
 });
 
+describe("a no that has been read, and must wait,", () => {
+  const WORDS = "reject review: it leaks";
+  const deleted = (post, who) => post.delete(who);
+  const reply = (t, who) => t.issue.reply(who, WORDS);
+  const review = (t, who) => t.issue.review(who, "CHANGES_REQUESTED", WORDS);
+
+  async function waited(who, say, change, request = APPROVAL) {
+    const t = await pullScene(SETTINGS);
+    await t.pass(alice, { ...request, reviews: true });
+    const recover = t.github.traffic.fail("team", faults.outage);
+    const post = say(t, who);
+    await t.advance(10 * SECOND);
+    await change(post, who, t);
+    await t.advance(10 * SECOND);
+    const isContested = (await t.gate("review")).decision.contested;
+    recover();
+    await t.advance(3 * MINUTE);
+    expect([isContested, await t.sql("SELECT key FROM waiting_noes")]).toEqual([true, []]);
+    return t;
+  }
+
+  test.each([
+    ["deleted", reply, deleted],
+    ["edited, and its first words removed", reply, (post, who) => [post.edit(who, "Fine."), post.deleteRevision(0)]],
+    [
+      "dismissed and emptied",
+      review,
+      (post, who) => [post.edit(who, "Fine."), post.deleteRevision(0), post.dismiss(alice)],
+    ],
+    ["left alone", reply, () => {}],
+  ])("counts once, with its words, when it is %s", async (_, say, change) => {
+    const t = await waited(dave, say, change);
+    expect(await t.events("gate.overturned")).toMatchObject([{ actor: "dave" }]);
+    expect(await t.messages()).toMatchObject([{ actor: "dave", text: WORDS }]);
+  });
+
+  test("counts without its words once they are erased", async () => {
+    const t = await waited(dave, reply, async (post, who, t) => {
+      post.delete(who);
+
+      expect((await t.api("DELETE", "text?actor=dave")).status).toBe(200);
+    });
+    expect(await t.events("gate.overturned")).toHaveLength(1);
+    expect(JSON.stringify(await t.tables())).not.toContain("it leaks");
+  });
+
+  test("is dropped without a word if it turns out to be a stranger's", async () => {
+    const t = await waited(sam, reply, deleted);
+    expect([Object.keys((await t.decisions()).decisions), await t.refusals()]).toEqual([["review"], []]);
+  });
+
+  test("ends a pull request's pass, and no more than that, if it is a review that was dismissed", async () => {
+    const t = await waited(
+      dave,
+      (t, who) => t.issue.review(who, "CHANGES_REQUESTED"),
+      (post) => post.dismiss(alice),
+      GUARD,
+    );
+    expect(await t.events("objection.lifted")).toMatchObject([{ actor: "dave", cause: "dismissed" }]);
+    expect((await t.standing()).slice(1)).toEqual(["open", "pending"]);
+  });
+
+  test("still ends its writer's objection if it is a withdrawal that has not changed", async () => {
+    const t = await pullScene(SETTINGS);
+    await t.open("review", GUARD);
+    t.issue.reply(dave, "reject");
+    await t.advance(MINUTE);
+    const recover = unverified(dave, "withdraw review")(t);
+    await t.advance(10 * SECOND);
+    expect(t.status()).toBe("failure");
+    recover();
+    await t.advance(3 * MINUTE);
+    expect(t.status()).toBe("pending");
+  });
+});
+
 describe("in Slack", () => {
   async function announced(request = {}) {
     const t = await scene();

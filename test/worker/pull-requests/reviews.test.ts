@@ -387,6 +387,20 @@ describe("a request for changes from before the first round", () => {
     expect(await t.standing()).toEqual([1, "open", "failure"]);
   });
 
+  test("stands if reads lag behind it, and only the gate's second round takes reviews", async () => {
+    const t = await pullScene();
+    await t.api("PUT", "");
+    await t.advance(MINUTE);
+    t.repo.lagMs = 5 * SECOND;
+    t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");
+    t.repo.lagMs = 0;
+    await t.advance(2 * SECOND);
+    await t.open("review", GUARD);
+    await t.open("review", { ...GUARD, reviews: true });
+    await t.advance(MINUTE);
+    expect(await t.standing()).toEqual([2, "open", "failure"]);
+  });
+
   test("is not overtaken by a yes while the reviews cannot be read", async () => {
     const t = await pullScene();
     t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");

@@ -13,7 +13,7 @@ import type { ReceivedAnswer, SlackRecord } from "../store/unjudged.ts";
 import { stateOf } from "./commit.ts";
 import { type Context, githubOf } from "./context.ts";
 
-/** Words are kept in the inbox, and in Slack records and signed answers until they are judged. Returns how many texts were removed. */
+/** Words are kept in the inbox, and in Slack records, signed answers and waiting noes until they are judged. Returns how many texts were removed. */
 export async function erase(context: Context, actor: string): Promise<number> {
   const { store } = context;
   const login = canonical(actor);
@@ -23,8 +23,10 @@ export async function erase(context: Context, actor: string): Promise<number> {
     for (const record of records) eraseRecord(context, record);
     const signed = store.signedAnswers.pending().filter(({ holder, words }) => words && isTheirs(writerOf(holder)));
     for (const answer of signed) eraseSigned(context, answer);
+    const noes = store.waitingNoes.all().filter(({ post, meaning }) => meaning.text && isTheirs(post.person));
+    for (const { key } of noes) store.waitingNoes.eraseWords(key);
     store.events.add({ type: "text.erased", actor: login });
-    let erased = records.filter(({ kind }) => kind !== "work-item.reply").length + signed.length;
+    let erased = records.filter(({ kind }) => kind !== "work-item.reply").length + signed.length + noes.length;
     for (const message of store.messages.writers())
       if (isTheirs(message) && store.messages.erase(message.seq)) erased++;
     return erased;
@@ -48,6 +50,7 @@ async function writingsOf(context: Context, login: string): Promise<(writer: Wri
     ...store.messages.writers(),
     ...store.records.pending().map(({ account }) => writerOf(account)),
     ...store.signedAnswers.pending().map(({ holder }) => writerOf(holder)),
+    ...store.waitingNoes.all().map(({ post: { person } }) => ({ login: canonical(person.login), id: person.id })),
     ...store.rounds
       .all()
       .flatMap(({ name, answers }) => [...answers, ...store.standings.get(name).objections])

@@ -7,7 +7,7 @@ import { Events, Messages } from "./logs.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 import { Outbox } from "./outbox.ts";
 import { Attachments, Rounds, Standings } from "./rounds.ts";
-import { Records, SignedAnswers } from "./unjudged.ts";
+import { Records, SignedAnswers, WaitingNoes } from "./unjudged.ts";
 
 export type Store = ReturnType<typeof openStore>;
 
@@ -32,6 +32,7 @@ export function openStore(storage: Storage, onCommit: () => void) {
     writes: new Writes(db),
     records: new Records(db),
     signedAnswers: new SignedAnswers(db),
+    waitingNoes: new WaitingNoes(db),
     outbox: new Outbox(db),
     /** The topics of what has changed since waiters were last woken. */
     news,

@@ -1,6 +1,8 @@
-// What people say away from GitHub, in Slack or on the approvers' page, kept until a read has judged it.
+// What people have said that GitHub may not show to the next read, kept until it has been judged.
 import type { PasskeyProof } from "../../../api/gate.ts";
+import type { ReplyAct } from "../../../rules/act.ts";
 import type { Account } from "../../../rules/eligibility.ts";
+import type { Meaning } from "../../../rules/meaning.ts";
 import type { SignedResult } from "../../../rules/signed.ts";
 import { HOUR } from "../../../time.ts";
 import type { Grant, SlackMessage } from "../../slack/inbound.ts";
@@ -95,5 +97,31 @@ export class SignedAnswers extends Table {
       nonce,
     );
     return row && { githubId: row.githubId, result: row.judgedAt ? JSON.parse(row.data) : { state: "pending" } };
+  }
+}
+
+/** A reply or a review that takes something back, and has been read but not yet judged. */
+export interface WaitingNo {
+  key: string;
+  post: Pick<ReplyAct, "person" | "url" | "id" | "nodeId" | "position" | "at"> & { via: "reply" | "review" };
+  meaning: Meaning;
+}
+
+export class WaitingNoes extends Table {
+  all(): WaitingNo[] {
+    return this.db.documents<WaitingNo>("SELECT data FROM waiting_noes");
+  }
+
+  /** The first reading stays. */
+  add(no: WaitingNo): void {
+    this.db.run("INSERT OR IGNORE INTO waiting_noes VALUES (?, ?)", no.key, JSON.stringify(no));
+  }
+
+  eraseWords(key: string): void {
+    this.db.run("UPDATE waiting_noes SET data = json_set(data, '$.meaning.text', NULL) WHERE key = ?", key);
+  }
+
+  remove(key: string): void {
+    this.db.run("DELETE FROM waiting_noes WHERE key = ?", key);
   }
 }

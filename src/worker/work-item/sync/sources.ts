@@ -101,7 +101,8 @@ const slackRecords: Source = async ({ store, thread, lookups }) => {
   return found;
 };
 
-const mayBeAuthorized = (found: Eligibility | null): boolean => found === "eligible" || found === "lookup-failed";
+export const mayBeAuthorized = (found: Eligibility | null): boolean =>
+  found === "eligible" || found === "lookup-failed";
 
 const ignoreStranger = (sync: SyncContext, { login }: Person): void =>
   void dispatch(sync, { type: "ignored", actor: login, reason: "unauthorized-actor" });
@@ -173,9 +174,8 @@ const earlierReviews: Source = async ({ store, plan, thread, lookups }) => {
   const lookBacks = plan.doorbells.flatMap((each) => (each.kind === "first-round" ? each : []));
   const firstRounds = () =>
     plan.live
-      .map(({ name }) => store.rounds.get({ name, round: 1 }))
-      .filter(heedsReviews)
-      .map(({ name, opening }) => ({ name, at: opening.at }));
+      .filter(({ name }) => store.rounds.all(name).some(heedsReviews))
+      .map(({ name }) => ({ name, at: store.rounds.get({ name, round: 1 }).opening.at }));
   const found: FoundAct[] = [];
   for (const review of thread.reviews.filter(({ state }) => state === "CHANGES_REQUESTED")) {
     const { id, author, submittedAt } = review;
@@ -286,7 +286,13 @@ const signedAnswers: Source = async ({ store, config, plan, lookups }) => {
 
 /** Reviews that an answer or an objection rests on, and that are dismissed now. Judging one twice changes nothing. */
 const dismissals: Source = ({ thread }) =>
-  [...thread.evidence].flatMap(([nodeId, { isDismissed, updatedAt }]): FoundAct[] => {
-    const act = { via: "dismissal", nodeId, position: second(updatedAt) } as const;
-    return isDismissed ? [{ key: `dismissal ${nodeId}`, commentId: null, act, markJudged() {} }] : [];
-  });
+  [...thread.evidence].flatMap(([nodeId, { isDismissed, updatedAt }]) =>
+    isDismissed ? dismissalOf(nodeId, updatedAt) : [],
+  );
+
+export const dismissalOf = (nodeId: string, at: number): FoundAct => ({
+  key: `dismissal ${nodeId}`,
+  commentId: null,
+  act: { via: "dismissal", nodeId, position: second(at) },
+  markJudged() {},
+});

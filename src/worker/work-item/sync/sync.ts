@@ -32,6 +32,7 @@ import {
   retryUnconfirmedPosts,
 } from "./recovery.ts";
 import { findActs, type SyncContext } from "./sources.ts";
+import { keepNo, withKeptNoes } from "./waiting-noes.ts";
 
 /** Reads one page of the thread and judges what is new. Only one sync runs at a time. Returns its failure, if any. */
 export async function sync(context: Context, budget: Budget): Promise<UpstreamError | null> {
@@ -126,7 +127,7 @@ async function judgeThread(sync: SyncContext): Promise<boolean> {
  */
 async function judgeActs(sync: SyncContext): Promise<{ backlog: Backlog; counted: boolean }> {
   const { store, plan, thread, lookups } = sync;
-  const found = await findActs(sync);
+  const found = await withKeptNoes(sync, await findActs(sync));
   const unjudged = inOrder(found.map((each) => ({ ...each, ...stakeOfAct(stateOf(sync), each.act) })));
   const unread = () => storedAnswers(sync).filter(({ key }) => !found.some(({ storedAs }) => storedAs === key));
   const backlog = backlogFor(plan, thread, unread);
@@ -150,7 +151,10 @@ async function judgeActs(sync: SyncContext): Promise<{ backlog: Backlog; counted
     for (let next = unjudged[0]; next; unjudged.shift(), next = unjudged[0]) {
       const result = apply(stateOf(sync), { type: "act", act: next.act }, facts);
       if (result.missing) return result.missing;
-      if (backlog.postpones(next, lookupIn(result))) continue;
+      if (backlog.postpones(next, lookupIn(result))) {
+        if (next.takesBack) keepNo(sync, next);
+        continue;
+      }
       commit(sync, result.changes);
       next.markJudged(result);
       counted ||= result.counted.size > 0;

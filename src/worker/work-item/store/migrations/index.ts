@@ -31,4 +31,5 @@ export const MIGRATIONS: Migration[] = [
   toFormat2,
   toFormat3,
   toFormat4,
+  "CREATE TABLE waiting_noes (key TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID",
 ];
