@@ -7,7 +7,7 @@ inputs:
     description: The service's address.
     required: true
   name:
-    description: The gate's name. On one item, a different question under the same name replaces the open round.
+    description: The gate's name. Runs that share an item and a name replace each other's round, unless you put the run's id in the name.
     required: true
   item:
     description: "The issue or pull request: a number or a key in this repository, owner/repo#12, owner/repo#a-key, or its address. Default: the event's. A run with no issue or pull request gets an issue of its own."
@@ -63,7 +63,12 @@ inputs:
   strict:
     description: If true, a reply approves only if it is the phrase and the gate's name.
   follow-head:
-    description: If true, the gate is about the pull request's head commit, and a push asks again. Only a run for that commit passes.
+    description: >-
+      If true, the gate is about the pull request's head commit, and a push asks again. The step fails as stale if the
+      head has moved past its commit. A pull request's event names that commit, as do workflow_run, check_run and
+      check_suite. Other events use `digest`, or else GITHUB_SHA, so set `digest` on issue_comment. In a merge queue the
+      step reuses its pull request's pass. It fails there if it asks for other rules, or if it has exclude-requester and
+      different people started the two runs.
   reviews:
     description: If true, the verdict of a pull request review answers.
   notify:
@@ -77,7 +82,11 @@ inputs:
   stop-on:
     description: A command, such as pause, that cancels the round and fails the step. `tickmark stop` needs no such input, unless the gate follows the head.
   park-after:
-    description: "How long to wait before the step fails and leaves the gate open. A pass then re-runs the run's failed jobs. It needs the job's OIDC token, and an App with Actions: write."
+    description: >-
+      How long to wait before the step fails and leaves the gate open. A pass then re-runs the run's failed jobs. It
+      needs the job's OIDC token, and an App with Actions: write. `timeout` and timeout-minutes must be longer than
+      this, any expiry must outlast the wait, and `valid-for` must last until the new attempt asks. A step in a merge
+      queue cannot park. A round takes 20 parked runs or 256 steps, and a run takes 50 re-runs within 30 days.
 
 outputs:
   outcome:

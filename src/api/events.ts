@@ -124,7 +124,9 @@ export type Events = z.infer<typeof Events>;
 
 export const Callback = z
   .object({
-    type: z.enum(["gate.decided", "gate.overturned", "gate.stale", "gate.expired", "gate.cancelled"]),
+    type: z
+      .enum(["gate.decided", "gate.overturned", "gate.stale", "gate.expired", "gate.cancelled"])
+      .describe("`gate.decided` waits while its pass is contested, and `gate.overturned` follows if it is undone."),
     timestamp: Time,
     data: z.object({ workItem: z.string(), gate: Gate }),
   })

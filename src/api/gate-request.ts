@@ -29,20 +29,32 @@ export const Policy = z.strictObject({
   excludeRequester: z
     .boolean()
     .optional()
-    .describe("Whoever started or re-ran the CI run, or owns the token, may not answer."),
+    .describe(
+      "Whoever started or re-ran the CI run, or owns the token, may not answer. " +
+        "It needs an Actions job, or a named token with an `owner`. If a bot started the run, no person is ruled out.",
+    ),
   excludeContributors: z
     .boolean()
     .optional()
-    .describe("Pull requests: whoever wrote, committed or pushed to it may not approve."),
-  quorum: z.int().min(1).max(50).optional().describe("Distinct accounts needed. Default 1."),
-  expiresInSeconds: Seconds.optional().describe("Then the round is expired."),
+    .describe(
+      "Pull requests: whoever wrote, committed or pushed to it may say no, but not approve. " +
+        "From 250 commits on, where GitHub's list ends, nobody can approve.",
+    ),
+  quorum: z.int().min(1).max(50).optional().describe("Distinct accounts needed. Default 1. One no ends the round."),
+  expiresInSeconds: Seconds.optional().describe(
+    "Then the thread is read once more, and the round expires, which is neither a yes nor a no.",
+  ),
   validForSeconds: Seconds.optional().describe("This long after the decision, the same request asks again."),
   via: z.array(Via).min(1).max(10).optional().describe("The ways in which a pass may be given. Default: all."),
   private: z.boolean().optional().describe("Only its page and its caller see the prompt, and only a passkey passes."),
   strict: z.boolean().optional().describe("A reply approves only if it is the phrase and the gate's name."),
   followHead: z.boolean().optional().describe("Pull requests: ask about the head commit, and again after a push."),
   reviews: z.boolean().optional().describe("Approvals on pull requests: a review's verdict answers."),
-  notify: z.array(LoginOrTeam).max(10).optional().describe("Whom to mention. Default: who may answer, up to 10."),
+  notify: z
+    .array(LoginOrTeam)
+    .max(10)
+    .optional()
+    .describe("Whom to mention, unless the round replaces an open one. Default: who may answer, up to 10."),
   remindAfterSeconds: Seconds.optional().describe("Then those who have not answered are reminded, once."),
 });
 export type Policy = z.infer<typeof Policy>;
@@ -87,10 +99,22 @@ export const GateRequest = z
   .strictObject({
     kind: Kind.optional().describe("Optional for spec-quiz and code-quiz, and where a policy fixes it."),
     ...question,
-    attachment: Attachment.optional().describe("A plan, a diff or a migration, which is shown whole and verbatim."),
+    attachment: Attachment.optional().describe(
+      "A plan, a diff or a migration, which is shown whole and verbatim. " +
+        "Another text is another question. A round that a push or a policy opens keeps the attachment.",
+    ),
     preferred: Preferred.optional().describe("Wishes that give way to what the request or the policy names."),
-    round: z.int().optional().describe("The current round + 1 asks the same question again."),
-    rerunBy: Login.optional().describe("Who re-ran the CI job, for `excludeRequester`. It is no part of the question."),
+    round: z
+      .int()
+      .optional()
+      .describe(
+        "The current round + 1 asks the same question again. " +
+          "The current round's own number returns it, or a 409 if it asks something else or its pass no longer holds.",
+      ),
+    rerunBy: Login.optional().describe(
+      "Who re-ran the CI job, by the job's own word. It is no part of the question, " +
+        "so `excludeRequester` rules them out only if their attempt opened the round.",
+    ),
   })
   .meta({ id: "GateRequest" });
 export type GateRequest = z.output<typeof GateRequest>;
@@ -116,7 +140,7 @@ export const Question = z
     attachment: z
       .object({ name: z.string(), sha256: z.string().describe("In hex, of its UTF-8 text.") })
       .optional()
-      .describe("The gate's `/attachment` has the text."),
+      .describe("Gates, receipts and exports hold only this. The gate's `/attachment` has the text."),
     promptSha256: z.string().optional().describe("In hex, in place of a private prompt that the reader may not see."),
     quorum: z.int(),
     excludeAuthor: z.boolean(),

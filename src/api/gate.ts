@@ -59,7 +59,12 @@ export const PasskeyStatement = z
     outcome: Outcome,
     wordsSha256: z.string().nullable().describe("Null where there were no words."),
     selected: z.array(z.string()).optional().describe("Selections."),
-    nonce: z.string().describe("Starts with six bytes of big-endian Unix milliseconds, in base64url."),
+    nonce: z
+      .string()
+      .describe(
+        "Starts with six bytes of big-endian Unix milliseconds, in base64url. " +
+          "For a pass that lapses, `verify` refuses an answer dated more than six minutes later.",
+      ),
   })
   .meta({ id: "PasskeyStatement" });
 export type PasskeyStatement = z.infer<typeof PasskeyStatement>;
@@ -74,7 +79,16 @@ export const Assertion = z.object({
 export type Assertion = z.infer<typeof Assertion>;
 
 export const PasskeyProof = Assertion.extend({
-  statement: PasskeyStatement.describe("Its SHA-256, as JSON with sorted keys, was the challenge."),
+  credentialId: Assertion.shape.credentialId.describe(
+    "The `id` of an entry of CONFIG.passkeys, whose `githubId` must be the answer's `actorId`.",
+  ),
+  signature: Assertion.shape.signature.describe(
+    "Verify the WebAuthn assertion with that entry's `publicKey`, which is ES256 or RS256 in SPKI form. " +
+      "Require user verification, and CONFIG.publicUrl as the origin.",
+  ),
+  statement: PasskeyStatement.describe(
+    "Compare it with the receipt. Its raw SHA-256, as compact JSON with sorted keys, was the challenge.",
+  ),
 }).meta({ id: "PasskeyProof" });
 export type PasskeyProof = z.infer<typeof PasskeyProof>;
 

@@ -10,16 +10,25 @@ const Switch = z.stringbool({ truthy: ["true"], falsy: ["false"], case: "sensiti
 
 export const HookQuery = z.strictObject({
   item: z.string().optional().describe("An item's number or key. Default: one item for each session."),
-  timeout: z.coerce.number().min(1).max(3600).optional().describe("Seconds to wait for an answer. Default 540."),
+  timeout: z.coerce
+    .number()
+    .min(1)
+    .max(3600)
+    .optional()
+    .describe("Seconds to wait for an answer, which must be fewer than the host waits. Default 540."),
   remember: z.coerce
     .number()
     .int()
     .min(0)
     .max(31_622_400)
     .optional()
-    .describe("Seconds for which a pass allows the same call in the same session, whatever its `description`."),
+    .describe(
+      "Seconds for which a pass allows the same call in the same session and directory, whatever its `description`. " +
+        "A question is always asked again.",
+    ),
   private: Switch.describe(
-    "By default only the approvers' page shows the call. With false, it is posted on a private repository's issue.",
+    "By default only the approvers' page shows the call. " +
+      "With false, it is posted on a private repository's issue, and questions are left to the host.",
   ),
   public: Switch.describe("Post the call on an issue, even in a public repository, unless `private` is true."),
 });

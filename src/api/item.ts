@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { oneLine, SlackChannel, SlackTs } from "./names.ts";
+import { STATUSES } from "./problem.ts";
 
 export interface ItemName {
   /** `owner/repo` */
@@ -78,8 +79,11 @@ export const Items = z
   .meta({ id: "Items" });
 export type Items = z.infer<typeof Items>;
 
+const CODES = Object.entries(STATUSES).map(([code, status]) => `${code} (${status})`);
+const Code = z.string().describe(`Stable, and explained by \`detail\`: ${CODES.join(", ")}.`);
+
 export const ProblemDocument = z
-  .object({ type: z.string(), title: z.string(), status: z.int(), code: z.string(), detail: z.string() })
+  .object({ type: z.string(), title: z.string(), status: z.int(), code: Code, detail: z.string() })
   .extend({ field: z.string().optional().describe("With a 422: the request's field at fault.") })
   .meta({ id: "Problem" });
 export type ProblemDocument = z.infer<typeof ProblemDocument>;

@@ -38,7 +38,12 @@ export type ListedGate = z.infer<typeof ListedGate>;
 
 export const OwnerGates = z
   .object({
-    gates: z.array(ListedGate).describe("Oldest first."),
+    gates: z
+      .array(ListedGate)
+      .describe(
+        "Oldest first, from the repositories that the caller reaches. The list lags by a moment, " +
+          "and rounds from release 0.1.0 appear once their item is next used.",
+      ),
     next: z.string().nullable().describe("The `after` of the next page; null at the end."),
   })
   .meta({ id: "OwnerGates" });

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { log } from "../log.ts";
 
-const STATUSES = {
+export const STATUSES = {
   "malformed-request": 400,
   "bad-token": 401,
   "bad-signature": 401,

@@ -37,7 +37,10 @@ export const AskQuery = z.strictObject({
   thread: z
     .stringbool()
     .optional()
-    .describe("With false, a key that has no issue gets none, and takes only private gates."),
+    .describe(
+      "With false, a key that has no issue gets none, and takes only private gates. " +
+        "Its `workItem` is owner/repo#KEY, and it has no refinements or parking.",
+    ),
 });
 export type AskQuery = z.infer<typeof AskQuery>;
 

@@ -22,7 +22,16 @@ export const Receipt = z
       publicKey: z.object({ hint: z.string().describe("The SHA-256 of the public key's DER, in base64.") }),
     }),
     dsseEnvelope: z.object({
-      payload: z.base64().describe("An in-toto Statement."),
+      payload: z
+        .base64()
+        .describe(
+          "An in-toto Statement. Its predicate is the decision, with `repositoryId`, " +
+            "`textSha256` for each person's words, and `promptSha256` for a private prompt. " +
+            "Its subject is the work item. If the gate's digest is a commit, a SHA-256 or a SHA-512, the subject has it as it is. " +
+            "Any other text is hashed as `sha256`, and a run's id also gives the run's `gitCommit`. " +
+            "With no digest, and for a no, an overturned pass or a question, " +
+            "the subject has the hash of the predicate (compact JSON, sorted keys), which matches no artefact.",
+        ),
       payloadType: z.literal(PAYLOAD_TYPE),
       signatures: z.array(z.object({ sig: z.base64() })).length(1),
     }),

@@ -17,10 +17,16 @@ export type DropReason = z.infer<typeof DropReason>;
 
 export const Declarations = z
   .object({
-    targetBranch: z.string().nullable().describe("A valid git branch name, safe to hand to git."),
+    targetBranch: z
+      .string()
+      .nullable()
+      .describe(
+        "A valid git branch name, safe to hand to git. " +
+          "It can also be declared as the first code span under a `Target branch` heading.",
+      ),
     archonPlan: z.string().nullable().describe("A relative path or an https address."),
     dependsOn: z.array(z.string()).describe("Each as owner/repo#12."),
-    warnings: z.array(z.string()),
+    warnings: z.array(z.string()).describe("A line for each unsafe or second value, which is left out."),
   })
   .meta({ id: "Declarations" });
 export type Declarations = z.infer<typeof Declarations>;

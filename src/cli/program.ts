@@ -44,13 +44,16 @@ const COMMANDS = [
 
 const EPILOGUE = `
 Environment:
-  TICKMARK_URL    the service's address
-  TICKMARK_TOKEN  one of its tokens; in GitHub Actions, the job's own by default
+  TICKMARK_URL        the service's address
+  TICKMARK_TOKEN      one of its tokens; in GitHub Actions, the job's own by default
+  NODE_USE_ENV_PROXY  set it to 1 behind a proxy, which needs Node 24
 
 Exit codes:
   0 passed or done   1 changes requested   2 usage
   3 could not read   4 expired or lapsed   5 cancelled, stale or overturned
   6 stopped
+
+Progress goes to standard error, and other people's text is printed after "> ".
 
 Example:
   tickmark ask acme/widgets#12 deploy --kind approval --prompt "Deploy v2?"`;

@@ -37,7 +37,10 @@ export const REQUEST_FLAGS: Record<keyof RequestFlags, Flag> = {
     "a hash of what is attested, or a CI run's id; a new one opens a new round",
     filled,
   ),
-  digestOf: repeating("--digest-of <file...>", "use the SHA-256 of these files as the digest"),
+  digestOf: repeating(
+    "--digest-of <file...>",
+    "use the file's SHA-256; for several, that of their sha256sum listing, sorted by relative path",
+  ),
   title: flag("--title <text>", "one line that heads the comment and the lists; it is never private", filled),
   prompt: flag("--prompt <markdown>", "what to ask", String),
   promptFile: flag("--prompt-file <file>", "read the prompt from a file, or - for stdin", filled),

@@ -11,6 +11,13 @@ import { wholeNumber } from "../values.ts";
 
 type Flags = RequestFlags & WaitFlags & JsonOption & { wait?: boolean };
 
+const WAIT_NOTES = `
+The exit code is that of this round, even if a newer one passes. Once the
+service has answered, which it must within 20 seconds, the wait outlasts any
+outage. Ctrl-C leaves the gate open. With --stop-on, the command counts even
+after a pass, so no pass is reported while the thread cannot be read. Where
+GITHUB_OUTPUT is set, the Action's outputs are written there.`;
+
 export function addAsk(program: Parser, context: Context): void {
   program
     .subcommand(
@@ -21,6 +28,7 @@ export function addAsk(program: Parser, context: Context): void {
       'acme/widgets#12 phases --kind selection --option design="Write the design" --option build --checked design --no-wait',
       'acme/widgets#12 database --kind question --prompt "Which database?"',
     )
+    .addHelpText("after", WAIT_NOTES)
     .itemArgument()
     .argument("<name>", "the gate's name: a-z, 0-9 and -")
     .flags(Object.values(REQUEST_FLAGS))
@@ -52,6 +60,7 @@ export function addWait(program: Parser, context: Context): void {
       "acme/widgets#12 spec-quiz",
       "acme/widgets#12 plan --timeout 10m --stop-on pause",
     )
+    .addHelpText("after", WAIT_NOTES)
     .itemArgument()
     .argument("<name>", "the gate's name")
     .option("--round <number>", "the round to wait for (default: the current one)", wholeNumber(1))

@@ -49,7 +49,11 @@ export function addExport(program: Parser, context: Context): void {
     .option("--until <date>", "only rounds opened before then", instant)
     .option("--all", "also the rounds that ended with no decision")
     .option("--receipts", "add each decision's receipt to its line")
-    .option("--format <format>", "jsonl (the default) or csv", oneOf(["jsonl", "csv"]))
+    .option(
+      "--format <format>",
+      "jsonl (the default) or csv, where ' precedes a cell that looks like a formula",
+      oneOf(["jsonl", "csv"]),
+    )
     .option("--output <file>", "write it whole or not at all, and never over a file that has more", filled)
     .option("--json", "changes nothing: that is the default")
     .action(async (scope: string, flags: Flags) => new Export(context, flags, await formatFor(flags)).run(scope));

@@ -18,6 +18,11 @@ const FIELDS = [
   "remindAfterSeconds",
 ] as const;
 
+const NOTES = `
+On PreToolUse it prints allow, or exits 2 to block the tool. On
+PermissionRequest it prints allow, deny with the reason, or {} if nobody
+answered. On PostToolUse, PostToolUseFailure and Stop it never exits 2.`;
+
 export function addHook(program: Parser, context: HookContext): void {
   program
     .subcommand(
@@ -26,6 +31,7 @@ export function addHook(program: Parser, context: HookContext): void {
       "acme/widgets < call.json",
       "acme/widgets#12 --approvers alice < call.json",
     )
+    .addHelpText("after", NOTES)
     .argument("<where>", "owner/repo, for one item a session; or an item, such as owner/repo#12")
     .option("--timeout <time>", "then cancel the round", duration, DEFAULT_TIMEOUT)
     .option("--remember <time>", "for this long, a pass allows the same call in the same session", duration)

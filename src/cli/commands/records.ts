@@ -97,9 +97,15 @@ export function addReceipt(program: Parser, context: Context): void {
     });
 }
 
+const ERASE_NOTES = `
+It needs API_TOKEN. The account's text becomes null in everything stored for the
+item, under any of its logins. The login, the ids and textSha256, against which
+short words can be guessed, stay as the record.`;
+
 export function addErase(program: Parser, context: Context): void {
   program
     .subcommand("erase", "Remove one person's words from what is stored for an item", "acme/widgets#12 --actor alice")
+    .addHelpText("after", ERASE_NOTES)
     .itemArgument()
     .requiredOption("--actor <login>", "whose words", filled)
     .jsonOption()

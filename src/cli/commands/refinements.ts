@@ -10,6 +10,12 @@ interface Flags extends JsonOption {
   agentMarker?: string[];
 }
 
+const NOTES = `
+For --render, save a thread with gh issue view 12 --json
+title,body,author,url,comments. Add "writeAccess": true to each comment by a
+person, and no bot, who has that access, or null if you could not ask. An edited
+comment is taken as its author's.`;
+
 export function addRefinements(program: Parser, context: Context): void {
   const { terminal } = context;
   program
@@ -19,6 +25,7 @@ export function addRefinements(program: Parser, context: Context): void {
       "acme/widgets#12 > spec.md",
       "--render thread.json",
     )
+    .addHelpText("after", NOTES)
     .argument("[item]", ITEM_HELP)
     .option("--render <file>", "judge a saved `gh issue view --json comments` offline; - is standard input")
     .option("--agent-marker <text>", "with --render: the mark of an agent's comments; repeat it", repeated)

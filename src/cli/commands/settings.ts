@@ -66,9 +66,14 @@ export function addCheck(program: Parser, { terminal }: Context): void {
     });
 }
 
+const DOCTOR_NOTES = `
+It posts nothing, and exits 3 if a line is failed or unknown. It cannot see
+whether SLACK_SIGNING_SECRET is right, or whether you use a merge queue.`;
+
 export function addDoctor(program: Parser, context: Context): void {
   program
     .subcommand("doctor", "Check a deployment's configuration, credentials and permissions", "", "acme/widgets#12")
+    .addHelpText("after", DOCTOR_NOTES)
     .argument("[item]", `also read its thread, and report what GitHub withholds; ${ITEM_HELP}`)
     .jsonOption()
     .action(async (item: string | undefined, { json }: JsonOption) => {

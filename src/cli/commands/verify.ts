@@ -25,6 +25,12 @@ interface Check extends JsonOption {
   signers: Signers | undefined;
 }
 
+const NOTES = `
+It exits 0 if one pass fits all that you give, else 1 if a no fits, and
+otherwise 3. Without --gate, every gate that fits the other flags needs such a
+pass. A receipt that was signed while its item was stopped does not hold, and a
+question's answer vouches for no digest or attachment.`;
+
 export function addVerify(program: Parser, context: Context): void {
   program
     .subcommand(
@@ -33,6 +39,7 @@ export function addVerify(program: Parser, context: Context): void {
       "receipt.json --key receipt-key.pem --gate deploy --digest 9f2c41aa07be",
       'backup.jsonl --key receipt-key.pem --key old-key.pem --gate "deploy*" --digest 9f2c41aa07be',
     )
+    .addHelpText("after", NOTES)
     .argument("<file>", "a receipt, an export with receipts or a line of one; - for standard input")
     .requiredOption(
       "--key <file>",
@@ -40,7 +47,7 @@ export function addVerify(program: Parser, context: Context): void {
       (text, earlier?: string[]) => repeated(filled(text), earlier),
     )
     .option("--gate <name>", "the gate that it must be for, which may end in *; a lone receipt needs it", filled)
-    .option("--digest <digest>", "the digest that it must be for", filled)
+    .option("--digest <digest>", "the digest that it must be for; a run's id also stands for its commit", filled)
     .option("--attachment <file>", "the text that must have been attached", filled)
     .option(
       "--item <item>",

@@ -1,4 +1,4 @@
-// What a passkey signs. docs/passkeys.md describes it for those who check it with other tools.
+// What a passkey signs. The schema PasskeyProof describes it for those who check it with other tools.
 
 import { hash } from "node:crypto";
 import type { Decision, Gate, PasskeyStatement, Requester } from "../../api/gate.ts";

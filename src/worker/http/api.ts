@@ -77,7 +77,13 @@ export const apiRoutes: Route[] = [
     query: queries.AskQuery,
     body: GateRequest,
     read: readWithAttachment,
-    responses: { 200: json("The current round, which asks the same", Gate), 201: json("A new round", Gate) },
+    responses: {
+      200: json("The current round, which asks the same", Gate),
+      201: json(
+        "A new round, since the request differs, or the last round expired, was cancelled, lapsed or was overturned",
+        Gate,
+      ),
+    },
     async run(context, { item, name }, { query, body }, http) {
       const { gate, created } = await gates.ask(context, item, name, body, query);
       return http.json(gate, created ? 201 : 200);
@@ -153,7 +159,7 @@ export const apiRoutes: Route[] = [
   onItem("get", "/events", {
     summary: "Read the audit log",
     query: queries.PageQuery,
-    responses: { 200: json("Events, oldest first", Events) },
+    responses: { 200: json("Events, oldest first. New types and fields may be added", Events) },
     run: (context, item, { query }) => items.readEvents(context, item, query),
   }),
   onItem("get", "/messages", {

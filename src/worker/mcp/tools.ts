@@ -35,7 +35,8 @@ const gateResult = (gate: Gate): CallToolResult => explained(gate, describeGate(
 
 const item = ItemReference.describe(
   "The issue or pull request, as owner/repo#12 or its GitHub address. " +
-    "If you have none, use a key such as owner/repo#release-train: the first `ask` opens an issue for it.",
+    "If you have none, use a key such as owner/repo#release-train: the first `ask` opens an issue for it. " +
+    "If the key gets a new issue, `wait` and `cancel` stay with the one on which you asked.",
 );
 const name = Name.describe("The gate's name, such as `plan` or `deploy`.");
 

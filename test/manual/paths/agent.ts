@@ -176,6 +176,8 @@ export function agentPaths() {
     });
 
     me.write("thread.json", readFileSync(join(checkout, "fixtures/saved-thread.json")));
-    expect(await me.run(guide.fence("sh", 1), { env: {} })).toContain("Use Postgres");
+    expect(await me.run(`npx --no tickmark ${guide.span(/--render/)} thread.json`, { env: {} })).toContain(
+      "Use Postgres",
+    );
   });
 }

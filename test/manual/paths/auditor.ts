@@ -18,9 +18,10 @@ export function auditorPaths() {
     me.shell.env.RUN_ID = run.id;
     await me.run(audit("Proving who approved a release"));
     await me.run(audit("Backup"));
-    expect(await me.run(`${audit("A table for an auditor")}\ncat deploys.csv`)).toContain(sha);
+    expect(await me.run(`npx --no tickmark export acme ${section("audit.md", "Backup").span(/csv/)}`)).toContain(sha);
     const offline = (COMMIT) => ({ env: { COMMIT, REPOSITORY_ID: me.t.repo.id } });
-    for (const proof of [audit("Proving who approved a release", 1), audit("Backup", 1)]) {
+    const check = audit("Proving who approved a release", 1);
+    for (const proof of [check, check.replace("receipt.json", "backup.jsonl")]) {
       expect(await me.run(proof, offline(sha))).toContain("by bob");
       expect((await me.try(proof, offline(me.t.repo.newCommit()))).code).toBe(3);
     }

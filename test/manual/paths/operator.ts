@@ -113,6 +113,8 @@ export function operatorPaths() {
     expect([await round.reply(alice, "approve migrate"), await round.sign(alice)]).toEqual(["open", "decided"]);
     await asking;
 
+    await me.proofOf(round);
+    await me.run("mv proof.json receipt.json && mv proof.pem receipt-key.pem");
     const checking = section("passkeys.md", "Checking the signatures").fence("sh");
     expect((await me.try(checking)).stderr).toContain("Signed with the passkeys of alice");
     me.shell.env.COMMIT = me.t.repo.newCommit();

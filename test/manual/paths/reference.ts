@@ -3,7 +3,6 @@ import { expect, test, vi } from "vitest";
 import { alice, bob, carol, MINUTE } from "../../support/index.ts";
 import { linesOf, section } from "../pages.ts";
 import { newcomer, veteran } from "../reader.ts";
-import { workflowRun } from "../runner.ts";
 import { evaluate } from "../script.ts";
 
 export function referencePaths() {
@@ -15,18 +14,6 @@ export function referencePaths() {
       expect(await asking).toContain(passed);
     }
     expect(JSON.parse(await me.run(guide.fence("sh", 2)))).toEqual({ gates: [], next: null });
-  });
-
-  test("a job's decision has the fields that api.md shows", async () => {
-    const me = await veteran();
-    const running = workflowRun(me, section("README.md").fence("yaml"), bob).attempt();
-    const round = await me.asked(running);
-    await round.tick(alice);
-    await running;
-    const { requestedBy, ...shown } = JSON.parse(section("api.md").fence("json"));
-    const { decision } = JSON.parse(await me.run(`npx --no tickmark wait ${round.workItem} deploy --json`));
-    expect(decision).toMatchObject({ ...shown, digest: decision.requestedBy.run });
-    expect(decision.requestedBy).toMatchObject({ ...requestedBy, run: decision.digest });
   });
 
   // These are no path, so each is run only as far as the missing address of the service.
