@@ -8,16 +8,7 @@ import { ask, cancelAll, endRound, type NextRound, passTime, showLapse, supersed
 import { remark } from "./hints.ts";
 import { faultOf } from "./history.ts";
 import { type Intent, looksLikeAnswer, type Meaning, meaningInSlack, meaningOf, stakeOf } from "./meaning.ts";
-import {
-  dismiss,
-  type EvidenceState,
-  objectEarlier,
-  recheckEvidence,
-  requestChanges,
-  sayNo,
-  suspectNo,
-  withdraw,
-} from "./no.ts";
+import { dismiss, objectEarlier, requestChanges, sayNo, suspectNo } from "./no.ts";
 import { followItem, type ItemNews, loseItem } from "./pull-request.ts";
 import { type Fault, ignore, type Origin, originOf, refuse, refuseAsOutranked, tooLate } from "./refusals.ts";
 import type { PushRun } from "./requester.ts";
@@ -25,6 +16,7 @@ import type { End, ParkedStep, Round, RoundId } from "./round.ts";
 import { Draft, type Facts, gatesToOffer, hintedRounds, type Result, type State } from "./state.ts";
 import { resume, stop } from "./stop.ts";
 import { park, unpark } from "./waiting-runs.ts";
+import { type EvidenceState, recheckEvidence, withdraw } from "./withdrawal.ts";
 import { answerByReview, answerDirectly, answerInWords } from "./yes.ts";
 
 export type Input =

@@ -1,10 +1,10 @@
 // A remark passes nothing. If its writer may take it for an answer, they are told what to type.
 import type { Attributed } from "./act.ts";
-import { takeBack } from "./no.ts";
 import { type Fault, originOf, refuse, tellOnce, wasTold } from "./refusals.ts";
 import { by, isApproval, isOpen, isPostedBefore, type Round } from "./round.ts";
 import { type Draft, gatesAtHand, hintedRounds } from "./state.ts";
 import type { Statement } from "./text/reply.ts";
+import { takeBack } from "./withdrawal.ts";
 
 type Likeness = NonNullable<Extract<Statement, { type: "remark" }>["looksLike"]>;
 

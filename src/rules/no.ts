@@ -1,32 +1,17 @@
-// A no, and taking a yes back. A no belongs to the gate: it applies to whichever round is current when it is read, and
-// it is never refused for a doubt.
-import type { Withdrawal } from "../api/events.ts";
-import { type Attributed, compare } from "./act.ts";
-import {
-  type Answer,
-  count,
-  endObjections,
-  endOwnObjections,
-  mayEndObjectionsBy,
-  raiseObjection,
-  uncount,
-} from "./answers.ts";
+import type { Attributed } from "./act.ts";
+import { type Answer, count, endObjections, mayEndObjectionsBy, raiseObjection, uncount } from "./answers.ts";
 import type { Eligibility } from "./eligibility.ts";
 import { askAgain, byPolicy, heedsReviews, nextRound, overturn, reopen } from "./gate.ts";
 import { type Fault, originOf, refuse, refuseVerdict, tellOfOverturning, tooLate, UNKNOWN_GATE } from "./refusals.ts";
 import {
-  by,
   type CountedAnswer,
   canReopen,
   decisionOf,
-  type Evidence,
   type Exemption,
   hasPassed,
   isApproval,
   isOpen,
-  positionOf,
   type Round,
-  type RoundId,
   takesNo,
   yesesIn,
 } from "./round.ts";
@@ -40,6 +25,7 @@ import {
   roundsSeenAt,
   type State,
 } from "./state.ts";
+import { revoke, takeBack } from "./withdrawal.ts";
 
 const NOTHING_TO_STOP: Fault = { reason: "stale-round", detail: "it found no open approval, and no pass, to stop" };
 const TOO_EARLY: Fault = { reason: "stale-round", detail: "it was written before the gate first opened" };
@@ -206,115 +192,4 @@ export function suspectNo(draft: Draft, attributed: Attributed): void {
     reopen(draft, draft.round(round), "unread-review");
   }
   for (const round of draft.state.rounds.live()) takeBack(draft, attributed, round, "overtaken");
-}
-
-// How a counted yes stops counting: its person takes it back, or the reply or review that it rests on changes.
-
-const NOTHING_TO_WITHDRAW: Fault = { reason: "stale-round", detail: "it found nothing that its writer can take back" };
-const STILL_OBJECTS: Fault = {
-  reason: "objection-stands",
-  detail: "only `withdraw` and the gate's name end an objection",
-};
-const OBJECTED_SINCE: Fault = {
-  reason: "objection-stands",
-  detail: "it was not written after its writer's last request for changes",
-};
-
-/** `withdraw` takes back a yes or an objection, and `unapprove` only a yes. */
-export function withdraw(
-  draft: Draft,
-  attributed: Attributed,
-  { name, endsObjection }: { name: string | null; endsObjection: boolean },
-): void {
-  const { act, person } = attributed;
-  const { state } = draft;
-  const origin = { ...originOf(act), isNo: true };
-  const named = name ? state.rounds.current(name) : undefined;
-  const reached = named ? [named] : gatesAtHand(state);
-  if (name && !named) {
-    for (const round of reached) takeBack(draft, attributed, round, "doubt");
-    refuse(draft, gatesToOffer(state), origin, UNKNOWN_GATE);
-    return;
-  }
-
-  const objects = (round: Round) => draft.standing(round.name).objections.some(by(person));
-  const hasStake = (round: Round) => objects(round) || yesesIn(round).some(by(person));
-  const isFound = named || reached.some((round) => isInPlay(state, round) && hasStake(round));
-  const last = isFound ? [] : passedLast(state, act.position).filter(({ question }) => !question.followHead);
-  const stakes = [...reached, ...last].filter(hasStake);
-  const taken = [...reached, ...last].filter((round) => takeBack(draft, attributed, round, "request"));
-  const objected = stakes.filter(objects);
-  if (!taken.length && !objected.length)
-    refuse(draft, named ? reached : gatesToOffer(state), origin, NOTHING_TO_WITHDRAW);
-
-  for (const round of objected) {
-    // Ending an objection clears the way for a pass, so the words must mean that gate alone.
-    if (!endsObjection || stakes.length > 1) refuse(draft, [round], origin, STILL_OBJECTS);
-    else if (!mayEndObjectionsBy(draft, round, act.via)) refuse(draft, [round], origin, "wrong-route");
-    else {
-      endOwnObjections(draft, attributed, round.name, "withdrawn");
-      if (objects(round)) refuse(draft, [round], origin, OBJECTED_SINCE);
-    }
-  }
-}
-
-/** Takes back a person's earlier yes to a gate, in whichever order the two are read. Returns whether there was one. */
-export function takeBack(draft: Draft, { act, person }: Attributed, gate: Round, cause: Withdrawal): boolean {
-  const standing = draft.standing(gate.name);
-  const known = standing.takenBack[person.id];
-  if (!known || compare(known, act.position) <= 0)
-    draft.putStanding({ ...standing, takenBack: { ...standing.takenBack, [person.id]: act.position } });
-
-  // A plain request also reaches a pass that has been replaced since it was written.
-  const [seen] = cause === "request" ? roundsSeenAt(draft.state, gate, act.position) : [];
-  const round = seen && !seen.current && hasPassed(seen) ? seen : draft.latest(gate);
-  const yes = yesesIn(round).find(by(person));
-  if (!yes || compare(positionOf(yes), act.position) > 0) return false;
-  const overturns = hasPassed(round);
-  if (!revoke(draft, round, yes, cause)) return false;
-  if (overturns) tellOfOverturning(draft, round, originOf(act));
-  return true;
-}
-
-/**
- * Takes a yes out of an open round, or overturns the pass that rests on it. False if it is too late: once a gate has
- * passed, only a pull request's still heeds anything but a plain request.
- */
-export function revoke(draft: Draft, round: Round, yes: CountedAnswer, cause: Withdrawal): boolean {
-  const isRequested = cause === "request" && takesNo(round);
-  // `paths` has ended it, and no round has taken its place.
-  const isLast = !round.current && draft.latest(round).round === round.round;
-  if (!isOpen(round) && !(hasPassed(round) && (canReopen(round) || isLast || isRequested))) return false;
-  uncount(draft, round, yes, cause);
-  if (isOpen(round)) return true;
-  overturn(draft, round, yes.actor);
-  if (canReopen(round)) reopen(draft, round);
-  return true;
-}
-
-/** How a counted answer's reply or review stands now. */
-export interface EvidenceState {
-  updatedAt: number;
-  lastEditedAt: number | null;
-  isMinimized: boolean;
-  isDismissed: boolean;
-}
-
-/** The yeses that count only while their evidence stands as it was. */
-export const revocableIn = (round: Round): CountedAnswer[] =>
-  isOpen(round) || (hasPassed(round) && (canReopen(round) || !round.current)) ? yesesIn(round) : [];
-
-export function recheckEvidence(draft: Draft, id: RoundId, now: Map<string, EvidenceState>): void {
-  for (const yes of revocableIn(draft.round(id))) {
-    const cause = yes.evidence && changeOf(yes.evidence, now.get(yes.evidence.nodeId));
-    const round = draft.round(id);
-    // Where a dismissal can still undo a pass, it is judged in its turn among the other acts.
-    if (cause && !(cause === "dismissed" && canReopen(round))) revoke(draft, round, yes, cause);
-  }
-}
-
-function changeOf({ type }: Evidence, now: EvidenceState | undefined): Withdrawal | null {
-  if (!now) return "deleted";
-  if (now.isDismissed) return "dismissed";
-  return type !== "verdict" && (now.lastEditedAt !== null || now.isMinimized) ? "edited" : null;
 }

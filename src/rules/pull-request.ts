@@ -3,11 +3,11 @@ import type { PathsFinding } from "../api/events.ts";
 import { wholeSecond } from "../time.ts";
 import { type Asker, askAgain, byPolicy, cancelAll, endRound, isOutdated, overturn, voidedBy } from "./gate.ts";
 import { marksOn } from "./holds.ts";
-import { revoke } from "./no.ts";
 import { autoOpenGates, isLooser, policyFor } from "./policy.ts";
 import { by, closedAtOf, type ItemView, isOpen, type Round, type RoundId, reopensOnPush, yesesIn } from "./round.ts";
 import type { Draft, State } from "./state.ts";
 import { pathFilter } from "./text/path-filter.ts";
+import { revoke } from "./withdrawal.ts";
 
 /** A change that a delivery announced. It may have been undone before any read showed it. */
 interface Announced {

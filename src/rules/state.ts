@@ -35,6 +35,8 @@ export interface Rounds {
   live(): Round[];
   /** Every round of one gate, or of all, in the order of their opening. */
   all(name?: string | null): Round[];
+  /** The live rounds, and at least those that ended from this time on. */
+  around(at: number): Round[];
   /** The last few approvals that passed from this time on, the latest first. */
   passedSince(at: number): Round[];
 }
@@ -89,7 +91,7 @@ export const passedLast = (
 /** The gates that took reviews and have ended since one was submitted. Its writer is owed that news. */
 export const endedSinceReview = ({ rounds }: Pick<State, "rounds">, at: number): Round[] =>
   rounds
-    .all()
+    .around(at)
     .filter(
       ({ question, opening, life }) => question.reviews && opening.at < at && life.state !== "open" && life.at > at,
     );

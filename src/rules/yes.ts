@@ -9,15 +9,12 @@ import { reopen, roundAfter } from "./gate.ts";
 import { freezeSelection, mayAnswerOtherWords } from "./history.ts";
 import { allows } from "./kinds.ts";
 import type { Intent } from "./meaning.ts";
+import { isObjector, questionKey, roundsMeant } from "./one-question.ts";
 import { overridersOf } from "./policy.ts";
-import { fingerprintOf } from "./question.ts";
 import { type Fault, originOf, refuse, refuseVerdict, tooLate, UNKNOWN_GATE } from "./refusals.ts";
 import {
-  baseOf,
   by,
-  byOpening,
   deadlineOf,
-  decisionOf,
   hasPassed,
   isOpen,
   isPostedBefore,
@@ -25,13 +22,11 @@ import {
   objectorsOf,
   openedBefore,
   positionOf,
-  postedAt,
   type Round,
-  takesOverride,
   yesesIn,
 } from "./round.ts";
 import { isRevoked } from "./signed.ts";
-import { type Draft, endedSinceReview, type State } from "./state.ts";
+import { type Draft, endedSinceReview } from "./state.ts";
 import { choicesIn } from "./text/checklist.ts";
 import type { Line } from "./text/prose.ts";
 
@@ -101,52 +96,6 @@ function answerOneOf(draft: Draft, yes: Yes, fits: Round[]): void {
   else if (round && meant.length > 1 && !isCheer(round, person)) refuse(draft, [round], originOf(act), tooLate(round));
   else if (round && !isCheer(round, person)) answerDirectly(draft, yes, round);
   else if (!round && unposted) refuse(draft, [unposted], originOf(act), TOO_EARLY);
-}
-
-const isObjector = ({ standings }: State, person: Person, { name }: Round): boolean =>
-  standings.get(name).objections.some(by(person));
-
-/** The same for two rounds that are one question. */
-const questionKey = (round: Round): string => `${round.name} ${baseOf(round)} ${fingerprintOf(round.question)}`;
-
-/** The latest round of each question that the writer may have had in mind. */
-function roundsMeant(state: State, { act: { position }, person, outcome }: Answer, fits: Round[]): Round[] {
-  const latestOfEach = (rounds: Round[]) =>
-    [...new Map(rounds.map((round) => [questionKey(round), round])).values()].sort(byOpening);
-  const posted = fits.filter((round) => isPostedBefore(round, position));
-  const questions = latestOfEach(posted);
-  if (questions.length < 2) return questions;
-
-  const all = state.rounds.all();
-  const objections = [...new Set(all.map(({ name }) => name))].flatMap((name) =>
-    state.standings
-      .get(name)
-      .objections.filter(by(person))
-      .map((objection) => ({ ...objection, name })),
-  );
-  const ownAnswers = [...all.flatMap(({ answers }) => answers.filter(by(person))), ...objections];
-  const times = [...ownAnswers.map(({ at }) => Date.parse(at)), ...posted.map((round) => postedAt(round, position))];
-  const settling = state.settings.settleSeconds * SECOND;
-  if (settling && times.some((at) => position.at < at + settling)) return questions;
-
-  // Whoever has answered a round is done with it, and with whatever had ended before it was posted.
-  const hasAnswered = (round: Round) =>
-    (round.answers.some(by(person)) && !decisionOf(round)?.overturnedAt) ||
-    objections.some(({ name, round: number }) => name === round.name && number === round.round);
-  const answered = all.filter(hasAnswered);
-  const lastSeq = Math.max(...answered.map(({ opening }) => opening.seq));
-  const lastPostedAt = Math.max(...answered.map(({ posting }) => posting.shownAt ?? 0));
-  const endedBefore = ({ life }: Round) => life.state !== "open" && (life.seq < lastSeq || life.at < lastPostedAt);
-  // An objector can always mean the round that was current when they wrote, whatever has opened since.
-  const isObjectedTo = (round: Round) =>
-    isObjector(state, person, round) &&
-    round.round === all.findLast((each) => each.name === round.name && isPostedBefore(each, position))?.round;
-  // An overrider may well mean a round that their own yes has not sufficed for.
-  const isOverridable = (round: Round) => outcome === "overridden" && takesOverride(round);
-  const left = posted.filter(
-    (round) => isObjectedTo(round) || isOverridable(round) || !(hasAnswered(round) || endedBefore(round)),
-  );
-  return left.length ? latestOfEach(left) : [questions.findLast(isOpen) ?? questions.at(-1) ?? []].flat();
 }
 
 /** People tick and then cheer. Their yes is counted already, so there is nothing to tell them. */

@@ -7,7 +7,7 @@ const BREAKS = {
   "guess-the-gate": {
     property: "no-false-pass",
     history: "two gates; ask deploy one, alice: approve",
-    file: "rules/yes.ts",
+    file: "rules/one-question.ts",
     find: "const questions = «latestOfEach(posted)»;",
     put: "posted.slice(-1)",
   },

@@ -58,6 +58,10 @@ export class Stored {
     return name ? this.rounds.filter((round) => round.name === name) : this.rounds;
   }
 
+  around() {
+    return this.rounds;
+  }
+
   passedSince(at) {
     const passes = this.rounds.filter((round) => decisionOf(round)?.passed && round.life.at >= at);
     return passes.sort((a, b) => b.life.seq - a.life.seq);

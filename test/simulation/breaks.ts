@@ -54,7 +54,7 @@ export const BREAKS = {
   },
   "keep-edited-answers": {
     property: "no-stands",
-    file: "rules/no.ts",
+    file: "rules/withdrawal.ts",
     find: "if («cause» && !(cause ===",
     put: "false",
   },
@@ -66,7 +66,7 @@ export const BREAKS = {
   },
   "keep-withdrawn-pass": {
     property: "no-stands",
-    file: "rules/no.ts",
+    file: "rules/withdrawal.ts",
     find: "!(«hasPassed(round)» && (canReopen(round) || isLast || isRequested))",
     put: "false",
   },
@@ -210,7 +210,7 @@ export const BREAKS = {
   },
   "any-route-lifts": {
     property: "causes",
-    file: "rules/no.ts",
+    file: "rules/withdrawal.ts",
     find: "!«mayEndObjectionsBy(draft, round, act.via)»",
     put: "true",
   },

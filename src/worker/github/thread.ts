@@ -1,7 +1,7 @@
 // The one query that reads an item for a sync, and the one for inline comments.
 import * as z from "zod";
 import { hashOf } from "../../rules/history.ts";
-import type { EvidenceState } from "../../rules/no.ts";
+import type { EvidenceState } from "../../rules/withdrawal.ts";
 import { UpstreamError } from "../upstream.ts";
 import type { GitHub } from "./client.ts";
 import { CommentId, onItem, PageInfo, STATE_FIELDS, stateOf, stateShape, Time } from "./fields.ts";

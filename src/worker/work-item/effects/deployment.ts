@@ -40,7 +40,7 @@ export const deployment: Sender<"deployment"> = {
     const address = commentOf(store.rounds.get(job))?.url ?? store.item.get().url;
     const answer = { environment, state: verdict.state, comment: `${verdict.why}. ${address}` };
     // The next attempt's delivery may have been lost, or have met a read that still showed this one.
-    if (run_attempt > attempt && !later.length) await askAgain(sending, run, environment);
+    if (run_attempt > attempt && !later.length) await recheckWaitingRun(sending, run, environment);
     const state = run_attempt === attempt && (await deliver(sending, job, { ...run, updatedAt: updated_at }, answer));
     store.events.add({ type: "deployment.answered", ...idOf(job), environment, state: state || "not-waiting" });
   },
@@ -56,7 +56,7 @@ async function deliver(
   const { store, github, entry } = sending;
   // The first may have released its job, and a second would release the next.
   if (answer.state === "approved" && job.unconfirmed && job.unconfirmed.runUpdatedAt !== updatedAt)
-    return (await askAgain(sending, run, answer.environment)) && "unconfirmed";
+    return (await recheckWaitingRun(sending, run, answer.environment)) && "unconfirmed";
 
   const sentAt = Date.now();
   const runUpdatedAt = job.unconfirmed?.runUpdatedAt ?? updatedAt;
@@ -74,7 +74,7 @@ async function deliver(
 }
 
 /** False if no job waits on that environment. */
-async function askAgain({ env, store, github }: Sending, run: RunRef, environment: string): Promise<boolean> {
+async function recheckWaitingRun({ env, store, github }: Sending, run: RunRef, environment: string): Promise<boolean> {
   if (!(await waitingEnvironments(github, run)).includes(environment)) return false;
   const { repository, repositoryId } = store.item.get();
   const waiting = { repository, repositoryId, run: run.id, environment, deliveryId: crypto.randomUUID() };

@@ -147,7 +147,14 @@ function readMessage(
 }
 
 const NO_GATES = {
-  rounds: { find: () => undefined, current: () => undefined, live: () => [], all: () => [], passedSince: () => [] },
+  rounds: {
+    find: () => undefined,
+    current: () => undefined,
+    live: () => [],
+    all: () => [],
+    around: () => [],
+    passedSince: () => [],
+  },
   standings: { get: blankStanding, exempt: () => [] },
   item: { appLogin: null },
 };

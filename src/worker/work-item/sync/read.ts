@@ -1,9 +1,9 @@
 // Whether to read the thread, what to ask GitHub for, and the read itself.
 import { hasChecklist } from "../../../rules/kinds.ts";
-import { revocableIn } from "../../../rules/no.ts";
 import { hasPaths } from "../../../rules/policy.ts";
 import { type ChangedFiles, type Listed, type PullView, trustedFiles } from "../../../rules/pull-request.ts";
 import { canReopen, commentOf, isOpen, type Round } from "../../../rules/round.ts";
+import { revocableIn } from "../../../rules/withdrawal.ts";
 import { iso } from "../../../time.ts";
 import type { Doorbell } from "../../github/delivery.ts";
 import { listFiles } from "../../github/pulls.ts";
