@@ -126,9 +126,18 @@ export interface Item
 }
 
 export class ItemRow extends Table {
+  /** The row's JSON. Nearly every step reads it, several times. */
+  #copy: string | undefined;
+
   /** Undefined while the item is not tracked. */
   find(): Item | undefined {
-    return this.db.documents<Item>("SELECT data FROM item")[0];
+    this.#copy ??= this.value<string>("SELECT data FROM item");
+    return this.#copy === undefined ? undefined : JSON.parse(this.#copy);
+  }
+
+  /** For a transaction that is rolled back. */
+  dropCopy(): void {
+    this.#copy = undefined;
   }
 
   get(): Item {
@@ -139,10 +148,9 @@ export class ItemRow extends Table {
 
   /** An unchanged row is not written, since each write is billed. */
   put(item: Item): void {
-    this.db.run(
-      "INSERT INTO item VALUES (1, ?) ON CONFLICT DO UPDATE SET data = excluded.data WHERE data != excluded.data",
-      JSON.stringify(item),
-    );
+    const data = JSON.stringify(item);
+    if (data !== this.#copy) this.db.run("INSERT INTO item VALUES (1, ?1) ON CONFLICT DO UPDATE SET data = ?1", data);
+    this.#copy = data;
   }
 
   update(changes: Partial<Item>): void {

@@ -55,6 +55,7 @@ export function openStore(storage: Storage, onCommit: () => void) {
         onCommit();
         return result;
       } catch (error) {
+        item.dropCopy();
         doorbells.dropCopy();
         throw error;
       }
