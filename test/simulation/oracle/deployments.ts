@@ -13,7 +13,10 @@ export function* deployments(facts, count) {
     const at = call ? decidedAt(facts, call) : facts.end;
     const isOwn = ({ requestedBy: { deployment }, openedAt }) =>
       deployment?.environment === environment && deployment.attempt === attempt && openedAt <= at;
-    const last = facts.rounds.findLast(isOwn);
+    const own = facts.rounds.filter(isOwn);
+    // A no rejects the job, whatever is asked before GitHub hears of it. Other ends leave it to a later round.
+    const isNo = (each) => each.decision?.passed === false && wait.at <= each.endedAt && each.endedAt <= at;
+    const last = own.find(isNo) ?? own.at(-1);
     const round = spent.has(last) ? undefined : last;
     count("jobs", state ?? (wait.endedAt ? "cancelled" : "waiting"));
 
@@ -34,7 +37,7 @@ export function* deployments(facts, count) {
     } else if (!wait.endedAt && round?.state !== "open")
       yield breach(`${job} is left waiting, with no round open.`, whyUnasked(facts, wait, round));
     // An answer that was meant for an earlier job uses up no round of this one.
-    if (state && round?.endedAt <= at) spent.add(round);
+    for (const each of own) if (state && each.endedAt <= at) spent.add(each);
   }
 }
 
