@@ -1,12 +1,15 @@
 // An authorized person's answer is counted, or refused where they can see it. One with nothing against it is counted.
+import { MINUTE } from "../../../src/time.ts";
 import { alterationsOf, isTicked, ledgerCommentOf, retiredAt, runAround, spoilingsOf } from "./edits.ts";
-import { breach, HOLD, knownAt, outlagged, wasTroubled, whyNeverKnown, whyUnknown } from "./excuses.ts";
+import { arrivalOf, breach, HOLD, knownAt, outlagged, wasTroubled, whyNeverKnown, whyUnknown } from "./excuses.ts";
 import { describe, isTyped, isVerdict, NEVER, roundNamed, second, speaksTo } from "./facts.ts";
-import { flawsOf, postedAt, wasPostedBefore } from "./false-pass.ts";
+import { flawsOf, postedAt, questionsOf, wasPostedBefore } from "./false-pass.ts";
 import { hasGrant, isHeeded, isListed, may, standingChanged, wasDisabled } from "./people.ts";
 
 /** How often a person is told in one round. */
 const MOST_TOLD = 5;
+/** How long a yes waits for a lookup that fails. */
+const LOOKUP_WAIT = 10 * MINUTE;
 /** The entries of the log, by type and cause, that can be the outcome of each kind of act. */
 const OUTCOMES = {
   yes: /refused|answer\.counted|lifted approved/,
@@ -43,12 +46,32 @@ function isOwed(facts, act) {
   if (!act.is || !may(facts, act.who, act.at) || (act.via === "slack" && !isListed(act))) return false;
   const rounds = facts.rounds.filter((round) => speaksTo(act, round) && round.openedAt < second(act.at));
   const open = rounds.filter((round) => wasOpenFor(act, round));
-  if (act.is === "yes") return open.some(({ round }) => isTyped(act) || isVerdict(act) || round === act.round);
+  if (act.is === "yes" && open.some(({ round }) => round === (act.round ?? round))) return true;
+  if (act.is === "yes") return open.length > 0 && isTyped(act) && !isCheer(facts, act);
   if (act.is === "no" || act.is === "withdrawal") return (isVerdict(act) ? open : rounds).length > 0;
   const hints = facts.events.filter(({ actor, reason }) => actor === act.who.login && reason);
   const waits = ({ kind, request, endedAt }) =>
-    kind === "approval" && may(facts, act.who, act.at, request) && endedAt > knownAt(facts, act) + HOLD;
+    kind === "approval" && may(facts, act.who, act.at, request) && endedAt > readableAt(facts, act) + HOLD;
   return hints.length < MOST_TOLD && open.some(waits);
+}
+
+/** When the service could first judge it: for a Slack message, at a read that shows its record. */
+function readableAt(facts, act) {
+  const shownAt = act.ts && ledgerCommentOf(facts, act)?.original.visibleAt;
+  const read = shownAt && facts.reads.find(({ confirmed, servedAt }) => confirmed && servedAt >= shownAt);
+  return Math.max(knownAt(facts, act), read?.answeredAt ?? 0);
+}
+
+/** It repeats a yes of its writer's on which a pass rests, and can mean no other round, so it is counted already. */
+function isCheer(facts, act) {
+  const isOwnPass = ({ decision, standing, deciding, overturning, next }) =>
+    decision?.passed &&
+    deciding?.at <= act.at &&
+    standing.some(({ actor }) => actor === act.who.login) &&
+    act.at < Math.min(overturning?.at ?? NEVER, next?.openedAt ?? NEVER);
+  const pass = facts.rounds.findLast((round) => speaksTo(act, round) && round.round === act.round && isOwnPass(round));
+  const seq = facts.events.find(({ at }) => at > Math.max(act.at, pass?.endedAt))?.seq ?? NEVER;
+  return !!pass && questionsOf(facts, act, seq, 0).every(isOwnPass);
 }
 
 function excuseFor(facts, act) {
@@ -122,8 +145,24 @@ function mustCount(facts, act, round) {
   return (
     !isDisturbed &&
     !hasCounted &&
+    !wasGivenUp(facts, act) &&
     round.state !== "stale" &&
     [...flawsOf(facts, act, round, { at, seq: NEVER })].length === 0
+  );
+}
+
+/** It was refused when it had waited ten minutes, and a lookup had just failed again. */
+function wasGivenUp(facts, act) {
+  const [arrivedAt, , shownAt = arrivedAt] = arrivalOf(facts, act);
+  const hasFailedBy = (at) =>
+    facts.lookups.some(({ confirmed, sentAt }) => confirmed === false && sentAt <= at && at <= sentAt + 2 * HOLD);
+  return facts.events.some(
+    ({ reason, actor, via, at }) =>
+      reason === "lookup-failed" &&
+      actor === act.who.login &&
+      via === act.via &&
+      at >= shownAt + LOOKUP_WAIT &&
+      hasFailedBy(at),
   );
 }
 
