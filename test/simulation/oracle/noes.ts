@@ -163,14 +163,25 @@ function judgementOf(facts, act, name = undefined) {
     via === act.via &&
     cause !== "not-eligible" &&
     /^(answer|objection|gate.overturned)/.test(type);
-  const next = facts.acts.find((other) => other.who === act.who && other.at > at);
+  const followsNext = (event) =>
+    facts.acts.some(
+      (other) =>
+        other.who === act.who && (event.via ?? other.via) === other.via && at < other.at && other.at < event.at,
+    );
+  // A fault that begins once it has been judged holds nothing up.
   const isHeldUntil = (until) =>
-    facts.troubles.some((each) => !each.kind.startsWith("delivery") && each.from <= until && at - MINUTE <= each.until);
+    facts.troubles.some(
+      (each) =>
+        !each.kind.startsWith("delivery") && each.from <= Math.min(until, at + HOLD) && at - MINUTE <= each.until,
+    );
+  const isCountedAt = (event) =>
+    facts.rounds.some(({ standing }) => standing.some((count) => count.at === event.at && count.acts.includes(act)));
   // Only a fault can keep it waiting, or in Slack the records that are posted one by one. Else what follows its
-  // writer's next act comes of that one.
+  // writer's next act by that route comes of that one, unless a round's answers say otherwise.
   const isInTime = (event) =>
     act.via === "slack" ||
-    (event.at > next?.at ? isHeldUntil(event.at) : event.at < at + HOLD || wasTroubled(facts, 0, event.at));
+    isCountedAt(event) ||
+    (followsNext(event) ? isHeldUntil(event.at) : event.at < at + HOLD || wasTroubled(facts, 0, event.at));
   // Another gate that starts to take reviews looks back at this one.
   const isLookBack = (event) =>
     name && event.name !== name && isVerdict(act) && roundNamed(facts, event.name, event.round)?.openedAt > at;
@@ -394,10 +405,13 @@ export function* causes(facts) {
   for (const round of facts.rounds.filter(({ decision, state }) => decision?.passed || state === "open")) {
     const guards = round.request.followHead && round.isCurrent && !round.overturning && isReread(facts);
     const at = guards || !round.decision ? facts.end : round.endedAt;
+    // A pass is about one commit. With gates off it stays current after a push, whose people have no part in it.
+    const lastOnIt = facts.itemChanges.findLast(({ head }) => head === round.digest)?.at ?? 0;
+    const until = guards && round.decision ? Math.max(round.endedAt, lastOnIt) : at;
     for (const {
       acts: [{ who }],
     } of round.standing.filter(({ acts }) => acts.length)) {
-      const change = contributionOf(facts, who, round.request, at);
+      const change = contributionOf(facts, who, round.request, until);
       // Commits are listed when a yes is judged, so their writers leave an open round only before it would pass.
       if (change && (round.decision || !change.writers.includes(who)))
         yield breach(`${round.label} rests on a contributor.`, whyUnknownContribution(facts, who, change, at));
