@@ -89,7 +89,7 @@ function answerOneOf(draft: Draft, yes: Yes, fits: Round[]): void {
   const takesIt = (round: Round) =>
     isOpen(round) || (yes.outcome === "overridden" ? isRejected(round) : isObjector(draft.state, person, round));
   const live = meant.filter((round) => round.current && takesIt(round));
-  const round = meant.findLast(isOpen) ?? meant.at(-1);
+  const round = meant.findLast((each) => isOpen(draft.latest(each))) ?? meant.at(-1);
   const unposted = fits.findLast((each) => openedBefore(each, act.position));
   const isShared = yes.outcome === "attested" && meant.some(({ name }) => name !== round?.name);
   if (meant.length > 1 && live.length) refuse(draft, live, originOf(act), isShared ? SAME_SENTENCE : AMBIGUOUS);
