@@ -252,6 +252,21 @@ describe("answering", () => {
     expect(verdicts(run)).toEqual(["production rejected"]);
   });
 
+  test("a no that GitHub has yet to hear of is not overtaken by a later round's pass", async () => {
+    const { t, run, item } = await held();
+    const recover = t.github.traffic.fail("deployment", faults.outage);
+    item.issue.reply(bob, "reject");
+    await t.advance(10 * MINUTE);
+    await item.api("PUT", "gates/production", { kind: "approval", digest: "other" });
+    await cli(t, "sync", `${t.repo.fullName}#run-${run.id}`);
+    await t.advance(SECOND);
+    recover();
+    await pass(t, item);
+    expect(await item.gate("production")).toMatchObject({ round: 3, decision: { passed: true } });
+    await t.advance(HOUR);
+    expect(verdicts(run)).toEqual(["production rejected"]);
+  });
+
   test("a no is sent even if another job has asked meanwhile", async () => {
     const { t, run, item } = await held();
     const recover = t.github.traffic.fail("deployment", faults.outage);

@@ -1,9 +1,9 @@
-import { commentOf, decisionOf, idOf } from "../../../rules/round.ts";
+import { commentOf, decisionOf, idOf, type Round } from "../../../rules/round.ts";
 import { type DeploymentVerdict, LONGEST_WAIT, verdictOn } from "../../../rules/waiting-runs.ts";
 import { answerDeployment, type RunRef, readRun, waitingEnvironments } from "../../github/runs.ts";
 import { runInbox } from "../../objects.ts";
 import { hasTimedOut, LATE_WRITE, UpstreamError } from "../../upstream.ts";
-import type { JobOf } from "../store/entries.ts";
+import { deploymentEntry, type JobOf } from "../store/entries.ts";
 import { sync } from "../sync/sync.ts";
 import { allowsGates, isAnythingUnread, nextLook, READ_LASTS, type Sender, type Sending } from "./sender.ts";
 
@@ -82,11 +82,13 @@ async function recheckWaitingRun({ env, store, github }: Sending, run: RunRef, e
   return true;
 }
 
-/** Null while something that may undo a pass is unjudged or may be unread, and while an earlier approval may still land. */
+/** Null while something that may undo a pass is unjudged or may be unread, and while an earlier answer may still land. */
 function verdictNow({ store, config }: Sending, job: Job): DeploymentVerdict | null {
   const item = store.item.get();
   const verdict = verdictOn(store.rounds.get(job), store.standings.get(job.name), item, Date.now());
   if (verdict?.state !== "approved") return verdict;
   if (!allowsGates(config, item)) return { state: "rejected", why: "The settings no longer allow gates here" };
+  const owesNo = (round: Round) => decisionOf(round)?.passed === false && store.outbox.find(deploymentEntry(round).key);
+  if (store.rounds.all(job.name).some(owesNo)) return null;
   return isAnythingUnread(store, item) || Date.now() < (job.unconfirmed?.mayLandUntil ?? 0) ? null : verdict;
 }
