@@ -1,7 +1,7 @@
 // Writes dist/, with only what an installed package runs.
 import { execSync } from "node:child_process";
-import { readdirSync, rmSync, statSync } from "node:fs";
-import { build } from "esbuild";
+import { chmodSync, readdirSync, rmSync, statSync } from "node:fs";
+import { build } from "rolldown";
 
 const startedAt = Date.now();
 
@@ -11,32 +11,27 @@ execSync("tsc -p tsconfig.build.json", { stdio: "inherit" });
 /** The sandbox finds the Worker beside its own files, so it stays where tsc has put it. */
 const sandboxApart = {
   name: "sandbox-apart",
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /\/sandbox\/run\.ts$/ }, () => ({ path: "../sandbox/run.js", external: true })),
+  resolveId: (path) => (path.endsWith("/sandbox/run.ts") ? { id: "../sandbox/run.js", external: true } : null),
 };
 
-// The command line is one CommonJS file, which Node starts sooner than any number of modules.
+// The command line is CommonJS, which Node starts sooner, with a file for each part that only some commands import.
+// esbuild cannot split CommonJS.
 await build({
-  entryPoints: ["src/cli/main.ts"],
-  outfile: "dist/cli/main.cjs",
-  bundle: true,
+  input: "src/cli/main.ts",
   platform: "node",
-  // Few commands use these, and every start would have to parse them.
-  external: [
-    "@hono/node-server",
-    "@simplewebauthn/server",
-    "csv-parse",
-    "csv-stringify",
-    "hono",
-    "markdown-it",
-    "smol-toml",
-  ],
+  transform: { target: "node20" },
+  // Few commands use these, so the package needs no copy of them.
+  external: /^(@hono|@simplewebauthn|csv-parse|csv-stringify|hono|markdown-it|smol-toml)(\/|$)/,
   plugins: [sandboxApart],
-  minifyWhitespace: true,
-  logLevel: "warning",
-  // Only the sandbox's part of wrangler-dev.ts reads it, and that is not bundled.
-  logOverride: { "empty-import-meta": "silent" },
+  output: {
+    dir: "dist/cli",
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name]-[hash].cjs",
+    minify: true,
+  },
 });
+chmodSync("dist/cli/main.cjs", 0o755);
 
 // What an earlier build left goes only now, so that a command which is running from here never misses a file.
 for (const path of readdirSync("dist", { recursive: true }).map((name) => `dist/${name}`)) {
