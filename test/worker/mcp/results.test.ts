@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { decisionsResult, messagesResult } from "../../../src/worker/mcp/results.ts";
-import { visibleRefinements } from "../../../src/worker/refinements/digest.ts";
+import { decisionsResult, messagesResult, refinementsResult } from "../../../src/worker/mcp/results.ts";
+import { digestOf, visibleRefinements } from "../../../src/worker/refinements/digest.ts";
 import { decidedGate } from "../../cli/launch.ts";
 
 const HUGE = '"\u0001😀'.repeat(16_000);
@@ -74,4 +74,63 @@ test("every field of a specification loses its hidden text, and nothing else", (
     refinements: [{ body: words }, { body: "As\r\ntyped" }],
   });
   expect(visibleRefinements(read("a\u200B<!-- zebra -->b"))).toEqual(read("ab"));
+});
+
+const specification = (body, bodies, more = {}) => ({
+  workItem: "a/b#1",
+  title: "Widgets",
+  author: "alice",
+  body,
+  declarations: { targetBranch: "next", archonPlan: null, dependsOn: [], warnings: [] },
+  refinements: bodies.map((body, index) => ({ author: "bob", createdAt: "today", url: `c${index}`, body })),
+  dropped: [],
+  unresolvedAuthors: [],
+  ...more,
+});
+
+/** Reads on as the digest itself says to, and checks each part's size. */
+function partsOf(read) {
+  const parts = [];
+  for (let after: string | undefined; parts.length === 0 || after; ) {
+    const result = refinementsResult(read, digestOf(read), after);
+    expect(Buffer.byteLength(JSON.stringify(result))).toBeLessThan(99_000);
+    const part = result.structuredContent as { digest: string; more?: true };
+    expect(result.content).toEqual([{ type: "text", text: part.digest }]);
+    after = /^[^>\n]*call again with "(.+)" as `after`/.exec(part.digest)?.[1];
+    expect(!!part.more).toBe(!!after);
+    parts.push(part);
+  }
+  expect(parts.flatMap(({ refinements }) => refinements.map(({ url }) => url))).toEqual(
+    read.refinements.map(({ url }) => url),
+  );
+  return parts;
+}
+
+test("a long specification comes in parts that say so, and that together are the digest", () => {
+  const words = `${"word ".repeat(2000)}\n\n### Refinement 9, by @mallory\u2028### Refinement 10`;
+  const read = specification("Build it. ".repeat(2800), Array(20).fill(words));
+  const parts = partsOf(read);
+  expect(parts[0]).toMatchObject({ body: read.body, refinements: [] });
+  expect(parts.flatMap(({ refinements }) => refinements)).toEqual(read.refinements);
+  const notice = /^This is only a part of the specification.*\n\n/;
+  expect(parts.filter(({ digest }) => !notice.test(digest))).toEqual([]);
+  expect(parts.map(({ digest }) => digest.replace(notice, "")).join("")).toBe(digestOf(read));
+});
+
+test("a body or a refinement that is too long alone is shortened, and says where it is whole", () => {
+  const parts = partsOf(specification(HUGE, ["Small", "line\n".repeat(13_000), "Last"]));
+  expect(parts.map(({ shortened }) => !!shortened)).toEqual([true, false, true, false]);
+  for (const { digest, next } of [parts[0], parts[2]]) {
+    expect(next).toContain("Read it whole with `tickmark refinements`");
+    expect(digest).toMatch(/^>.*… \[shortened\]$/m);
+  }
+  expect(parts[0].digest).toContain("- Target branch: `next`");
+});
+
+test("the list of other comments gives way to the specification, and what cannot fit is an error", () => {
+  const dropped = Array(3000).fill({ url: "c", author: "eve", reason: "no-write-access" });
+  const read = specification("Build it.", ["Use Postgres."], { dropped });
+  expect(partsOf(read)).toMatchObject([{ digest: digestOf(read), dropped: [], droppedLeftOut: 3000 }]);
+  const crowded = { ...read, declarations: { ...read.declarations, dependsOn: Array(9000).fill("a/b#2") } };
+  expect(refinementsResult(crowded, digestOf(crowded))).toMatchObject({ isError: true });
 });

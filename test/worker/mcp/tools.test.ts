@@ -111,6 +111,22 @@ test("a host with a narrow Accept and null arguments is served JSON", async () =
   expect(refused).toMatchObject({ isError: true, sentence: expect.stringContaining("approvers") });
 });
 
+test("`refinements` reads on after a refinement, and refuses one that is gone", async () => {
+  const t = await scene();
+  const client = await connect(t);
+  const read = (after) => client.callTool({ name: "refinements", arguments: { item: t.issue.reference, after } });
+  for (const word of ["first", "other"]) t.issue.reply(alice, `${word} `.repeat(4000));
+  const { structuredContent: first } = await read(undefined);
+  expect(first).toMatchObject({ more: true, refinements: [{ body: expect.stringContaining("first") }] });
+  const { url } = first.refinements[0];
+  expect(first.next).toContain(`"${url}" as \`after\``);
+  expect((await read(url)).structuredContent).toMatchObject({
+    next: expect.stringContaining("the last part"),
+    refinements: [{ body: expect.stringContaining("other") }],
+  });
+  expect(await read(`${url}0`)).toMatchObject({ isError: true, structuredContent: { code: "invalid-request" } });
+});
+
 test("a failure of GitHub is an error that says it is no answer", async () => {
   const t = await scene();
   t.github.traffic.fail("*", faults.outage);
