@@ -28,9 +28,11 @@ function ruleOf(pattern: string): { takes: boolean; fits: RegExp } {
   const path = takes ? pattern.replace(/(?:\/\*\*)+(?:\/\*)?$/, "") : pattern.slice(1);
   const pieces = [...path.matchAll(PIECE)];
   const sourceUpTo = (end?: number) => pieces.slice(0, end).map(sourceOf).join("");
-  if (!takes) return { takes, fits: new RegExp(`^${sourceUpTo()}(?<!/)/?$`, "su") };
-  // A submodule may hold whatever lies below it. Past a wildcard, only its closing slash tells it from a file.
   const wildcard = pieces.findIndex(([piece]) => piece in WILDCARDS);
+  // It leaves out a submodule only if it names that alone, or covers all that is in it.
+  const slash = wildcard < 0 || path.endsWith("**") ? "/?" : "";
+  if (!takes) return { takes, fits: new RegExp(`^${sourceUpTo()}(?<!/)${slash}$`, "su") };
+  // A submodule may hold whatever lies below it. Past a wildcard, only its closing slash tells it from a file.
   const folders = pieces.flatMap(([piece], at) => {
     if (piece.startsWith("**")) return `${sourceUpTo(at)}.*/$`;
     return piece === "/" ? `${sourceUpTo(at)}${wildcard < 0 || at < wildcard ? "/?" : "/"}$` : [];

@@ -32,9 +32,13 @@ test("the last pattern that fits decides", () => {
   expect(["db/a.sql", "db/a.md", "db/POLICY.md", "a.sql"].filter(filter)).toEqual(["db/a.sql", "db/POLICY.md"]);
 });
 
-test("a submodule is left out only by a pattern that spells its name", () => {
-  const filter = pathFilter(["**", "!docs/**", "!a", "!b/*", "!c/**"]);
-  expect(["docs/theme/", "a/", "b/", "c/"].filter(filter)).toEqual(["b/", "c/"]);
+test("a submodule is left out only by its own name, or with all that is in it", () => {
+  const filter = pathFilter(["**", "!docs/**", "!a", "!b/*", "!c/**", "!**/*.js"]);
+  expect(["docs/theme/", "a/", "b/lib", "b/lib/", "c/", "three.js/"].filter(filter)).toEqual([
+    "b/lib/",
+    "c/",
+    "three.js/",
+  ]);
 });
 
 test.each(["/db/**", "./db/**", "db/", "", "!", "**/*.{sql,rb}", "db/[", "db/*?", "[z-a]", "db\\", "db\\old\\**"])(
