@@ -31,7 +31,16 @@ import {
   timeOf,
 } from "./facts.ts";
 import { flawsOf, whyUnknownContribution } from "./false-pass.ts";
-import { contributionOf, hasGrant, isHeeded, may, standingChanged, switchesOver, wasDisabled } from "./people.ts";
+import {
+  contributionOf,
+  hasGrant,
+  isHeeded,
+  may,
+  standingChanged,
+  switchesOver,
+  wasDisabled,
+  wasOff,
+} from "./people.ts";
 
 /** The thread is read this shortly before a re-run on a commit's pass. */
 export const VOUCHED_FOR = MINUTE + 10 * SECOND;
@@ -157,8 +166,19 @@ function takesBack(facts, act, { name }) {
 function judgementOf(facts, act, name = undefined) {
   // A read's last lookups can follow the judgement, since they are for other acts or for the objectors.
   const [arrivedAt, at, shownAt = arrivedAt] = arrivalOf(facts, act);
+
+  // An overturning names no route, but the objection that follows it does.
+  const routeAfter = (seq, at) =>
+    facts.events.find((next) => next.seq === seq + 1 && next.at === at && next.type === "objection.raised")?.via;
   // A push rules its pusher out, which no act of theirs causes.
-  const isEffect = ({ type, actor, cause, via = act.via }) =>
+  const isEffect = ({
+    type,
+    actor,
+    cause,
+    seq,
+    at,
+    via = (type === "gate.overturned" && routeAfter(seq, at)) || act.via,
+  }) =>
     actor === act.who.login &&
     via === act.via &&
     cause !== "not-eligible" &&
@@ -335,6 +355,8 @@ function* stopStands(facts) {
       (isTie && "tie") ||
       spoilt ||
       isUnseen ||
+      // Nothing is judged while the repository is out of the settings.
+      (wasOff(facts, "repository", facts.end, facts.end) && "settings-changed") ||
       whyUntracked(facts, last) ||
       standingChanged(facts, last.who, last.at, facts.end);
     yield breach(`${describe(last)} had no effect.`, excuse ?? whyNeverKnown(facts, last));
