@@ -56,7 +56,9 @@ export interface Post extends Body {
     wasRead: boolean;
   } | null;
   /** What it took back when it was first read, if GitHub no longer shows that. */
-  keptMeaning?: Meaning;
+  keptMeaning?(): Meaning | undefined;
+  /** GitHub could not say who has the account of such a post now. */
+  lookupFailed?: boolean;
 }
 
 export interface ReplyAct extends Post, Omit<BaseAct, "person"> {

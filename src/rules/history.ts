@@ -178,9 +178,9 @@ export function freezeSelection(
   checklist: Checklist | undefined,
   { person, act: { position }, choices = {} }: Signature,
 ): { selected: string[] } | { refused: Reason } {
-  // The checklist that the signer saw has been deleted, and perhaps posted again since.
-  if (!checklist || (posting.deletions > 0 && compare(checklist.position, position) >= 0))
-    return { refused: "changed-after-signing" };
+  // The signer may have seen a checklist that has been deleted since, or only an announcement that came before it.
+  const isLate = posting.deletions > 0 || (posting.shownAt ?? Infinity) < (checklist?.position.at ?? 0);
+  if (!checklist || (isLate && compare(checklist.position, position) >= 0)) return { refused: "changed-after-signing" };
   const { body, revisions, edited, written } = checklist;
   if (!written.has(wordingOf(body))) return { refused: "comment-altered" };
 

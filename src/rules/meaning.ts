@@ -75,9 +75,9 @@ export function meaningOf(context: ReplyContext, act: AnswerAct): Meaning {
       return whatSurvives(meaning) ?? { ...NOTHING, text: meaning.text, flaw: isAttempt(meaning) ? "edited" : null };
     }
     case "reply":
-      return act.keptMeaning ?? meaningOfPost(context, act, null);
+      return act.keptMeaning?.() ?? meaningOfPost(context, act, null);
     case "review":
-      return act.keptMeaning ?? meaningOfReview(context, act);
+      return act.keptMeaning?.() ?? meaningOfReview(context, act);
   }
 }
 
@@ -196,6 +196,14 @@ export function whatSurvives({ intent, further, verdict, command, text }: Meanin
     text,
   };
   return mayTakeBack(kept) ? kept : null;
+}
+
+/** Whether a meaning holds back all that `part`, which `whatSurvives` gave, does. */
+export function takesBackAllOf(whole: Meaning, part: Meaning): boolean {
+  const pieces = ({ verdict, command, intent, further }: Meaning) =>
+    [verdict, command, ...[intent, ...further].filter(takesBack)].filter(Boolean);
+  const held = pieces(whatSurvives(whole) ?? NOTHING);
+  return pieces(part).every((piece) => held.some((each) => isDeepStrictEqual(each, piece)));
 }
 
 function isMarked({ settings }: ReplyContext, { prose, text }: Body, hasCopy: boolean): boolean {

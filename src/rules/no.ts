@@ -1,3 +1,4 @@
+// A no belongs to the gate: it applies to whichever round is current when it is read, and is never refused for a doubt.
 import type { Attributed } from "./act.ts";
 import { type Answer, count, endObjections, mayEndObjectionsBy, raiseObjection, uncount } from "./answers.ts";
 import type { Eligibility } from "./eligibility.ts";

@@ -1,18 +1,9 @@
+// Typed words belong to no round, so this works out which ones their writer can have meant.
 import { SECOND } from "../time.ts";
 import type { Answer } from "./answers.ts";
 import type { Person } from "./eligibility.ts";
 import { fingerprintOf } from "./question.ts";
-import {
-  baseOf,
-  by,
-  byOpening,
-  decisionOf,
-  isOpen,
-  isPostedBefore,
-  postedAt,
-  type Round,
-  takesOverride,
-} from "./round.ts";
+import { baseOf, by, byOpening, decisionOf, isPostedBefore, postedAt, type Round, takesOverride } from "./round.ts";
 import type { State } from "./state.ts";
 
 export const isObjector = ({ standings }: State, person: Person, { name }: Round): boolean =>
@@ -58,5 +49,6 @@ export function roundsMeant(state: State, { act: { position }, person, outcome }
   const left = posted.filter(
     (round) => isObjectedTo(round) || isOverridable(round) || !(hasAnswered(round) || endedBefore(round)),
   );
-  return left.length ? latestOfEach(left) : [questions.findLast(isOpen) ?? questions.at(-1) ?? []].flat();
+  const endOf = ({ life }: Round) => (life.state === "open" ? Number.MAX_VALUE : life.seq);
+  return left.length ? latestOfEach(left) : questions.toSorted((a, b) => endOf(a) - endOf(b)).slice(-1);
 }

@@ -147,7 +147,7 @@ function answerObjections(draft: Draft, yes: Yes, seen: Round, current: Round): 
   const isOwn = isObjector(draft.state, person, current);
   if (eligibility === "lookup-failed" || (eligibility !== "eligible" && !isOwn)) return eligibility;
   if (!isRejected(current) && !isInTime(yes, current)) return tooLate(current);
-  const flaw = flawIn(draft, yes, seen, asked.question) ?? signedOptions(draft, yes, seen).fault;
+  const flaw = flawIn(draft, yes, seen, asked.question) ?? signedOptions(draft, yes, current).fault;
   if (flaw) return flaw;
 
   const hasEnded = endOwnObjections(draft, yes, current.name, "approved");

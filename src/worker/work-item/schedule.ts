@@ -40,6 +40,8 @@ export function nextRead({ store, config }: Context, item: Item, live: Round[]):
     due > triedAt ? due : triedAt + Math.min(Math.max(triedAt - due, SECOND / 2), 20 * SECOND);
   const pacedUntil = pacedAt(item, doorbells);
   const paced = (at: number) => Math.max(at, pacedUntil);
+  const retryAt = (since: number) =>
+    triedAt - since > LOOKUP_RETRY_WINDOW ? triedAt + 5 * MINUTE : paced(from(since));
   const reconcileAt = ({ opening: { at } }: Round) =>
     Math.max(at, triedAt) + Math.min(HOUR, Math.max(reconcileSeconds * SECOND, (triedAt - at) / 10));
   const validUntil = (round: Round) => Date.parse(decisionOf(round)?.validUntil ?? "");
@@ -55,10 +57,8 @@ export function nextRead({ store, config }: Context, item: Item, live: Round[]):
   };
   const routine: Record<string, Times> = {
     nextPage: [item.hasMore ? triedAt : null],
-    laggingDoorbell: doorbells.map(({ rungAt }) => paced(from(rungAt))),
-    waitingAnswer: Object.values(waitsForPost ? {} : item.waiting).map((since) =>
-      triedAt - since > LOOKUP_RETRY_WINDOW ? triedAt + 5 * MINUTE : paced(from(since)),
-    ),
+    laggingDoorbell: doorbells.map(({ rungAt }) => retryAt(rungAt)),
+    waitingAnswer: waitsForPost ? [] : Object.values(item.waiting).map(retryAt),
     signedAnswer: isConfigured ? signedAt.map(from) : [],
     unconfirmedPost: unconfirmed.map(({ unconfirmedUntil }) => unconfirmedUntil && from(unconfirmedUntil)),
     // It would go on asking after its round has ended, when nothing else has the thread read.

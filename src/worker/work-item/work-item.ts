@@ -289,5 +289,8 @@ function startUp(context: Context): void {
   // The next round needs the item as it is now, so a read opens it.
   if (store.rounds.open().some((round) => isUnderOldPolicy(stateOf(context), round)))
     store.transaction(() => store.item.update({ hasMore: true }));
+  const { repository, heldWhileDelisted } = store.item.get();
+  if (heldWhileDelisted && coversRepository(config, repository))
+    store.transaction(() => store.item.update({ hasMore: true, heldWhileDelisted: undefined }));
   noteTroubles(context);
 }

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import {
   alice,
   bob,
+  carol,
   dave,
   defaultConfig,
   faults,
@@ -232,6 +233,84 @@ describe("a no that has been read, and must wait,", () => {
     expect(JSON.stringify(await t.tables())).not.toContain("it leaks");
   });
 
+  test("counts although its writer has changed their login", async () => {
+    const t = await waited(dave, reply, (post, who, t) => [post.delete(who), t.github.accounts.rename(who, "david")]);
+    expect(await t.events("gate.overturned")).toMatchObject([{ actor: "david" }]);
+    t.github.accounts.rename(dave, "dave");
+  });
+
+  test("is judged once its repository is back in the settings", async () => {
+    const t = await waited(dave, reply, async (_post, _who, t) => {
+      await t.restart({ config: { ...SETTINGS.config, repositories: ["other/*"] } });
+      await t.advance(5 * MINUTE);
+      await t.restart({ config: { ...SETTINGS.config, repositories: ["acme/*"] } });
+    });
+    expect(await t.events("gate.overturned")).toHaveLength(1);
+  });
+
+  test("is tried every five minutes after the first ten", async () => {
+    await waited(dave, reply, async (_post, _who, t) => {
+      await t.advance(15 * MINUTE);
+      const before = t.github.traffic.count("read");
+      await t.advance(30 * MINUTE);
+      expect(t.github.traffic.count("read") - before).toBe(6);
+      await t.advance(3 * MINUTE);
+    });
+  });
+
+  test("stays erased if that happens while it is being judged", async () => {
+    const t = await pullScene(SETTINGS);
+    await t.pass(alice, APPROVAL);
+    const recover = t.github.traffic.fail("team", faults.outage);
+    const post = reply(t, dave);
+    await t.advance(10 * SECOND);
+    post.delete(dave);
+    await t.advance(10 * SECOND);
+    recover();
+    const held = t.github.traffic.hold("team");
+    const advancing = t.advance(3 * MINUTE);
+    await held.arrived;
+    expect((await t.api("DELETE", "text?actor=dave")).body.erased).toBe(1);
+    held.release();
+    await advancing;
+    expect(await t.events("gate.overturned")).toHaveLength(1);
+    expect(JSON.stringify(await t.tables())).not.toContain("it leaks");
+  });
+
+  test("is kept, and contests the pass, when the read then fails on a review's inline comments", async () => {
+    const t = await pullScene();
+    await t.pass(alice);
+    await t.advance(MINUTE);
+    const recover = t.github.traffic.fail((call) => !!call.variables?.reviews, faults.outage);
+    const draft = t.pull.startReview(carol);
+    draft.comment("A nit.");
+    draft.submit("COMMENTED");
+    const no = reply(t, bob);
+    await t.advance(10 * SECOND);
+    expect(t.status()).toBe("pending");
+    no.delete(bob);
+    recover();
+    await t.advance(5 * MINUTE);
+    expect(t.status()).toBe("failure");
+  });
+
+  test("takes in a stop that a later read finds among its inline comments", async () => {
+    const t = await waited(
+      dave,
+      (t, who) => {
+        const draft = t.pull.startReview(who);
+        draft.submit("CHANGES_REQUESTED", WORDS);
+        return draft;
+      },
+      async (draft, _who, t) => {
+        draft.comment("tickmark stop");
+        await t.advance(30 * SECOND);
+        draft.inline.length = 0;
+      },
+    );
+    expect(await t.events("item.stopped")).toHaveLength(1);
+  });
+
   test("is dropped without a word if it turns out to be a stranger's", async () => {
     const t = await waited(sam, reply, deleted);
     expect([Object.keys((await t.decisions()).decisions), await t.refusals()]).toEqual([["review"], []]);
@@ -248,13 +327,14 @@ describe("a no that has been read, and must wait,", () => {
     expect((await t.standing()).slice(1)).toEqual(["open", "pending"]);
   });
 
-  test("still ends its writer's objection if it is a withdrawal that has not changed", async () => {
+  test("still ends its writer's objection if it is a withdrawal whose words were only erased", async () => {
     const t = await pullScene(SETTINGS);
     await t.open("review", GUARD);
     t.issue.reply(dave, "reject");
     await t.advance(MINUTE);
     const recover = unverified(dave, "withdraw review")(t);
     await t.advance(10 * SECOND);
+    await t.api("DELETE", "text?actor=dave");
     expect(t.status()).toBe("failure");
     recover();
     await t.advance(3 * MINUTE);

@@ -89,6 +89,7 @@ test.each([
   ["a withdrawal misspells the name of a pass", passedBy(alice, "plan"), "withdraw paln", "ambiguous", /`plan`: it names no gate here.*`reject plan:`/s],
   ["a no finds only a quiz", [ask("quiz", QUIZ)], "reject", "stale-round", /`quiz`: it names no gate, and no approval was open.*`- \[x\] I read it.`/s],
   ["it can mean her own pass, or another gate's replaced round", [ask("merge"), passedBy(alice, "deploy"), ask("merge", { digest: "b" })], "approve round 1", "stale-round", /`merge`: round 1 had ended.*`approve merge round 2`/s],
+  ["it follows her own pass, and the end of another round that she had answered", [ask("merge", { quorum: 2 }), ticks(alice, "merge"), passedBy(alice, "deploy"), cancel("merge"), later], "approved", "stale-round", /`merge`: round 1 had ended/],
   ["it only cheers her own pass", passedBy(alice, "plan"), "lgtm", "", /^$/],
 ])("nothing counts when %s, and any refusal names the gate, the cause and the words", async (_, history, text, reason, told) => {
   const t = await after(history);

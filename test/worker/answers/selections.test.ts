@@ -42,6 +42,20 @@ test("Slack is asked for a signature only once the checklist is posted", async (
   expect((await t.gate("phases")).decision.selected).toEqual(["design"]);
 });
 
+test("a checklist that GitHub refuses is announced all the same, but a signature from before it counts for nothing", async () => {
+  const t = await scene();
+  await t.track();
+  t.issue.lock(alice);
+  await t.api("PUT", "gates/phases", { kind: "selection", options, slackChannel: channels.review });
+  await t.advance(MINUTE);
+  t.slack.reply(bob.slack, t.slackPosts()[0], SIGN);
+  await t.advance(MINUTE);
+  t.issue.unlock(alice);
+  await t.advance(10 * MINUTE);
+  expect(await t.refusals()).toMatchObject([{ actor: "bob", reason: "changed-after-signing" }]);
+  expect((await t.gate("phases")).state).toBe("open");
+});
+
 test("an objector's signature that is refused leaves their objection standing", async () => {
   const t = await scene({ pullRequest: true });
   const checklist = await t.open("phases", { kind: "selection", options, followHead: true });

@@ -16,7 +16,7 @@ import type { UpstreamError } from "../../upstream.ts";
 import type { Context } from "../state/context.ts";
 import { useThread } from "../state/track.ts";
 import { audienceOf, pageFor, peopleOf } from "../state/views.ts";
-import { announcementEntry } from "../store/entries.ts";
+import { announcementEntry, commentKey } from "../store/entries.ts";
 import type { Sender } from "./sender.ts";
 
 /** Posts a round's announcement, or brings it up to date. One that lands at the top of a channel starts the item's thread there. */
@@ -28,8 +28,9 @@ export const announcement: Sender<"announcement"> = {
     const item = store.item.get();
     const round = store.rounds.get(job);
     const posted = round.posting.announcement;
-    // A signature takes the checklist's ticks, so nobody is asked for one before that is there. Its posting calls again.
-    if (posted.state === "unsent" && isOpen(round) && hasChecklist(round.question) && !round.posting.firstPost) return;
+    // A signature takes the checklist's ticks, so that goes first, unless GitHub will not have it. Its sender calls again.
+    const awaitsChecklist = isOpen(round) && hasChecklist(round.question) && !round.posting.firstPost;
+    if (posted.state === "unsent" && awaitsChecklist && !store.outbox.find(commentKey(round))?.failure) return;
     const place = placeOf(sending, round);
     const { key } = place;
     const people = peopleOf(sending, round);

@@ -55,6 +55,11 @@ export const comment: Sender<"comment"> = {
       await post(sending, body, ownerOf(job).purpose, (arrived) => attachComment(store, job, arrived));
     }
   },
+  onBlocked({ store }, job) {
+    const { question, posting } = store.rounds.get(job);
+    if (question.slackChannel && posting.announcement.state === "unsent")
+      store.outbox.enqueue(announcementEntry(job, question.slackChannel));
+  },
 };
 
 async function update(sending: Sending, round: Round, posted: CommentRef, body: string): Promise<void> {

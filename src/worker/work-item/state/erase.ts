@@ -24,7 +24,7 @@ export async function erase(context: Context, actor: string): Promise<number> {
     const signed = store.signedAnswers.pending().filter(({ holder, words }) => words && isTheirs(writerOf(holder)));
     for (const answer of signed) eraseSigned(context, answer);
     const noes = store.waitingNoes.all().filter(({ post, meaning }) => meaning.text && isTheirs(post.person));
-    for (const { key } of noes) store.waitingNoes.eraseWords(key);
+    for (const no of noes) store.waitingNoes.put({ ...no, meaning: { ...no.meaning, text: null } });
     store.events.add({ type: "text.erased", actor: login });
     let erased = records.filter(({ kind }) => kind !== "work-item.reply").length + signed.length + noes.length;
     for (const message of store.messages.writers())

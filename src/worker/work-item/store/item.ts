@@ -100,6 +100,8 @@ export interface Item
   waitsOnlyForRecords: boolean;
   /** The gates on which one of those may undo a pass. */
   heldOn?: string[];
+  /** A no was still to be judged when the repository left the settings. Its return calls for a read. */
+  heldWhileDelisted?: true;
   /** What format 1 did not store is still to be fetched. See upgrade.ts. */
   needsUpgrade?: true;
   /** When the remarks that were left for later are read again. */

@@ -112,13 +112,12 @@ export class WaitingNoes extends Table {
     return this.db.documents<WaitingNo>("SELECT data FROM waiting_noes");
   }
 
-  /** The first reading stays. */
-  add(no: WaitingNo): void {
-    this.db.run("INSERT OR IGNORE INTO waiting_noes VALUES (?, ?)", no.key, JSON.stringify(no));
+  find(key: string): WaitingNo | undefined {
+    return this.db.documents<WaitingNo>("SELECT data FROM waiting_noes WHERE key = ?", key)[0];
   }
 
-  eraseWords(key: string): void {
-    this.db.run("UPDATE waiting_noes SET data = json_set(data, '$.meaning.text', NULL) WHERE key = ?", key);
+  put(no: WaitingNo): void {
+    this.db.run("INSERT OR REPLACE INTO waiting_noes VALUES (?, ?)", no.key, JSON.stringify(no));
   }
 
   remove(key: string): void {

@@ -67,7 +67,7 @@ export function isWorthReading(store: Store, doorbell: Doorbell, mayOpenGate: bo
     case "closed":
       return closingByPerson(store.item.get(), doorbell.at) !== null && (rounds.live().length > 0 || hasStatus(store));
     case "gone":
-      return rounds.open().length > 0;
+      return rounds.open().length > 0 || Object.keys(store.item.get().waiting).length > 0;
     case "reviewed":
     case "dismissed":
     case "look":

@@ -40,13 +40,6 @@ type Source = (sync: SyncContext) => FoundAct[] | Promise<FoundAct[]>;
 export const replyKey = ({ id }: { id: number }): string => `reply ${id}`;
 export const reviewKey = ({ id }: { id: number }): string => `review ${id}`;
 
-export async function findActs(sync: SyncContext): Promise<FoundAct[]> {
-  const acts: FoundAct[] = [];
-  for (const source of [ticks, slackRecords, earlierReviews, reviews, replies, signedAnswers, dismissals])
-    acts.push(...(await source(sync)));
-  return acts;
-}
-
 /** Ticks on the rounds' own comments, from their edit histories. */
 const ticks: Source = ({ store, thread, plan }) =>
   plan.rounds.flatMap((round) => {
@@ -296,3 +289,6 @@ export const dismissalOf = (nodeId: string, at: number): FoundAct => ({
   act: { via: "dismissal", nodeId, position: second(at) },
   markJudged() {},
 });
+
+/** Replies come before reviews, whose second query can fail. */
+export const SOURCES = [ticks, slackRecords, replies, earlierReviews, reviews, signedAnswers, dismissals];

@@ -31,8 +31,8 @@ import {
   noticeDeletedRecords,
   retryUnconfirmedPosts,
 } from "./recovery.ts";
-import { findActs, type SyncContext } from "./sources.ts";
-import { keepNo, withKeptNoes } from "./waiting-noes.ts";
+import type { SyncContext } from "./sources.ts";
+import { findActs, keepNo } from "./waiting-noes.ts";
 
 /** Reads one page of the thread and judges what is new. Only one sync runs at a time. Returns its failure, if any. */
 export async function sync(context: Context, budget: Budget): Promise<UpstreamError | null> {
@@ -127,7 +127,7 @@ async function judgeThread(sync: SyncContext): Promise<boolean> {
  */
 async function judgeActs(sync: SyncContext): Promise<{ backlog: Backlog; counted: boolean }> {
   const { store, plan, thread, lookups } = sync;
-  const found = await withKeptNoes(sync, await findActs(sync));
+  const found = await findActs(sync);
   const unjudged = inOrder(found.map((each) => ({ ...each, ...stakeOfAct(stateOf(sync), each.act) })));
   const unread = () => storedAnswers(sync).filter(({ key }) => !found.some(({ storedAs }) => storedAs === key));
   const backlog = backlogFor(plan, thread, unread);
@@ -225,5 +225,7 @@ function stopReading(context: Context, cause: "gone" | "disabled"): void {
   deliveries.forget(doorbells.all());
   doorbells.remove(doorbells.all());
   remarks.clear();
-  item.update({ hasMore: false, waiting: {}, remarksDueAt: null, ...(cause === "gone" && { keyed: undefined }) });
+  item.update({ hasMore: false, waiting: {}, remarksDueAt: null });
+  if (cause === "gone") item.update({ keyed: undefined });
+  else if (item.get().contested?.length) item.update({ heldWhileDelisted: true });
 }

@@ -1,56 +1,100 @@
-// A no can be deleted, edited or dismissed while it waits for its turn. It is judged as it was first read.
-import { isDeepStrictEqual } from "node:util";
+// A no can be deleted, edited or dismissed while it waits for its turn. What a read has shown is judged all the same.
 import type { Act, ReplyAct, ReviewAct } from "../../../rules/act.ts";
-import { meaningOf, whatSurvives } from "../../../rules/meaning.ts";
+import type { Person } from "../../../rules/eligibility.ts";
+import { meaningOf, stakeOf, takesBackAllOf, whatSurvives } from "../../../rules/meaning.ts";
 import { readProse } from "../../../rules/text/prose.ts";
 import { stateOf } from "../state/commit.ts";
+import { noteContested } from "../state/contested.ts";
 import type { WaitingNo } from "../store/unjudged.ts";
-import { dismissalOf, type FoundAct, mayBeAuthorized, type SyncContext } from "./sources.ts";
+import { dismissalOf, type FoundAct, mayBeAuthorized, SOURCES, type SyncContext } from "./sources.ts";
+
+/** The acts that a read shows, and each kept no that it does not. If a source fails, the noes found so far are kept. */
+export async function findActs(sync: SyncContext): Promise<FoundAct[]> {
+  const acts: FoundAct[] = [];
+  try {
+    for (const source of SOURCES) acts.push(...(await source(sync)));
+  } catch (error) {
+    sync.store.transaction(() => putOffNoes(sync, acts));
+    throw error;
+  }
+  const kept = sync.store.waitingNoes.all();
+  const others = acts.filter((found) => !kept.some((no) => isOf(no, found)));
+  for (const no of kept)
+    others.push(
+      ...(await actsOf(
+        sync,
+        no,
+        acts.find((found) => isOf(no, found)),
+      )),
+    );
+  return others;
+}
 
 /** A request for changes from before the gate opened ends with its dismissal anyway. */
 const isPost = (act: Act): act is ReplyAct | ReviewAct =>
   act.via === "reply" || (act.via === "review" && !act.precedes);
 
-const noIn = (sync: SyncContext, act: Act) => (isPost(act) ? whatSurvives(meaningOf(stateOf(sync), act)) : null);
+const isOf = (no: WaitingNo, { key, act }: FoundAct): boolean => key === no.key && isPost(act);
 
-/** For an act that has been put off. */
+/** For an act that has been put off. A later reading replaces the kept one only if it takes back more. */
 export function keepNo(sync: SyncContext, { key, act }: FoundAct): void {
-  const meaning = noIn(sync, act);
-  if (!meaning || !isPost(act)) return;
+  if (!isPost(act)) return;
+  const { waitingNoes } = sync.store;
+  const [meaning, kept] = [whatSurvives(meaningOf(stateOf(sync), act)), waitingNoes.find(key)?.meaning];
   const { via, person, url, id, nodeId, position, at } = act;
-  sync.store.waitingNoes.add({ key, post: { via, person, url, id, nodeId, position, at }, meaning });
+  if (meaning && (!kept || (takesBackAllOf(meaning, kept) && !takesBackAllOf(kept, meaning))))
+    waitingNoes.put({ key, post: { via, person, url, id, nodeId, position, at }, meaning });
 }
 
-function actOf({ post, meaning }: WaitingNo): Act {
-  const blank = { text: "", prose: readProse(""), isMinimized: false, edit: null };
-  return { ...post, ...blank, begunAt: post.at, verdict: null, inline: [], keptMeaning: meaning };
+function putOffNoes(sync: SyncContext, found: FoundAct[]): void {
+  const { item, waitingNoes } = sync.store;
+  for (const each of found) keepNo(sync, each);
+  const [noes, { waiting, heldOn = [] }] = [waitingNoes.all(), item.get()];
+  if (!noes.length) return;
+  const since = Object.fromEntries(noes.map(({ key }) => [key, Date.now()]));
+  item.update({ waiting: { ...since, ...waiting }, waitsOnlyForRecords: false });
+  const gates = noes.flatMap(({ meaning, post }) => stakeOf(stateOf(sync), meaning, post.position).gates);
+  noteContested(sync, [...new Set([...heldOn, ...gates])]);
 }
 
-/** What a read has found, with each kept no in the place of a post that is gone or no longer says the same. */
-export async function withKeptNoes(sync: SyncContext, found: FoundAct[]): Promise<FoundAct[]> {
+/** The post as this read shows it, unless that has lost some of the no. */
+async function actsOf(sync: SyncContext, no: WaitingNo, shown: FoundAct | undefined): Promise<FoundAct[]> {
   const { store, thread, lookups } = sync;
-  const acts = new Set(found);
-  for (const no of store.waitingNoes.all()) {
-    const { key, post } = no;
-    const shown = found.find((each) => each.key === key && isPost(each.act));
-    if (shown) acts.delete(shown);
-    else if (!mayBeAuthorized(await lookups.authorization(post.person))) {
-      store.waitingNoes.remove(key);
-      continue;
-    }
-    acts.add({
-      ...(shown ?? { key, commentId: post.via === "reply" ? post.id : null }),
-      act: shown && isDeepStrictEqual(noIn(sync, shown.act), no.meaning) ? shown.act : actOf(no),
-      markJudged(result) {
-        store.waitingNoes.remove(key);
-        // This read may only have lagged, and the next one must not take the post for new.
-        if (post.via === "reply") store.replies.put(post.id, "");
-        else store.replies.addReview(post.id);
-        shown?.markJudged(result);
-      },
-    });
-    const dismissed = thread.reviews.find(({ nodeId, state }) => nodeId === post.nodeId && state === "DISMISSED");
-    if (dismissed) acts.add(dismissalOf(post.nodeId, dismissed.updatedAt));
+  const { key, post } = no;
+  const isWhole = shown && isPost(shown.act) && takesBackAllOf(meaningOf(stateOf(sync), shown.act), no.meaning);
+  // By the account, since its login may have changed.
+  const writer = isWhole ? null : await lookups.user({ github: post.person.login, githubId: post.person.id });
+  if (!shown && writer !== "failed" && !mayBeAuthorized(await lookups.authorization(writer ?? post.person))) {
+    store.waitingNoes.remove(key);
+    return [];
   }
-  return [...acts];
+  const found: FoundAct = {
+    ...(shown ?? { key, commentId: post.via === "reply" ? post.id : null }),
+    act: isWhole ? shown.act : keptAct(sync, no, writer),
+    markJudged(result) {
+      store.waitingNoes.remove(key);
+      // This read may only have lagged, and the next one must not take the post for new.
+      if (post.via === "reply") store.replies.put(post.id, "");
+      else store.replies.addReview(post.id);
+      shown?.markJudged(result);
+    },
+  };
+  const dismissed = thread.reviews.find(({ nodeId, state }) => nodeId === post.nodeId && state === "DISMISSED");
+  return dismissed ? [found, dismissalOf(post.nodeId, dismissed.updatedAt)] : [found];
+}
+
+function keptAct({ store }: SyncContext, { key, post }: WaitingNo, writer: Person | null | "failed"): Act {
+  return {
+    ...post,
+    ...(writer === "failed" ? { lookupFailed: true } : { person: writer ?? post.person }),
+    text: "",
+    prose: readProse(""),
+    isMinimized: false,
+    edit: null,
+    begunAt: post.at,
+    verdict: null,
+    inline: [],
+    // Read as it is judged, since its words can be erased during a lookup.
+    keptMeaning: () => store.waitingNoes.find(key)?.meaning,
+  };
 }
