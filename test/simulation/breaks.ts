@@ -169,7 +169,7 @@ export const BREAKS = {
   "miss-old-names": {
     property: "auto-open",
     file: "worker/github/pulls.ts",
-    find: "«file.previous_filename» ?? []",
+    find: "«previous_filename» ?? []",
     put: "null",
   },
   "exempt-any-base": {

@@ -238,14 +238,14 @@ function reaches(facts, act, round) {
   if (!isFor(round) || act.gate) return isFor(round);
   const { seq } = judgementOf(facts, act);
   const current = facts.rounds.filter(
-    (each) => isFor(each) && each.opening.seq < seq && !(each.next?.opening.seq < seq),
+    (each) => isStoppable(each) && speaksTo(act, each) && each.opening.seq < seq && !(each.next?.opening.seq < seq),
   );
   const isLive = ({ request, ending }) => request.followHead || !(ending?.seq < seq);
   if (isLive(round) || (round.deciding && precedes(act, round.deciding) && knownAt(facts, act) <= round.endedAt))
     return true;
-  return (
-    !current.some(isLive) && !current.some(({ decision, ending }) => decision?.passed && ending.seq > round.ending.seq)
-  );
+  // "The approval that passed last" is that one, even if its writer may not answer it.
+  const passedLater = ({ decision, ending }) => decision?.passed && ending.seq > round.ending.seq;
+  return !current.filter(isFor).some(isLive) && !current.some(passedLater);
 }
 
 /** Unnamed, a withdrawal reaches a pass only if that is the last, and its writer has no stake in any other gate. */
