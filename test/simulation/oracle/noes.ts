@@ -284,6 +284,10 @@ function endOf(facts, no, name) {
   const isRevoked = (act) =>
     act.who === no.who && isVerdict(act) && act.is === "yes" && act.at >= no.at && act.at < first.openedAt;
   if (facts.acts.some(isRevoked) || facts.dismissals.get(no.comment)?.at < first.openedAt) return first.openedAt;
+  // GitHub keeps no verdict for a dismissed review, so the look back cannot find one that was dismissed before it.
+  const dismissedAt = no.at < first.openedAt ? facts.dismissals.get(no.comment)?.at : undefined;
+  const lookBack = facts.reads.find(({ confirmed, sentAt }) => confirmed && sentAt >= first.openedAt);
+  if (dismissedAt < lookBack?.servedAt) return dismissedAt;
   return facts.events.find(ends)?.at ?? NEVER;
 }
 
