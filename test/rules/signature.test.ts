@@ -10,8 +10,15 @@ function sign(edits, { choices = {}, body = edits.at(-1)?.[2] ?? POSTED, edited 
   const all = edits.length ? [[app, 5000, POSTED], ...edits] : [];
   const revisions = all.map(([editor, at, text], id) => ({ id, editor, at, body: text }));
   const frozen = freezeSelection(
-    { question: { options: [{ id: "a" }, { id: "b" }] }, posting: { deletions: 0 } },
-    { author: app, body, revisions, edited, written: new Set([wordingOf(POSTED)]) },
+    { question: { options: [{ id: "a" }, { id: "b" }] }, posting: { deletions: 0, shownAt: 5100 } },
+    {
+      position: { type: "comment", at: 5000, id: 1 },
+      author: app,
+      body,
+      revisions,
+      edited,
+      written: new Set([wordingOf(POSTED)]),
+    },
     { person: alice, act: { position: { type: "instant", at: 5400 } }, choices },
   );
   return frozen.selected ?? frozen.refused;

@@ -19,14 +19,10 @@ export async function findActs(sync: SyncContext): Promise<FoundAct[]> {
   }
   const kept = sync.store.waitingNoes.all();
   const others = acts.filter((found) => !kept.some((no) => isOf(no, found)));
-  for (const no of kept)
-    others.push(
-      ...(await actsOf(
-        sync,
-        no,
-        acts.find((found) => isOf(no, found)),
-      )),
-    );
+  for (const no of kept) {
+    const shown = acts.find((found) => isOf(no, found));
+    others.push(...(await actsOf(sync, no, shown)));
+  }
   return others;
 }
 
