@@ -7,7 +7,15 @@ import { endFormerObjections } from "./answers.ts";
 import { ask, cancelAll, endRound, type NextRound, passTime, showLapse, supersede, type Time } from "./gate.ts";
 import { remark } from "./hints.ts";
 import { faultOf } from "./history.ts";
-import { type Intent, looksLikeAnswer, type Meaning, meaningInSlack, meaningOf, stakeOf } from "./meaning.ts";
+import {
+  type Intent,
+  isAttempt,
+  looksLikeAnswer,
+  type Meaning,
+  meaningInSlack,
+  meaningOf,
+  stakeOf,
+} from "./meaning.ts";
 import { dismiss, objectEarlier, requestChanges, sayNo, suspectNo } from "./no.ts";
 import { followItem, type ItemNews, loseItem } from "./pull-request.ts";
 import { type Fault, ignore, type Origin, originOf, refuse, refuseAsOutranked, tooLate } from "./refusals.ts";
@@ -148,7 +156,10 @@ function faultOfActor(draft: Draft, act: AnswerAct): ReturnType<typeof faultOf> 
 function roundsConcerned({ state }: Draft, meaning: Meaning, { position }: Pick<AnswerAct, "position">): Round[] {
   const { intent } = meaning;
   const own = intent.type === "direct" && state.rounds.find(intent);
-  return own ? [own] : stakeOf(state, meaning, position).gates.flatMap((name) => state.rounds.current(name) ?? []);
+  if (own) return [own];
+  const rounds = stakeOf(state, meaning, position).gates.flatMap((name) => state.rounds.current(name) ?? []);
+  // A refusal is explained only beside a round, and a stop or a resume needs none to be open.
+  return rounds.length || !isAttempt(meaning) ? rounds : state.rounds.all().slice(-1);
 }
 
 function obey(draft: Draft, attributed: Attributed, meaning: Meaning): void {

@@ -265,7 +265,8 @@ const takesBack = (intent: Intent): boolean => isRetraction(intent) || isDoubt(i
 
 export const looksLikeAnswer = (intent: Intent): boolean => intent.type !== "remark" || intent.looksLike !== null;
 
-const isAttempt = ({ intent, command, flaw }: Meaning): boolean => looksLikeAnswer(intent) || !!command || !!flaw;
+export const isAttempt = ({ intent, command, flaw }: Meaning): boolean =>
+  looksLikeAnswer(intent) || !!command || !!flaw;
 
 /** Whether it may undo a pass, or keep one from happening. */
 export const mayTakeBack = ({ intent, verdict, command }: Meaning): boolean =>

@@ -18,6 +18,19 @@ async function verdictOn(t, comment, who) {
   return type === "answer.counted" ? "counted" : reason;
 }
 
+test("a resume whose writer cannot be looked up is refused aloud, although no round is open", async () => {
+  const { t } = await withApproval(byTeam);
+  t.issue.reply(alice, "tickmark stop");
+  await t.advance(SECOND);
+  t.github.traffic.fail("team", faults.outage);
+  t.issue.reply(dave, "tickmark resume");
+  await t.advance(11 * MINUTE);
+  expect([await t.refusals(), t.told(dave)]).toEqual([
+    [{ actor: "dave", reason: "lookup-failed" }],
+    expect.stringContaining("GitHub"),
+  ]);
+});
+
 describe("a team", () => {
   test.each([
     ["a member", dave, "counted"],
