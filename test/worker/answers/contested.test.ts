@@ -176,6 +176,22 @@ test.each([
 });
 
 test.each([
+  ["whose Slack record is unposted", unposted(bob, "reject")],
+  ["whose lookup fails", unverified(dave, "reject")],
+])("an earlier approving review with a doubt in its words passes nothing beside a no %s", async (_, contest) => {
+  const t = await pullScene(SETTINGS);
+  await t.open("review", { ...APPROVAL, reviews: true });
+  await t.advance(2 * SECOND);
+  t.github.deliveries.mode = "lose";
+  t.pull.review(alice, "APPROVED", "please wait");
+  await t.advance(2 * SECOND);
+  t.github.deliveries.mode = "deliver";
+  contest(t);
+  await t.advance(3 * MINUTE);
+  expect((await t.gate("review")).state).toBe("open");
+});
+
+test.each([
   ["a remark", unposted(bob, "Thanks, all")],
   ["a no to another gate", unverified(dave, "reject other")],
 ])("%s that waits contests nothing", async (_, contest) => {

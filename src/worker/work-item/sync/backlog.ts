@@ -42,6 +42,10 @@ interface Unseen {
 
 export type LookupState = "done" | "failed" | "unfinished";
 
+/** An approving review passes a gate even if its words hold a doubt or a stop. */
+const mayPass = ({ act, takesBack }: Sighting): boolean =>
+  !takesBack || (act.via === "review" && act.verdict === "approves");
+
 export class Backlog {
   /** What this sync has put off, and since when each has waited. */
   readonly waiting: Record<string, number> = {};
@@ -69,7 +73,7 @@ export class Backlog {
   postpones(sighting: Sighting, lookup: LookupState): boolean {
     const { key, commentId, gates, takesBack } = sighting;
     const needsRead = this.#needsRead(sighting, lookup);
-    const isBehind = gates.some((name) => this.gates.has(name) || (!takesBack && this.contested.has(name)));
+    const isBehind = gates.some((name) => this.gates.has(name) || (mayPass(sighting) && this.contested.has(name)));
     if (!needsRead && !isBehind && !this.#followsStored(sighting)) return false;
     this.waiting[key] = this.#since(sighting);
     this.comments.add(commentId);
@@ -90,9 +94,10 @@ export class Backlog {
     return gates.length > 0 && this.#mayFollowUnread(sighting);
   }
 
-  #followsStored({ act, gates, takesBack }: Sighting): boolean {
+  #followsStored(sighting: Sighting): boolean {
+    const { act, gates } = sighting;
     const goesFirst = (stored: Stored) =>
-      compare(stored.position, act.position) <= 0 || (stored.takesBack && !takesBack);
+      compare(stored.position, act.position) <= 0 || (stored.takesBack && mayPass(sighting));
     return (
       gates.length > 0 &&
       this.#unseen.stored().some((stored) => stored.gates.some((name) => gates.includes(name)) && goesFirst(stored))
