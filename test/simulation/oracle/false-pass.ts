@@ -52,11 +52,11 @@ export function* flawsOf(facts, act, round, { at, seq, answer }) {
   if (act.via === "review" && request.followHead && act.commit !== round.digest)
     yield breach("it was of another commit");
   if (act.via === "slack" && !ledgerCommentOf(facts, act)) yield breach("it is not on the ledger");
-  // An objector's yes to a rejected round counts in the round that follows it.
+  // An objector's yes to a rejected round counts in the round that follows it, as does one that finds the objector gone.
   const lifting = facts.events.find(
     (event) =>
       event.type === "objection.lifted" &&
-      event.actor === act.who.login &&
+      (event.actor === act.who.login || event.cause === "unauthorized") &&
       event.name === round.name &&
       event.at === at,
   );

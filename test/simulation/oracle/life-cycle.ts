@@ -22,7 +22,12 @@ export function* lifeCycle(facts) {
         RESTARTS.includes(type) &&
         (type !== "synchronize" || (head === facts.issue.head && head !== round.digest)));
     for (const change of facts.itemChanges.filter((each) => each.at > round.openedAt && outdates(each))) {
-      const excuse = second(change.at) === second(round.openedAt) ? "tie" : whyUnheeded(facts, change);
+      // No read shows a return to the round's own base, if none showed the way there.
+      const bases = facts.itemChanges.filter(
+        ({ type, at }) => type === "edited" && round.openedAt < at && at <= change.at,
+      );
+      const unseen = change.type === "edited" && bases.length % 2 === 0 ? bases.at(-2) : change;
+      const excuse = second(change.at) === second(round.openedAt) ? "tie" : whyUnheeded(facts, unseen);
       yield breach(`${round.label} outlasted the ${change.type} of its item.`, excuse);
     }
   }
@@ -112,7 +117,13 @@ export function* autoOpen(facts) {
     if (!views.some((state) => isDue(state) && state.head === digest))
       yield breach(`${label} opened by itself on a pull request that was closed, a draft or at another commit.`);
     if (!facts.settings.paths || wasDemanded || views.some(({ isGuarded }) => isGuarded)) continue;
-    const hasMoved = statesOver(facts, openedAt - MINUTE, openedAt).length > 2;
+    // A comment also moves a pull request's `updatedAt`, and the gate opens when that happens during each of three lists.
+    const lists = facts.lookups.filter(
+      ({ kind, sentAt }) => kind === "files" && openedAt - MINUTE < sentAt && sentAt < openedAt,
+    );
+    const comments = facts.acts.filter(({ at }) => viewedAt - MINUTE < at && at <= openedAt);
+    const hasMoved =
+      statesOver(facts, openedAt - MINUTE, openedAt).length > 2 || (lists.length >= 3 && comments.length >= 3);
     const excuse = (wasTroubled(facts, openedAt - MINUTE, openedAt) && "outage") || (hasMoved && "in-flight");
     yield breach(`${label} opened, though no guarded file is changed.`, excuse);
   }

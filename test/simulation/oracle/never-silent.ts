@@ -50,9 +50,19 @@ function isOwed(facts, act) {
   if (act.is === "yes") return open.length > 0 && isTyped(act) && !isCheer(facts, act);
   if (act.is === "no" || act.is === "withdrawal") return (isVerdict(act) ? open : rounds).length > 0;
   const hints = facts.events.filter(({ actor, reason }) => actor === act.who.login && reason);
+  // A stop that was written first ends the round first, however long it takes to judge.
+  const wasStoppedFirst = ({ ending, endedAt }) =>
+    ending?.cause === "stopped" &&
+    facts.acts.some(
+      (stop) =>
+        stop.command === "stop" &&
+        isHeeded(facts, stop) &&
+        stop.at <= act.at &&
+        !facts.events.some(({ type, at }) => type === "item.stopped" && stop.at <= at && at < endedAt),
+    );
   const waits = ({ kind, request, endedAt }) =>
     kind === "approval" && may(facts, act.who, act.at, request) && endedAt > readableAt(facts, act) + HOLD;
-  return hints.length < MOST_TOLD && open.some(waits);
+  return hints.length < MOST_TOLD && open.some((round) => waits(round) && !wasStoppedFirst(round));
 }
 
 /** When the service could first judge it: for a Slack message, at a read that shows its record. */
@@ -152,7 +162,7 @@ function mustCount(facts, act, round) {
 }
 
 /** It was refused when it had waited ten minutes, and a lookup had just failed again. */
-function wasGivenUp(facts, act) {
+export function wasGivenUp(facts, act) {
   const [arrivedAt, , shownAt = arrivedAt] = arrivalOf(facts, act);
   const hasFailedBy = (at) =>
     facts.lookups.some(({ confirmed, sentAt }) => confirmed === false && sentAt <= at && at <= sentAt + 2 * HOLD);
@@ -199,6 +209,9 @@ function* areTold(facts) {
     if (type.startsWith("item.") && !facts.posts.some(({ role, call }) => role === "notice" && call.servedAt >= at))
       yield breach(`No comment tells of ${type}.`);
     if (type !== "answer.refused" || !facts.acts.some((act) => act.who.login === actor && isHeeded(facts, act)))
+      continue;
+    // Before the first gate there is nothing to answer, and no comment is written for someone who may be a stranger.
+    if (reason === "lookup-failed" && via !== "slack" && !facts.rounds.some(({ opening }) => opening.seq < seq))
       continue;
     const earlier = facts.events.filter((event) => event.reason && event.actor === actor && event.seq < seq);
     const warns = (edit) =>

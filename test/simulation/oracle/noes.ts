@@ -31,6 +31,7 @@ import {
   timeOf,
 } from "./facts.ts";
 import { flawsOf, whyUnknownContribution } from "./false-pass.ts";
+import { wasGivenUp } from "./never-silent.ts";
 import {
   contributionOf,
   hasGrant,
@@ -226,7 +227,13 @@ function roundsMet(facts, act, name) {
   const rounds = facts.rounds.filter((round) => round.name === name);
   const [first] = rounds;
   if (act.at < first.openedAt) return isVerdict(act) && first.request.followHead ? [first] : [];
-  const met = rounds.filter(({ opening, next }) => opening.seq < seq && !(next?.openedAt < act.at));
+  // Long after a verdict was read, only a pull request's gate looks back at it.
+  const readAt = knownAt(facts, act);
+  const isTooLate = ({ request, openedAt }) =>
+    isVerdict(act) && !request.followHead && openedAt > readAt + MINUTE && !wasTroubled(facts, readAt, openedAt);
+  const met = rounds.filter(
+    (round) => round.opening.seq < seq && !(round.next?.openedAt < act.at) && !isTooLate(round),
+  );
   // A verdict is no answer to the rounds from before the gate took reviews.
   return met.filter((_, index) => met.slice(0, index + 1).some((round) => !isVerdict(act) || speaksTo(act, round)));
 }
@@ -237,15 +244,14 @@ function reaches(facts, act, round) {
   const isFor = (each) => isStoppable(each) && speaksTo(act, each) && may(facts, act.who, act.at, each.request);
   if (!isFor(round) || act.gate) return isFor(round);
   const { seq } = judgementOf(facts, act);
-  const current = facts.rounds.filter(
-    (each) => isStoppable(each) && speaksTo(act, each) && each.opening.seq < seq && !(each.next?.opening.seq < seq),
-  );
+  const earlier = facts.rounds.filter((each) => isStoppable(each) && speaksTo(act, each) && each.opening.seq < seq);
+  const current = earlier.filter((each) => isFor(each) && !(each.next?.opening.seq < seq));
   const isLive = ({ request, ending }) => request.followHead || !(ending?.seq < seq);
   if (isLive(round) || (round.deciding && precedes(act, round.deciding) && knownAt(facts, act) <= round.endedAt))
     return true;
-  // "The approval that passed last" is that one, even if its writer may not answer it.
-  const passedLater = ({ decision, ending }) => decision?.passed && ending.seq > round.ending.seq;
-  return !current.filter(isFor).some(isLive) && !current.some(passedLater);
+  // "The approval that passed last" is that one, even if it has been asked again or its writer may not answer it.
+  const passedLater = ({ decision, ending }) => decision?.passed && round.ending.seq < ending.seq && ending.seq < seq;
+  return !current.some(isLive) && !earlier.some(passedLater);
 }
 
 /** Unnamed, a withdrawal reaches a pass only if that is the last, and its writer has no stake in any other gate. */
@@ -346,7 +352,8 @@ function* stopStands(facts) {
   const log = facts.events.filter(({ type }) => type.startsWith("item."));
   const isStopped = log.at(-1)?.type === "item.stopped";
   const last = commands.at(-1);
-  if (last && isStopped !== (last.command === "stop")) {
+  const wasRefused = last?.command === "resume" && wasGivenUp(facts, last);
+  if (last && !wasRefused && isStopped !== (last.command === "stop")) {
     const isTie = commands.some((other) => other.command !== last.command && !precedes(other, last));
     const spoilt = last.command === "resume" && spoilingsOf(facts, last).length > 0 && "undone";
     // A Slack record that reads do not show for so long is taken for deleted, and its writer is told.

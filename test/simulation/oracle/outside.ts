@@ -64,7 +64,9 @@ function verdictOn(facts, name, commit) {
   const rounds = facts.rounds.filter((round) => round.name === name);
   const { request, digest, decision } = rounds.find(({ isCurrent }) => isCurrent) ?? {};
   const exemption = exemptionOf(facts, name);
-  if (!exemption && !rounds.some((round) => round.request.followHead)) return undefined;
+  // A draft that was never asked has no gate on a commit that it has moved to.
+  const hasSay = exemption && (exemption.commit === commit || !facts.issue.draft);
+  if (!hasSay && !rounds.some((round) => round.request.followHead)) return undefined;
   if (objectorsTo(facts, name).length) return "failure";
   if (exemption?.commit === commit) return "success";
   if (!request?.followHead || digest !== commit || !decision || decision.overturnedAt || decision.contested)
@@ -94,7 +96,7 @@ export function* statuses(facts) {
     const where = `${name} on ${queued ? "the queue's commit for " : ""}${commit.slice(0, 7)}`;
     const isOnIt = (round) => round.name === name && round.request.followHead && round.digest === commit;
     const hasPassed = (pull) =>
-      pull.rounds.some((round) => isOnIt(round) && round.decision?.passed && round.endedAt <= at);
+      pull.rounds.some((round) => isOnIt(round) && round.decision?.passed && round.endedAt <= status.call.sentAt);
     const wasExempt = ({ events }) =>
       events.some((event) => event.found === "none" && event.commit === commit && event.at <= at);
     if (!pulls.some((pull) => hasPassed(pull) || wasExempt(pull))) yield breach(`${where} was green before a pass.`);
