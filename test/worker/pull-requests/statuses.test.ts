@@ -172,3 +172,24 @@ test("a no that is read after its gate has stopped following the head still fail
   await t.advance(5 * MINUTE);
   expect(t.status()).toBe("failure");
 });
+
+test("a pull request whose own status is held up still keeps a twin from turning their commit green", async () => {
+  const t = await pullScene();
+  await t.pass(alice);
+  const twin = t.twin();
+  const comment = await twin.open("review", GUARD);
+  await t.advance(SECOND);
+  // An earlier failure leaves its status backing off, so the rejection is not sent for a while.
+  const recover = t.github.traffic.fail("status", faults.outage);
+  t.pull.reply(alice, "withdraw review");
+  await t.advance(SECOND);
+  (await t.commentOf("review")).tick(alice);
+  await t.advance(10 * MINUTE);
+  recover();
+  const { length } = t.repo.statuses;
+  t.pull.reply(bob, "reject review");
+  await t.settle();
+  comment.tick(alice);
+  await t.advance(10 * MINUTE);
+  expect(new Set(t.repo.statuses.slice(length).map(({ state }) => state))).toEqual(new Set(["failure"]));
+});
