@@ -293,22 +293,28 @@ describe("a no that has been read, and must wait,", () => {
     expect(JSON.stringify(await t.tables())).not.toContain("it leaks");
   });
 
-  test("is kept, and contests the pass, when the read then fails on a review's inline comments", async () => {
-    const t = await pullScene();
-    await t.pass(alice);
-    await t.advance(MINUTE);
-    const recover = t.github.traffic.fail((call) => !!call.variables?.reviews, faults.outage);
-    const draft = t.pull.startReview(carol);
-    draft.comment("A nit.");
-    draft.submit("COMMENTED");
-    const no = reply(t, bob);
-    await t.advance(10 * SECOND);
-    expect(t.status()).toBe("pending");
-    no.delete(bob);
-    recover();
-    await t.advance(5 * MINUTE);
-    expect(t.status()).toBe("failure");
-  });
+  test.each([
+    ["reply", reply, deleted],
+    ["review", review, () => {}],
+  ])(
+    "is kept, and contests the pass, if it is a %s and inline comments then cannot be read",
+    async (_, say, change) => {
+      const t = await pullScene();
+      await t.pass(alice, { ...GUARD, reviews: true });
+      await t.advance(MINUTE);
+      const recover = t.github.traffic.fail((call) => !!call.variables?.reviews, faults.outage);
+      const draft = t.pull.startReview(carol);
+      draft.comment("A nit.");
+      draft.submit("COMMENTED");
+      const no = say(t, bob);
+      await t.advance(10 * SECOND);
+      expect(t.status()).toBe("pending");
+      change(no, bob);
+      recover();
+      await t.advance(5 * MINUTE);
+      expect(t.status()).toBe("failure");
+    },
+  );
 
   test("takes in a stop that a later read finds among its inline comments", async () => {
     const t = await waited(

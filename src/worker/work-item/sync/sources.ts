@@ -135,9 +135,9 @@ function answerFilter({ store, config }: SyncContext, posts: Reply[]): (post: Re
   return ({ body, firstBody }) => [...new Set([body, firstBody])].some((text) => mayBeAnswer(text, keywords));
 }
 
-/** Submitted reviews, with their inline comments. A stranger's is never even parsed. */
-const reviews: Source = async (sync) => {
-  const { store, github, thread, lookups } = sync;
+/** A stranger's is never even parsed. */
+async function unreadReviews(sync: SyncContext): Promise<(Review & { author: Person })[]> {
+  const { store, thread, lookups } = sync;
   const { trackedAt } = store.item.get().reviews;
   const unread: (Review & { author: Person })[] = [];
   for (const review of thread.reviews) {
@@ -149,15 +149,30 @@ const reviews: Source = async (sync) => {
       store.replies.addReview(id);
     }
   }
+  return unread;
+}
+
+const foundReview = ({ store }: SyncContext, review: Review & { author: Person }, inline: Reply[] = []): FoundAct => ({
+  key: reviewKey(review),
+  commentId: null,
+  act: actOfReview(review, review.author, inline),
+  markJudged: () => store.replies.addReview(review.id),
+});
+
+/** As much of them as shows while their inline comments cannot be read. */
+export const bareReviews: Source = async (sync) => (await unreadReviews(sync)).map((each) => foundReview(sync, each));
+
+/** Submitted reviews, with their inline comments. */
+const reviews: Source = async (sync) => {
+  const { store, github, thread } = sync;
+  const unread = await unreadReviews(sync);
   const comments = await readInline(github, thread.mayHaveInline ? unread.map(({ nodeId }) => nodeId) : []);
   const attempts = comments.filter(answerFilter(sync, comments));
   return unread.flatMap((review): FoundAct[] => {
     const inline = attempts.filter((comment) => comment.review === review.nodeId);
-    const markJudged = () => store.replies.addReview(review.id);
-    if (inline.length || !isOnlyInline(review))
-      return [{ key: reviewKey(review), commentId: null, act: actOfReview(review, review.author, inline), markJudged }];
+    if (inline.length || !isOnlyInline(review)) return [foundReview(sync, review, inline)];
     // An empty review has inline comments. If none showed, the read lags, and the next one looks again.
-    if (comments.some((comment) => comment.review === review.nodeId)) markJudged();
+    if (comments.some((comment) => comment.review === review.nodeId)) store.replies.addReview(review.id);
     return [];
   });
 };

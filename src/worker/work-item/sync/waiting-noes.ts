@@ -6,14 +6,15 @@ import { readProse } from "../../../rules/text/prose.ts";
 import { stateOf } from "../state/commit.ts";
 import { noteContested } from "../state/contested.ts";
 import type { WaitingNo } from "../store/unjudged.ts";
-import { dismissalOf, type FoundAct, mayBeAuthorized, SOURCES, type SyncContext } from "./sources.ts";
+import { bareReviews, dismissalOf, type FoundAct, mayBeAuthorized, SOURCES, type SyncContext } from "./sources.ts";
 
-/** The acts that a read shows, and each kept no that it does not. If a source fails, the noes found so far are kept. */
+/** The acts that a read shows, and each kept no that it does not. If a source fails, the noes that show are kept. */
 export async function findActs(sync: SyncContext): Promise<FoundAct[]> {
   const acts: FoundAct[] = [];
   try {
     for (const source of SOURCES) acts.push(...(await source(sync)));
   } catch (error) {
+    acts.push(...(await bareReviews(sync)));
     sync.store.transaction(() => putOffNoes(sync, acts));
     throw error;
   }
