@@ -12,6 +12,9 @@ export const LAG_LIMIT = 2 * MINUTE;
 /** Without faults, a delivery, the read that it causes and the calls that follow take no longer. */
 export const TRANSIT = 5 * SECOND;
 
+/** The call to another object that precedes a judgement, for the logins that mean its person. */
+const OWN_CALLS = 3;
+
 /** A breach of a property, which fails the history unless it has an excuse. */
 export const breach = (detail, excuse) => ({ detail, excuse });
 
@@ -39,7 +42,8 @@ function storedAt(facts, read) {
     if (read.answeredAt <= sentAt && sentAt <= at) at = Math.max(at, Math.min(answeredAt, sentAt + HOLD));
   // A list of files is trusted only after another read, and nothing is stored before that.
   if (facts.lookups.some(({ kind, sentAt }) => kind === "files" && sentAt === read.answeredAt)) return NEVER;
-  const wasCutShort = facts.troubles.some(({ kind, from }) => kind === "restart" && read.sentAt <= from && from <= at);
+  const isDuring = ({ from }) => read.sentAt <= from && from <= at + OWN_CALLS;
+  const wasCutShort = facts.troubles.some((trouble) => trouble.kind === "restart" && isDuring(trouble));
   return wasCutShort || wasOff(facts, "repository", read.sentAt, at) ? NEVER : at;
 }
 

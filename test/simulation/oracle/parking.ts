@@ -2,7 +2,7 @@
 import { breach, HOLD, lastReadBefore, TRANSIT } from "./excuses.ts";
 import { NEVER, roundNamed, statesOver } from "./facts.ts";
 import { decidedAt, VOUCHED_FOR } from "./noes.ts";
-import { wasDisabled } from "./people.ts";
+import { isTightenedAt, wasDisabled } from "./people.ts";
 
 const isSameStep = (a, b) => ["run", "attempt", "gate", "round"].every((field) => a[field] === b[field]);
 
@@ -23,7 +23,7 @@ export function* parking(facts, count) {
     );
   }
   for (const park of parks.filter((each) => each.isParked && isOwed(facts, each))) {
-    const { label, endedAt } = roundNamed(facts, park.gate, park.round);
+    const { label, endedAt } = roundOf(facts, park);
     const excuse = wasDisabled(facts, lastReadBefore(facts, endedAt), NEVER)
       ? "settings-changed"
       : whyInDoubt(facts, park);
@@ -31,13 +31,22 @@ export function* parking(facts, count) {
   }
 }
 
+/** The round that a step parked on, or the one to which a tightened policy has carried it over. */
+function roundOf(facts, park) {
+  let round = roundNamed(facts, park.gate, park.round);
+  const isCarried = ({ state, next }) =>
+    state === "stale" &&
+    next &&
+    !next.opening.by &&
+    isTightenedAt(facts, round, next.openedAt) &&
+    next.digest === round.digest;
+  while (isCarried(round)) round = round.next;
+  return round;
+}
+
 /** Why the round that a step parked on gave no grounds for a re-run at that time. */
 function flawOf(facts, park, at) {
-  const { label, decision, endedAt, next, retiredAt, overturning, request, digest, base } = roundNamed(
-    facts,
-    park.gate,
-    park.round,
-  );
+  const { label, decision, endedAt, next, retiredAt, overturning, request, digest, base } = roundOf(facts, park);
   const calls = facts.parkings.filter((each) => isSameStep(each, park) && each.at < at);
   const last = calls.at(-1);
   // A call to park that was still on its way may have come after the one to unpark.
