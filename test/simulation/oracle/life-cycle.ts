@@ -111,7 +111,10 @@ export function* autoOpen(facts) {
   const isObjectedTo = (isPast) => objectorsTo(facts, GUARD, isPast).length > 0;
   for (const { label, digest, previous, viewedAt, openedAt } of facts.rounds.filter(({ isAutomatic }) => isAutomatic)) {
     const views = statesOver(facts, viewedAt, openedAt);
-    const wasDemanded = isObjectedTo(({ at }) => at <= openedAt);
+    // An objection opens the gate even if the same read shows its withdrawal.
+    const wasDemanded = isObjectedTo(
+      ({ type, at }) => at < openedAt || (at === openedAt && type === "objection.raised"),
+    );
     // A gate that has been asked follows a draft too, even if it was not needed in between.
     const isDue = (state) => (wasDemanded || previous?.retiredAt <= openedAt ? state.isOpen : isReady(state));
     if (!views.some((state) => isDue(state) && state.head === digest))

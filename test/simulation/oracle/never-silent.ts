@@ -210,9 +210,12 @@ function* areTold(facts) {
       yield breach(`No comment tells of ${type}.`);
     if (type !== "answer.refused" || !facts.acts.some((act) => act.who.login === actor && isHeeded(facts, act)))
       continue;
-    // Before the first gate there is nothing to answer, and no comment is written for someone who may be a stranger.
-    if (reason === "lookup-failed" && via !== "slack" && !facts.rounds.some(({ opening }) => opening.seq < seq))
-      continue;
+    // No comment is written for someone who may be a stranger, unless they tried to answer and there is a gate.
+    const hasRemarked = facts.acts.some(
+      (act) => act.who.login === actor && act.via === via && !act.is && !act.command && act.at <= at - LOOKUP_WAIT,
+    );
+    const isNoAnswer = !name && (hasRemarked || !facts.rounds.some(({ opening }) => opening.seq < seq));
+    if (reason === "lookup-failed" && via !== "slack" && isNoAnswer) continue;
     const earlier = facts.events.filter((event) => event.reason && event.actor === actor && event.seq < seq);
     const warns = (edit) =>
       !facts.byPeople.has(edit) && edit.at >= at && new RegExp(`^⚠️.*${actor}`, "m").test(edit.body);

@@ -117,6 +117,9 @@ export function decidedAt({ calls }, { sentAt }) {
   return auth ? decidedAt({ calls }, auth) : sentAt;
 }
 
+/** A no stops an approval, or any gate that follows a pull request. */
+const isStoppable = ({ kind, request }) => kind === "approval" || request.followHead;
+
 /** Each act that stands against the round, with the time at which it ceases to and any excuse of its own. */
 function* vetoesOf(facts, round) {
   const { decision, request, deciding, name } = round;
@@ -130,7 +133,7 @@ function* vetoesOf(facts, round) {
     if (act.command === "stop" && !request.followHead)
       yield { act, from: isBornStopped ? round.endedAt : act.at, until: resume?.at, excuse: whyUntracked(facts, act) };
   }
-  for (const act of acts.filter(({ is }) => is === "no")) {
+  for (const act of acts.filter(({ is }) => is === "no" && isStoppable(round))) {
     const met = roundsMet(facts, act, name);
     if (!met.length || !reaches(facts, act, met.at(-1))) continue;
     const excuse = whyUnheeded(facts, act, met[0]);
@@ -240,7 +243,6 @@ function roundsMet(facts, act, name) {
 
 /** Whether a no is to this round's gate: by name, or as an open approval, a pull request's gate or the last to pass. */
 function reaches(facts, act, round) {
-  const isStoppable = (each) => each.kind === "approval" || each.request.followHead;
   const isFor = (each) => isStoppable(each) && speaksTo(act, each) && may(facts, act.who, act.at, each.request);
   if (!isFor(round) || act.gate) return isFor(round);
   const { seq } = judgementOf(facts, act);
