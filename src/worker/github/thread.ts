@@ -39,7 +39,7 @@ const nodesOf = <T extends z.ZodType>(node: T) =>
 // Anyone can comment, so a reply comes without the bodies of its edits: they could run to 25 MB each.
 const POST_FIELDS = `id fullDatabaseId url body createdAt updatedAt lastEditedAt isMinimized author { ...Actor }
   edits: userContentEdits(first: 100) { nodes { editor { ...Actor } } }
-  creation: userContentEdits(last: 1) { nodes { diff } }`;
+  creation: userContentEdits(last: 1) { nodes { diff deletedAt } }`;
 const REVIEWS = `reviews: timelineItems(itemTypes: [PULL_REQUEST_REVIEW], since: $reviewsSince, first: $first, after: $reviewsAfter) {
   pageInfo { hasNextPage endCursor } nodes { ...Review }
 }`;
@@ -108,10 +108,12 @@ const Post = z.object({
   id: z.string(),
   isMinimized: z.boolean(),
   edits: nodesOf(z.object({ editor: Actor })),
-  creation: nodesOf(z.object({ diff: z.string().nullable() })),
+  creation: nodesOf(z.object({ diff: z.string().nullable(), deletedAt: z.string().nullable() })),
 });
 
 function replyOf({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }: z.infer<typeof Post>) {
+  // A revision that somebody has deleted reads "deleted".
+  const first = creation.find(({ deletedAt }) => !deletedAt)?.diff;
   return {
     ...reply,
     id: fullDatabaseId,
@@ -122,8 +124,8 @@ function replyOf({ fullDatabaseId, id, edits, creation, lastEditedAt, ...reply }
       (lastEditedAt !== null && !edits.length) ||
       edits.length >= 100 ||
       edits.some(({ editor }) => editor?.id !== reply.author?.id),
-    hasFirstBody: typeof creation[0]?.diff === "string",
-    firstBody: creation[0]?.diff ?? reply.body,
+    hasFirstBody: typeof first === "string",
+    firstBody: first ?? reply.body,
   };
 }
 

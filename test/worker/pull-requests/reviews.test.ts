@@ -565,3 +565,13 @@ describe("inline comments", () => {
     expect(t.status()).toBe("failure");
   });
 });
+
+test("a request for changes whose first words were deleted unread counts, with its writer's later words", async () => {
+  const t = await pullScene();
+  await t.pass(alice, { ...GUARD, reviews: true });
+  const review = t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");
+  review.edit(bob, "Fine.");
+  review.deleteRevision(0);
+  await t.advance(MINUTE);
+  expect([t.status(), await t.messages()]).toMatchObject(["failure", [{ text: "Fine." }]]);
+});
