@@ -206,6 +206,16 @@ export function takesBackAllOf(whole: Meaning, part: Meaning): boolean {
   return pieces(part).every((piece) => held.some((each) => isDeepStrictEqual(each, piece)));
 }
 
+/** All that either of two readings of one post takes back. Both are from `whatSurvives`. */
+export function takingBackBoth(first: Meaning, later: Meaning): Meaning {
+  if (takesBackAllOf(first, later)) return first;
+  const said = [first, later].flatMap(({ intent, further }) => [intent, ...further]).filter(takesBack);
+  const [verdict, command] = [first.verdict ?? later.verdict, first.command ?? later.command];
+  // The later words are taken only if they add to the first, as inline comments do.
+  const text = later.text?.includes(first.text ?? "") ? later.text : first.text;
+  return { ...NOTHING, ...strongestOf(said), verdict, command, text };
+}
+
 function isMarked({ settings }: ReplyContext, { prose, text }: Body, hasCopy: boolean): boolean {
   // A mail program's copy of one of our comments brings our marker along.
   const isSelfMarked = prose.carries(SELF_MARKER) && (!(hasCopy || prose.hasTrailer) || hasOwnSelfMarker(text));
@@ -238,23 +248,30 @@ function withInline(body: Meaning, inline: Meaning[], isStanding: boolean): Mean
   }
   const parts = [body, ...holding];
   const said = parts.map(({ intent }) => intent).filter(takesBack);
-  const noes = said.filter((each) => each.type === "no");
+
   // Ending an objection lets things happen, so nothing else in the review may speak against it.
   const mayEnd = isStanding && said.every((each) => each.type === "withdrawal");
-  const withdrawals = said.flatMap((each) =>
-    each.type === "withdrawal" ? { ...each, endsObjection: each.endsObjection && mayEnd } : [],
-  );
-  const [intent = said[0] ?? REMARK, ...further] = [...noes, ...withdrawals].filter(
-    (each, at, all) => all.findIndex(({ name }) => name === each.name) === at,
-  );
   return {
     ...body,
-    intent,
-    further,
+    ...strongestOf(
+      said.map((each) => (each.type === "withdrawal" && !mayEnd ? { ...each, endsObjection: false } : each)),
+    ),
     command: holding.some(({ command }) => command === "stop") ? "stop" : body.command,
     text: parts.flatMap(({ text }) => text || []).join("\n\n"),
     ignored: null,
   };
+}
+
+/** One intent for each gate: a no before a withdrawal, and a doubt only if there is neither. */
+function strongestOf(said: Intent[]): Pick<Meaning, "intent" | "further"> {
+  const retractions = [
+    ...said.filter((each) => each.type === "no"),
+    ...said.filter((each) => each.type === "withdrawal"),
+  ];
+  const [intent = said[0] ?? REMARK, ...further] = retractions.filter(
+    (each, at) => retractions.findIndex(({ name }) => name === each.name) === at,
+  );
+  return { intent, further };
 }
 
 const isRetraction = (intent: Intent) => intent.type === "no" || intent.type === "withdrawal";

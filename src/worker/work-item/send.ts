@@ -12,10 +12,11 @@ import { index, listing, news, reindex } from "./effects/listing.ts";
 import { record } from "./effects/record.ts";
 import { rerun } from "./effects/rerun.ts";
 import type { Sender } from "./effects/sender.ts";
-import { recheckTwins, status } from "./effects/status.ts";
+import { hold, recheckTwins, status } from "./effects/status.ts";
 import { waitingRun } from "./effects/waiting-run.ts";
+import { GIVE_UP_AFTER } from "./schedule.ts";
 import { type Context, githubOf } from "./state/context.ts";
-import { asUpstream, GIVE_UP_AFTER, noteFailure, noteMove } from "./state/failures.ts";
+import { asUpstream, noteFailure, noteMove } from "./state/failures.ts";
 import { teams } from "./state/lookups.ts";
 import type { Job } from "./store/entries.ts";
 import type { OutboxEntry } from "./store/outbox.ts";
@@ -28,6 +29,7 @@ const EFFECTS: { [Type in Job["type"]]: Sender<Type> } = {
   reminder,
   teams,
   status,
+  hold,
   "recheck-twins": recheckTwins,
   discover,
   "waiting-run": waitingRun,

@@ -3,6 +3,7 @@ import {
   alice,
   bob,
   carol,
+  DAY,
   dave,
   defaultConfig,
   faults,
@@ -203,6 +204,24 @@ test.each([
   expect(Object.keys((await t.decisions()).decisions)).toEqual(["review"]);
 });
 
+const readsInline = (call) => !!call.variables?.reviews;
+
+test("a dismissed approval contests its pass while inline comments cannot be read", async () => {
+  const t = await pullScene();
+  await t.open("review", { ...GUARD, reviews: true });
+  await t.advance(MINUTE);
+  const approval = t.pull.review(alice, "APPROVED");
+  await t.advance(MINUTE);
+  const before = t.status();
+  t.github.traffic.fail(readsInline, faults.outage);
+  const draft = t.pull.startReview(carol);
+  draft.comment("A nit.");
+  draft.submit("COMMENTED");
+  approval.dismiss(bob);
+  await t.advance(10 * SECOND);
+  expect([before, t.status()]).toEqual(["success", "pending"]);
+});
+
 describe("a no that has been read, and must wait,", () => {
   const WORDS = "reject review: it leaks";
   const deleted = (post, who) => post.delete(who);
@@ -302,7 +321,7 @@ describe("a no that has been read, and must wait,", () => {
       const t = await pullScene();
       await t.pass(alice, { ...GUARD, reviews: true });
       await t.advance(MINUTE);
-      const recover = t.github.traffic.fail((call) => !!call.variables?.reviews, faults.outage);
+      const recover = t.github.traffic.fail(readsInline, faults.outage);
       const draft = t.pull.startReview(carol);
       draft.comment("A nit.");
       draft.submit("COMMENTED");
@@ -331,6 +350,49 @@ describe("a no that has been read, and must wait,", () => {
       },
     );
     expect(await t.events("item.stopped")).toHaveLength(1);
+  });
+
+  test.each([
+    ["COMMENTED", "Please change the migration"],
+    ["CHANGES_REQUESTED", "Please change the migration"],
+    ["COMMENTED", "withdraw review"],
+  ])("takes in an inline no and stop that could not be read at first, beside %s %j", async (verdict, body) => {
+    const t = await pullScene();
+    await t.pass(alice, GUARD);
+    t.github.traffic.fail(readsInline, faults.outage, 1);
+    const draft = t.pull.startReview(bob);
+    draft.comment(WORDS);
+    draft.comment("tickmark stop");
+    draft.submit(verdict, body);
+    await t.advance(MINUTE);
+    expect([t.status(), (await t.events("item.stopped")).length, await t.refusals()]).toEqual(["failure", 1, []]);
+  });
+
+  test("takes in an inline no although its review is dismissed before that can be read", async () => {
+    const t = await pullScene();
+    await t.pass(alice, GUARD);
+    const recover = t.github.traffic.fail(readsInline, faults.outage);
+    const draft = t.pull.startReview(bob);
+    draft.comment(WORDS);
+    draft.submit("CHANGES_REQUESTED", "See below");
+    await t.advance(10 * SECOND);
+    draft.dismiss(alice);
+    recover();
+    await t.advance(MINUTE);
+    expect(await t.events("gate.overturned")).toMatchObject([{ actor: "bob" }]);
+  });
+
+  test("is no longer read for a week after its repository is deleted, and still contests the pass", async () => {
+    const t = await scene(SETTINGS);
+    (await t.open("review", APPROVAL)).tick(alice);
+    unverified(dave, WORDS)(t);
+    await t.advance(10 * SECOND);
+    t.repo.delete(alice);
+    await t.advance(HOUR);
+    t.jump(7 * DAY);
+    await t.advance(HOUR);
+    const [{ data }] = await t.sql("SELECT data FROM item");
+    expect([await t.alarmAt(), JSON.parse(data).contested]).toEqual([null, ["review"]]);
   });
 
   test("is dropped without a word if it turns out to be a stranger's", async () => {

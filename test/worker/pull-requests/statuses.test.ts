@@ -1,5 +1,19 @@
 import { describe, expect, test } from "vitest";
-import { alice, bob, carol, DAY, faults, HOUR, MINUTE, SECOND, walter } from "../../support/index.ts";
+import {
+  alice,
+  bob,
+  carol,
+  channels,
+  DAY,
+  dave,
+  defaultConfig,
+  faults,
+  HOUR,
+  MINUTE,
+  SECOND,
+  TEAM,
+  walter,
+} from "../../support/index.ts";
 import { GUARD, pullScene } from "../../support/pulls.ts";
 
 async function unheard(t, act) {
@@ -173,23 +187,69 @@ test("a no that is read after its gate has stopped following the head still fail
   expect(t.status()).toBe("failure");
 });
 
-test("a pull request whose own status is held up still keeps a twin from turning their commit green", async () => {
-  const t = await pullScene();
-  await t.pass(alice);
-  const twin = t.twin();
-  const comment = await twin.open("review", GUARD);
-  await t.advance(SECOND);
-  // An earlier failure leaves its status backing off, so the rejection is not sent for a while.
+const BY_TEAM = { authorizedUsers: [...defaultConfig.authorizedUsers, { team: TEAM }] };
+
+test.each([
+  ["is judged", "failure", (t) => t.pull.reply(bob, "reject review")],
+  [
+    "waits for a lookup",
+    "pending",
+    (t) => [t.github.traffic.fail("team", faults.outage), t.pull.reply(dave, "reject review")],
+  ],
+  [
+    "waits for its inline comments",
+    "pending",
+    (t) => {
+      t.github.traffic.fail((call) => !!call.variables?.reviews, faults.outage);
+      const draft = t.pull.startReview(bob);
+      draft.comment("A nit.");
+      draft.submit("COMMENTED", "reject review");
+    },
+  ],
+  [
+    "waits for its Slack record",
+    "pending",
+    (t) => [t.github.traffic.fail("post", faults.outage), t.slack.reply(bob.slack, t.slackPosts()[0], "reject review")],
+  ],
+])(
+  "a no that %s keeps a twin from turning the commit green, while its own status is held up",
+  async (_, state, say) => {
+    const t = await pullScene({ setup: ["--teams"], config: BY_TEAM });
+    await t.pass(alice, { ...GUARD, slackChannel: channels.review });
+    const twin = t.twin();
+    const comment = await twin.open("review", GUARD);
+    await t.advance(SECOND);
+    // An earlier failure leaves its status backing off, so the rejection is not sent for a while.
+    const recover = t.github.traffic.fail("status", faults.outage);
+    t.pull.reply(alice, "withdraw review");
+    await t.advance(SECOND);
+    (await t.commentOf("review")).tick(alice);
+    await t.advance(10 * MINUTE);
+    recover();
+    const { length } = t.repo.statuses;
+    say(t);
+    await t.settle();
+    comment.tick(alice);
+    await t.advance(10 * MINUTE);
+    expect(new Set(t.repo.statuses.slice(length).map(({ state }) => state))).toEqual(new Set([state]));
+  },
+);
+
+test("so does a waiting no to a gate that its paths leave out", async () => {
+  const review = { autoOpen: true, followHead: true, paths: ["migrations/**"] };
+  const t = await pullScene({ setup: ["--teams"], config: { ...BY_TEAM, policies: { review } } });
+  const changing = (filename, more) =>
+    t.another(t.repo.openPullRequest({ author: walter, files: [{ filename }], ...more }));
   const recover = t.github.traffic.fail("status", faults.outage);
-  t.pull.reply(alice, "withdraw review");
-  await t.advance(SECOND);
-  (await t.commentOf("review")).tick(alice);
+  const { pull } = changing("src/a.ts");
   await t.advance(10 * MINUTE);
   recover();
-  const { length } = t.repo.statuses;
-  t.pull.reply(bob, "reject review");
+  const twin = changing("migrations/a.sql", { head: pull.head, base: "release" });
+  await t.advance(5 * SECOND);
+  t.github.traffic.fail("team", faults.outage);
+  pull.reply(dave, "reject review");
   await t.settle();
-  comment.tick(alice);
-  await t.advance(10 * MINUTE);
-  expect(new Set(t.repo.statuses.slice(length).map(({ state }) => state))).toEqual(new Set(["failure"]));
+  (await twin.commentOf("review")).tick(alice);
+  await t.advance(5 * SECOND);
+  expect([(await twin.gate("review")).decision.passed, t.status(pull.head)]).toEqual([true, "pending"]);
 });

@@ -124,6 +124,8 @@ export async function reportHold(context: Context, name: string, unlessAt?: stri
     store.transaction(() => store.outbox.enqueue(twinsEntry(store, owed, head)));
 }
 
+export const hold: Sender<"hold"> = { send: (sending, { name }) => reportHold(sending, name) };
+
 /** The status that is still to be sent for a commit, unless it is a success. */
 export function owedHold(context: Context, name: string, sha: string): JobOf<"status"> | undefined {
   const job = context.store.outbox.find(statusKey(name, sha))?.job;

@@ -5,20 +5,17 @@ import { type Failing, isLasting } from "../../../api/listing.ts";
 import { coversRepository } from "../../../common/config/config.ts";
 import { log } from "../../../log.ts";
 import { idOf, isOpen, type Round, type RoundId } from "../../../rules/round.ts";
-import { DAY, iso, MINUTE } from "../../../time.ts";
+import { iso, MINUTE } from "../../../time.ts";
 import type { GitHub } from "../../github/client.ts";
 import { RATE_LIMITED } from "../../github/failure.ts";
 import { OUTSIDE_SERVICES, retryTime, type Service, UpstreamError } from "../../upstream.ts";
-import { isGuarding } from "../schedule.ts";
+import { GIVE_UP_AFTER, isGuarding } from "../schedule.ts";
 import { indexEntry } from "../store/entries.ts";
 import type { Failure, Trouble } from "../store/item.ts";
 import type { OutboxEntry } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import type { Context } from "./context.ts";
 import { blockOn, deadlockOn } from "./views.ts";
-
-/** How long the service keeps trying for a round that has ended. */
-export const GIVE_UP_AFTER = 7 * DAY;
 
 /** A fault of our own is retried like any other, so that it cannot stop the alarm for good. */
 export function asUpstream(service: Service, error: unknown): UpstreamError {

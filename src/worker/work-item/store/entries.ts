@@ -23,6 +23,7 @@ export type Job =
   | ({ type: "teams"; teams: string[] } & RoundId)
   | ({ type: "duplicate"; commentId: number; nodeId: string } & RoundId)
   | ({ type: "status"; sha: string; queueCommit?: string; onlyIfShared?: boolean } & (RoundId | { name: string }))
+  | { type: "hold"; name: string }
   | { type: "recheck-twins"; name: string; sha: string }
   | ({ type: "discover" } & Delivery)
   | ({ type: "waiting-run" } & WaitingRun)
@@ -118,10 +119,14 @@ export const statusEntry = (id: GateOrRound, of: StatusOf): NewEntry => ({
   job: { type: "status", ...("round" in id ? idOf(id) : { name: id.name }), ...of },
 });
 
-/** The status of a head commit, and of the merge queue's commit if that stands for it. */
+/**
+ * The status of a head commit, and of the merge queue's commit if that stands for it. A rate limit or a backoff can hold
+ * these up, so a job of its own tells the twins, which must not turn the commit green meanwhile.
+ */
 export function statuses(id: GateOrRound, sha: string, queue: QueueEntry | null): NewEntry[] {
-  const own = statusEntry(id, { sha });
-  return queue?.head === sha ? [own, statusEntry(id, { sha, queueCommit: queue.commit })] : [own];
+  const hold: NewEntry = { service: "directory", key: `hold ${id.name}`, job: { type: "hold", name: id.name } };
+  const queued = queue?.head === sha ? [statusEntry(id, { sha, queueCommit: queue.commit })] : [];
+  return [statusEntry(id, { sha }), ...queued, hold];
 }
 
 export const recheckTwinsEntry = ({ name }: GateOrRound, sha: string): NewEntry => ({

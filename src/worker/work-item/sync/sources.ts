@@ -305,5 +305,5 @@ export const dismissalOf = (nodeId: string, at: number): FoundAct => ({
   markJudged() {},
 });
 
-/** Replies come before reviews, whose second query can fail. */
-export const SOURCES = [ticks, slackRecords, replies, earlierReviews, reviews, signedAnswers, dismissals];
+/** Reviews come last, since their second query can fail. */
+export const SOURCES = [ticks, slackRecords, replies, earlierReviews, signedAnswers, dismissals, reviews];

@@ -12,7 +12,7 @@ import { timeOf } from "../../slack/inbound.ts";
 import type { Budget, UpstreamError } from "../../upstream.ts";
 import { MISSING_FOR } from "../effects/comment.ts";
 import { closingByPerson, noteClosing } from "../effects/issue-state.ts";
-import { reportHold } from "../effects/status.ts";
+
 import { commit, dispatch, stateOf } from "../state/commit.ts";
 import { noteContested, storedAnswers } from "../state/contested.ts";
 import { type Calling, type Context, githubOf } from "../state/context.ts";
@@ -62,8 +62,7 @@ export async function sync(context: Context, budget: Budget): Promise<UpstreamEr
       }
       noteRead(store, plan, counted);
     });
-    // A rate limit or a backoff can hold a status up, and no twin may turn the commit green meanwhile.
-    for (const { name } of store.rounds.live()) await reportHold(context, name);
+
     return null;
   } catch (thrown) {
     const error = asUpstream("github", thrown);

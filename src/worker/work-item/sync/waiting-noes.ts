@@ -1,14 +1,21 @@
 // A no can be deleted, edited or dismissed while it waits for its turn. What a read has shown is judged all the same.
 import type { Act, ReplyAct, ReviewAct } from "../../../rules/act.ts";
 import type { Person } from "../../../rules/eligibility.ts";
-import { meaningOf, stakeOf, takesBackAllOf, whatSurvives } from "../../../rules/meaning.ts";
+import {
+  meaningOf,
+  stakeOf,
+  stakeOfAct,
+  takesBackAllOf,
+  takingBackBoth,
+  whatSurvives,
+} from "../../../rules/meaning.ts";
 import { readProse } from "../../../rules/text/prose.ts";
 import { stateOf } from "../state/commit.ts";
 import { noteContested } from "../state/contested.ts";
 import type { WaitingNo } from "../store/unjudged.ts";
 import { bareReviews, dismissalOf, type FoundAct, mayBeAuthorized, SOURCES, type SyncContext } from "./sources.ts";
 
-/** The acts that a read shows, and each kept no that it does not. If a source fails, the noes that show are kept. */
+/** The acts that a read shows, and each kept no that it does not. If a source fails, the noes that show are kept, and contest their gates. */
 export async function findActs(sync: SyncContext): Promise<FoundAct[]> {
   const acts: FoundAct[] = [];
   try {
@@ -33,25 +40,29 @@ const isPost = (act: Act): act is ReplyAct | ReviewAct =>
 
 const isOf = (no: WaitingNo, { key, act }: FoundAct): boolean => key === no.key && isPost(act);
 
-/** For an act that has been put off. A later reading replaces the kept one only if it takes back more. */
+/** For an act that has been put off. A later reading adds to the kept one, and takes nothing from it. */
 export function keepNo(sync: SyncContext, { key, act }: FoundAct): void {
   if (!isPost(act)) return;
   const { waitingNoes } = sync.store;
   const [meaning, kept] = [whatSurvives(meaningOf(stateOf(sync), act)), waitingNoes.find(key)?.meaning];
   const { via, person, url, id, nodeId, position, at } = act;
-  if (meaning && (!kept || (takesBackAllOf(meaning, kept) && !takesBackAllOf(kept, meaning))))
-    waitingNoes.put({ key, post: { via, person, url, id, nodeId, position, at }, meaning });
+  if (!meaning) return;
+  const post = { via, person, url, id, nodeId, position, at };
+  waitingNoes.put({ key, post, meaning: kept ? takingBackBoth(kept, meaning) : meaning });
 }
 
 function putOffNoes(sync: SyncContext, found: FoundAct[]): void {
   const { item, waitingNoes } = sync.store;
   for (const each of found) keepNo(sync, each);
   const [noes, { waiting, heldOn = [] }] = [waitingNoes.all(), item.get()];
-  if (!noes.length) return;
   const since = Object.fromEntries(noes.map(({ key }) => [key, Date.now()]));
-  item.update({ waiting: { ...since, ...waiting }, waitsOnlyForRecords: false });
-  const gates = noes.flatMap(({ meaning, post }) => stakeOf(stateOf(sync), meaning, post.position).gates);
-  noteContested(sync, [...new Set([...heldOn, ...gates])]);
+  if (noes.length) item.update({ waiting: { ...since, ...waiting }, waitsOnlyForRecords: false });
+  const state = stateOf(sync);
+  const stakes = [
+    ...noes.map(({ meaning, post }) => stakeOf(state, meaning, post.position)),
+    ...found.map(({ act }) => stakeOfAct(state, act)),
+  ];
+  noteContested(sync, [...new Set([...heldOn, ...stakes.flatMap(({ gates, takesBack }) => (takesBack ? gates : []))])]);
 }
 
 /** The post as this read shows it, unless that has lost some of the no. */
@@ -59,6 +70,7 @@ async function actsOf(sync: SyncContext, no: WaitingNo, shown: FoundAct | undefi
   const { store, thread, lookups } = sync;
   const { key, post } = no;
   const isWhole = shown && isPost(shown.act) && takesBackAllOf(meaningOf(stateOf(sync), shown.act), no.meaning);
+  if (shown && !isWhole) keepNo(sync, shown);
   // By the account, since its login may have changed.
   const writer = isWhole ? null : await lookups.user({ github: post.person.login, githubId: post.person.id });
   if (!shown && writer !== "failed" && !mayBeAuthorized(await lookups.authorization(writer ?? post.person))) {
