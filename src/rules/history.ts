@@ -6,7 +6,7 @@ import { wholeSecond } from "../time.ts";
 import { type AnswerAct, compare, type Position } from "./act.ts";
 import type { Eligibility, Person } from "./eligibility.ts";
 import { kindOf } from "./kinds.ts";
-import type { Alteration, Round } from "./round.ts";
+import { type Alteration, isPostedBefore, type Round } from "./round.ts";
 
 export interface Revision {
   id: string;
@@ -174,12 +174,14 @@ interface Signature {
 
 /** The options that a signature freezes: the checklist as it stood then, overridden by the reply's own. */
 export function freezeSelection(
-  { question, posting }: Round,
+  round: Round,
   checklist: Checklist | undefined,
   { person, act: { position }, choices = {} }: Signature,
 ): { selected: string[] } | { refused: Reason } {
-  // The signer may have seen a checklist that has been deleted since, or only an announcement that came before it.
-  const isLate = posting.deletions > 0 || (posting.shownAt ?? Infinity) < (checklist?.position.at ?? 0);
+  const { question, posting } = round;
+  // The signer may have seen a checklist that has been deleted since, an earlier round's, or only an announcement.
+  const isLate =
+    posting.deletions > 0 || !isPostedBefore(round, position) || (posting.shownAt ?? 0) < (checklist?.position.at ?? 0);
   if (!checklist || (isLate && compare(checklist.position, position) >= 0)) return { refused: "changed-after-signing" };
   const { body, revisions, edited, written } = checklist;
   if (!written.has(wordingOf(body))) return { refused: "comment-altered" };

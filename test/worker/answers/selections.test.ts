@@ -218,3 +218,25 @@ test("a signature is refused when the history no longer reaches back to it", asy
   for (let edit = 0; edit < 99; edit++) checklist.edit(alice, `${checklist.body}\n`);
   expect([await selected(), await t.refusals()]).toMatchObject([undefined, [{ reason: "history-unreadable" }]]);
 });
+
+test("a signature from before the next round's checklist is refused, however late it is read", async () => {
+  const t = await scene({ pullRequest: true });
+  await t.open("phases", { kind: "selection", options, followHead: true });
+  await t.advance(5 * SECOND);
+  t.issue.reply(alice, SIGN);
+  await t.advance(MINUTE);
+  const recover = t.github.traffic.fail("post", faults.outage);
+  t.issue.reply(bob, "reject phases");
+  await t.advance(MINUTE);
+  t.github.deliveries.mode = "hold";
+  t.issue.reply(bob, SIGN);
+  t.jump(2 * SECOND);
+  recover();
+  await t.advance(40 * SECOND);
+  t.github.deliveries.release();
+  await t.advance(MINUTE);
+  expect([await t.gate("phases"), await t.refusals()]).toMatchObject([
+    { round: 2, state: "open" },
+    [{ actor: "bob", reason: "changed-after-signing" }],
+  ]);
+});
