@@ -22,7 +22,7 @@ import { type Fault, ignore, type Origin, originOf, refuse, refuseAsOutranked, t
 import type { PushRun } from "./requester.ts";
 import type { End, ParkedStep, Round, RoundId } from "./round.ts";
 import { Draft, type Facts, gatesToOffer, hintedRounds, type Result, type State } from "./state.ts";
-import { resume, stop } from "./stop.ts";
+import { remindOfStop, resume, stop } from "./stop.ts";
 import { park, unpark } from "./waiting-runs.ts";
 import { type EvidenceState, recheckEvidence, withdraw } from "./withdrawal.ts";
 import { answerByReview, answerDirectly, answerInWords } from "./yes.ts";
@@ -124,6 +124,7 @@ function judge(draft: Draft, act: AnswerAct): void {
   else if (fault || !person) {
     const origin = { ...originOf(act), ...(fault && { actor: fault.actor }) };
     refuse(draft, roundsConcerned(draft, meaning, act), origin, fault ? fault.reason : "unknown-actor");
+    if (meaning.resumes && fault && fault.reason === "lookup-failed") remindOfStop(draft, act);
   } else if (act.via === "review" && act.precedes) objectEarlier(draft, { act, person, message: null }, act.precedes);
   else {
     const signed = act.via === "passkey" ? act.proof.statement : null;

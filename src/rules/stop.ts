@@ -1,6 +1,6 @@
 // A stop is the item's state. A gate that follows the head protects a branch and not an agent, so it goes on.
 import { iso } from "../time.ts";
-import { type Attributed, compare } from "./act.ts";
+import { type AnswerAct, type Attributed, compare } from "./act.ts";
 import { endRound } from "./gate.ts";
 import { originOf, refuse } from "./refusals.ts";
 import type { Draft } from "./state.ts";
@@ -25,18 +25,24 @@ export function resume(draft: Draft, attributed: Attributed, startsWithKeyword: 
   const { act, person } = attributed;
   const last = draft.state.item.stop;
   if (!startsWithKeyword || (last && compare(act.position, last.position) <= 0)) {
-    const { by } = last ?? {};
-    if (!by) return;
+    if (!last?.by) return;
     const detail = startsWithKeyword ? "it was not written after the stop" : "it does not start with the keyword";
     refuse(draft, [], originOf(act), { reason: "not-decisive", detail });
-    const note = { gates: [], actor: by.actor, via: act.via, notice: "stopped" as const };
-    draft.tell({ ...note, detail: resumeKeyword(draft.state.settings.keywords) }, originOf(act).slack);
+    remindOfStop(draft, act);
     return;
   }
   draft.changes.push({ stop: { by: null, position: act.position } });
   if (!last?.by) return;
   draft.log({ type: "item.resumed", actor: person.login });
   announce(draft, attributed, "resumed");
+}
+
+/** Follows a resume that did not count. */
+export function remindOfStop(draft: Draft, act: AnswerAct): void {
+  const { item, settings } = draft.state;
+  if (!item.stop?.by) return;
+  const note = { gates: [], actor: item.stop.by.actor, via: act.via, notice: "stopped" as const };
+  draft.tell({ ...note, detail: resumeKeyword(settings.keywords) }, originOf(act).slack);
 }
 
 function announce(draft: Draft, { act, person }: Attributed, notice: "stopped" | "resumed", detail?: string): void {

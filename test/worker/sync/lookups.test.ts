@@ -27,7 +27,7 @@ test("a resume whose writer cannot be looked up is refused aloud, although no ro
   await t.advance(11 * MINUTE);
   expect([await t.refusals(), t.told(dave)]).toEqual([
     [{ actor: "dave", reason: "lookup-failed" }],
-    expect.stringContaining("GitHub"),
+    expect.stringMatching(/GitHub could not say.*To lift the stop, start a reply with `tickmark resume`/s),
   ]);
 });
 
