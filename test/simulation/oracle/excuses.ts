@@ -55,7 +55,10 @@ export function arrivalOf(facts, thing) {
   const { visibleAt, goneAt, toldAt } = newsOf(facts, thing);
   if (thing.via === "passkey") return [thing.at, thing.at];
   if (thing.via === "slack") return [toldAt, toldAt];
-  const showing = facts.reads.filter(({ servedAt }) => visibleAt < servedAt && servedAt < goneAt);
+  // A read in the instant of an act may have come before it. One in the instant at which its lag ends shows it.
+  const showing = facts.reads.filter(
+    ({ servedAt }) => thing.at < servedAt && visibleAt <= servedAt && servedAt < goneAt,
+  );
   const read = showing.find((each) => storedAt(facts, each) < NEVER);
   const shownAt = showing.find(({ confirmed }) => confirmed)?.answeredAt;
   return read ? [read.answeredAt, storedAt(facts, read), shownAt] : [NEVER, NEVER, shownAt];

@@ -150,7 +150,7 @@ function mustCount(facts, act, round) {
     facts.acts.some(
       (other) => isAgainst(other) && other.at < Math.min(round.endedAt, knownAt(facts, act) + HOLD) + HOLD,
     );
-  const at = Math.min(knownAt(facts, act), facts.end);
+  const at = Math.min(readableAt(facts, act), facts.end);
   const hasCounted = round.counts.some(({ actor }) => actor === act.who.login);
   return (
     !isDisturbed &&

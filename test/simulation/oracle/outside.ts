@@ -59,11 +59,19 @@ function isCalledBack({ calls, end }, { name, round, state, decision }) {
   return types.every(arrived) && ids.size === types.length && own.every(({ body }) => types.includes(body.type));
 }
 
+/** A draft that was never asked loses its exemption with its base, and has no gate until it is ready. */
+function standingExemption(facts, name) {
+  const exemption = exemptionOf(facts, name);
+  const isUnasked = facts.issue.draft && !facts.rounds.some((round) => round.name === name);
+  const isRetargeted = facts.itemChanges.some(({ type, at }) => type === "edited" && at > exemption?.at);
+  return isUnasked && isRetargeted ? undefined : exemption;
+}
+
 /** What one pull request's gate makes of a commit in the end; nothing if it has no such gate. */
 function verdictOn(facts, name, commit) {
   const rounds = facts.rounds.filter((round) => round.name === name);
   const { request, digest, decision } = rounds.find(({ isCurrent }) => isCurrent) ?? {};
-  const exemption = exemptionOf(facts, name);
+  const exemption = standingExemption(facts, name);
   // A draft that was never asked has no gate on a commit that it has moved to.
   const hasSay = exemption && (exemption.commit === commit || !facts.issue.draft);
   if (!hasSay && !rounds.some((round) => round.request.followHead)) return undefined;
@@ -123,7 +131,7 @@ export function* statuses(facts) {
   const onHead = pulls.filter((pull) => pull.issue.closedAt === null && pull.issue.head === head);
   for (const name of new Set(isOpen ? facts.events.flatMap((event) => event.name ?? []) : [])) {
     const current = facts.rounds.find((round) => round.name === name && round.isCurrent);
-    const exemption = exemptionOf(facts, name);
+    const exemption = standingExemption(facts, name);
     const shown = shownOn(name, head)?.state;
     if (exemption?.commit === head && isGuarded && shown === "success")
       yield breach(`${name} is green on a change to a guarded file.`, whyBehind(pulls));

@@ -6,7 +6,7 @@ import { decisionOf, type Round, reopensOnPush } from "../../../rules/round.ts";
 import { LAG_LIMIT, lagsBehind } from "../../github/delivery.ts";
 import { findItem } from "../../github/find.ts";
 import type { Thread } from "../../github/thread.ts";
-import { learnName } from "../../repository-names.ts";
+import { learnName, presentName } from "../../repository-names.ts";
 import { UpstreamError } from "../../upstream.ts";
 import type { Sender } from "../effects/sender.ts";
 import { dispatch, stateOf } from "../state/commit.ts";
@@ -58,6 +58,8 @@ export function recheckTwins({ store }: Context, known: Round[], doorbells: Pend
 export const discover: Sender<"discover"> = {
   async send(sending, { repositoryId, number, doorbell }) {
     const { store, github, entry, env } = sending;
+    // Its repository may have been renamed since the delivery, and another may have taken the old name.
+    if (entry.failure) github.repository = (await presentName(env, repositoryId)) ?? github.repository;
     const found = await findItem(github, number);
     if (!("repository" in found) || found.repositoryId !== repositoryId) {
       if (Date.now() - entry.since < LAG_LIMIT)
