@@ -91,6 +91,9 @@ function read(prose: Line[], vocabulary: Vocabulary): Reply {
   };
 }
 
+/** What may lead up to a stop in a code span that is still meant as one. */
+const PLEA = /^(?:@\S+\s+)?(?:please,?\s+)?$/i;
+
 function lineReader({ appLogin, keywords }: Vocabulary): (line: Line) => ReadLine {
   const spell = addressReader(appLogin);
   const spellings: Vocabulary["keywords"] = keywords.map(([command, words]) => [command, spell(normalise(words))]);
@@ -103,6 +106,7 @@ function lineReader({ appLogin, keywords }: Vocabulary): (line: Line) => ReadLin
     const [first] = findKeywords(spelt);
     // People paste what a comment asks for, backticks and all. Elsewhere a keyword in a code span is only mentioned.
     const opener = first && !line.listed && /^[/@]?$/.test(withoutAddress(first.before)) ? first : null;
+    const plea = first?.command === "stop" && !line.listed && PLEA.test(withoutAddress(first.before)) ? first : null;
     const uses = findKeywords(masked);
     const said = spoken(withoutAddress(spelt));
     const bare = uses.length ? masked.replace(anyKeyword, MASK) : masked;
@@ -115,7 +119,7 @@ function lineReader({ appLogin, keywords }: Vocabulary): (line: Line) => ReadLin
       beforeCode: line.beforeCode,
       said,
       talk: bare === spelt ? said : spoken(withoutAddress(bare)),
-      commands: [...(opener ? [opener] : []), ...uses].map(({ command }) => command),
+      commands: [opener ?? plea, ...uses].flatMap((use) => use?.command ?? []),
       opener,
     };
   };
