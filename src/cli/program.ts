@@ -93,7 +93,8 @@ export async function run(args: string[], surroundings: Surroundings): Promise<E
     .exitOverride();
   for (const add of COMMANDS) add(program, context);
   try {
-    await program.parseAsync(args, { from: "user" });
+    // Commander's own `help` command would exit with the failure that `main.ts` presets.
+    await program.parseAsync(args[0] === "help" ? [...args.slice(1, 2), "--help"] : args, { from: "user" });
     return context.exitCode;
   } catch (error) {
     if (error instanceof CommanderError) {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { GateRequest } from "../../src/api/gate-request.ts";
 import { VERSION } from "../../src/version.ts";
-import { envFor, openGate, scratchFolder, scripted, tickmark } from "./launch.ts";
+import { envFor, openGate, scratchFolder, scripted, spawned, tickmark } from "./launch.ts";
 
 const ASK = ["ask", "acme/widgets#12", "deploy", "--no-wait"];
 const COMMANDS = (await tickmark(["--help"])).stdout.match(/(?<=^ {2})(?!help|tickmark)[a-z]+(?= [[<])/gm);
@@ -42,6 +42,10 @@ test.each([
 test.each(COMMANDS)("%s has help with an example", async (name) => {
   const { code, stdout } = await tickmark([name, "--help"]);
   expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples?:\n  tickmark ${name}`))]);
+});
+
+test.each([["help"], ["help", "ask"]])("%s %s exits 0", async (...args) => {
+  expect(await spawned(args).code).toBe(0);
 });
 
 test.each([

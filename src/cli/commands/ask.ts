@@ -33,7 +33,7 @@ export function addAsk(program: Parser, context: Context): void {
     .argument("<name>", "the gate's name: a-z, 0-9 and -")
     .flags(Object.values(REQUEST_FLAGS))
     .option("--wait", "wait for the round to end, and exit with its outcome (the default)")
-    .option("--no-wait", "only open the gate, and exit 0 whatever its state")
+    .option("--no-wait", "only open the gate, and exit 0 whatever its answer")
     .flags(Object.values(WAIT_FLAGS))
     .jsonOption()
     .action(async (item: string, name: string, { wait = true, timeout, stopOn, json, ...fields }: Flags) => {

@@ -21,7 +21,8 @@ const FIELDS = [
 const NOTES = `
 On PreToolUse it prints allow, or exits 2 to block the tool. On
 PermissionRequest it prints allow, deny with the reason, or {} if nobody
-answered. On PostToolUse, PostToolUseFailure and Stop it never exits 2.`;
+answered, and exits 2 if it cannot ask. On PostToolUse, PostToolUseFailure
+and Stop it never exits 2.`;
 
 export function addHook(program: Parser, context: HookContext): void {
   program
