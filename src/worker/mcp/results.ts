@@ -85,7 +85,7 @@ export function refinementsResult(all: Refinements, whole: string, after?: strin
     const refinements = all.refinements.slice(Math.max(start - 1, 0), end - 1);
     const json = clipWords({ ...all, body: start ? undefined : all.body, refinements, dropped: [] }, length);
     const next = sentences(notice, advice, droppedLeftOut && "`dropped` is left out for size: the HTTP API has it.");
-    return explained({ digest, ...json, droppedLeftOut, ...cuts }, next, [digest]);
+    return explained({ digest, ...json, droppedLeftOut, ...cuts, after: cuts.more && names[end - 1] }, next, [digest]);
   };
   return (
     longest(1, names.length - start, page) ??

@@ -94,10 +94,10 @@ function partsOf(read) {
   for (let after: string | undefined; parts.length === 0 || after; ) {
     const result = refinementsResult(read, digestOf(read), after);
     expect(Buffer.byteLength(JSON.stringify(result))).toBeLessThan(99_000);
-    const part = result.structuredContent as { digest: string; more?: true };
+    const part = result.structuredContent as { digest: string; more?: true; after?: string };
     expect(result.content).toEqual([{ type: "text", text: part.digest }]);
     after = /^[^>\n]*call again with "(.+)" as `after`/.exec(part.digest)?.[1];
-    expect(!!part.more).toBe(!!after);
+    expect([!!part.more, part.after]).toEqual([!!after, after]);
     parts.push(part);
   }
   expect(parts.flatMap(({ refinements }) => refinements.map(({ url }) => url))).toEqual(
