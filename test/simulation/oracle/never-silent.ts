@@ -69,7 +69,9 @@ function isOwed(facts, act) {
 function readableAt(facts, act) {
   const shownAt = act.ts && ledgerCommentOf(facts, act)?.original.visibleAt;
   const read = shownAt && facts.reads.find(({ confirmed, servedAt }) => confirmed && servedAt >= shownAt);
-  return Math.max(knownAt(facts, act), read?.answeredAt ?? 0);
+  // A plain reply's record has no envelope to find it by. It is judged once its writer has been looked up.
+  const received = act.ts && facts.events.find(({ ts, kind }) => ts === act.ts && kind === "work-item.reply");
+  return Math.max(knownAt(facts, act), read?.answeredAt ?? 0, received?.at ?? 0);
 }
 
 /** It repeats a yes of its writer's on which a pass rests, and can mean no other round, so it is counted already. */
