@@ -907,7 +907,11 @@ var REQUEST_FLAGS = {
   excludeRequester: flag("--exclude-requester", "whoever started or re-ran the CI run may not answer"),
   excludeContributors: flag("--exclude-contributors", "pull requests: whoever committed or pushed may not approve"),
   quorum: flag("--quorum <number>", "how many accounts must answer", wholeNumber(1)),
-  expiresInSeconds: flag("--expires-in, --expires-in-seconds <time>", "seconds, or a time such as 30m or 2d", duration),
+  expiresInSeconds: flag(
+    "--expires-in, --expires-in-seconds <time>",
+    "end the round undecided after this long: seconds, 30m or 2d",
+    duration
+  ),
   validForSeconds: flag("--valid-for, --valid-for-seconds <time>", "ask again this long after the decision", duration),
   via: flag(
     "--via <routes>",

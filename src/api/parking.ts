@@ -21,19 +21,23 @@ export const Parking = z
 export type Parking = z.infer<typeof Parking>;
 
 /** Why a parked run was not re-run. */
-export const NoRerun = z.enum([
-  "not-passed",
-  "stopped",
-  "lapsed",
-  "overturned",
-  "replaced",
-  "erased",
-  "disabled",
-  "run-cancelled",
-  "run-not-failed",
-  "rerun-since",
-  "too-old",
-  "refused",
-  "unconfirmed",
-]);
+export const NoRerun = z
+  .enum([
+    "not-passed",
+    "stopped",
+    "lapsed",
+    "overturned",
+    "replaced",
+    "erased",
+    "disabled",
+    "run-cancelled",
+    "run-not-failed",
+    "rerun-since",
+    "too-old",
+    "refused",
+    "unconfirmed",
+  ])
+  .describe(
+    "`tickmark why` explains each. With `rerun-since`, someone else re-ran the run first. With `unconfirmed`, GitHub never answered the request, which is not sent twice.",
+  );
 export type NoRerun = z.infer<typeof NoRerun>;
