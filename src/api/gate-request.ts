@@ -38,7 +38,7 @@ export const Policy = z.strictObject({
     .optional()
     .describe(
       "Pull requests: whoever wrote, committed or pushed to it may say no, but not approve. " +
-        "From 250 commits on, where GitHub's list ends, nobody can approve.",
+        "Who pushed is known only from the push's delivery. From 250 commits on, where GitHub's list ends, nobody can approve.",
     ),
   quorum: z.int().min(1).max(50).optional().describe("Distinct accounts needed. Default 1. One no ends the round."),
   expiresInSeconds: Seconds.optional().describe(
