@@ -26,7 +26,10 @@ export function* lifeCycle(facts) {
       const bases = facts.itemChanges.filter(
         ({ type, at }) => type === "edited" && round.openedAt < at && at <= change.at,
       );
-      const unseen = change.type === "edited" && bases.length % 2 === 0 ? bases.at(-2) : change;
+      // Nor does one show a reopening, if none showed the closing.
+      const isUntold = change.type === "reopened" && !facts.heardAt.has(`reopened ${change.at}`);
+      const closing = isUntold && facts.itemChanges.findLast(({ type, at }) => type === "closed" && at <= change.at);
+      const unseen = closing || (change.type === "edited" && bases.length % 2 === 0 ? bases.at(-2) : change);
       const excuse = second(change.at) === second(round.openedAt) ? "tie" : whyUnheeded(facts, unseen);
       yield breach(`${round.label} outlasted the ${change.type} of its item.`, excuse);
     }

@@ -233,7 +233,7 @@ function roundsMet(facts, act, name) {
   // Long after a verdict was read, only a pull request's gate looks back at it.
   const readAt = knownAt(facts, act);
   const isTooLate = ({ request, openedAt }) =>
-    isVerdict(act) && !request.followHead && openedAt > readAt + MINUTE && !wasTroubled(facts, readAt, openedAt);
+    isVerdict(act) && !request.followHead && openedAt > readAt + MINUTE && !wasTroubled(facts, readAt, readAt + MINUTE);
   const met = rounds.filter(
     (round) => round.opening.seq < seq && !(round.next?.openedAt < act.at) && !isTooLate(round),
   );
@@ -247,7 +247,9 @@ function reaches(facts, act, round) {
   if (!isFor(round) || act.gate) return isFor(round);
   const { seq } = judgementOf(facts, act);
   const earlier = facts.rounds.filter((each) => isStoppable(each) && speaksTo(act, each) && each.opening.seq < seq);
-  const current = earlier.filter((each) => isFor(each) && !(each.next?.opening.seq < seq));
+  // A round that opens between its writing and its judgement cannot rule its writer out.
+  const wasFor = (each) => isFor(each) || (each.openedAt >= act.at && !!each.previous && wasFor(each.previous));
+  const current = earlier.filter((each) => wasFor(each) && !(each.next?.opening.seq < seq));
   const isLive = ({ request, ending }) => request.followHead || !(ending?.seq < seq);
   if (isLive(round) || (round.deciding && precedes(act, round.deciding) && knownAt(facts, act) <= round.endedAt))
     return true;
@@ -439,7 +441,9 @@ export function* causes(facts) {
   }
   for (const round of facts.rounds.filter(({ decision, state }) => decision?.passed || state === "open")) {
     const guards = round.request.followHead && round.isCurrent && !round.overturning && isReread(facts);
-    const at = guards || !round.decision ? facts.end : round.endedAt;
+    // Closing the pull request makes its pass final.
+    const closedAt = facts.issue.closedAt && facts.itemChanges.findLast(({ type }) => type === "closed")?.at;
+    const at = !round.decision ? facts.end : guards ? Math.max(closedAt ?? facts.end, round.endedAt) : round.endedAt;
     // A pass is about one commit. With gates off it stays current after a push, whose people have no part in it.
     const lastOnIt = facts.itemChanges.findLast(({ head }) => head === round.digest)?.at ?? 0;
     const until = guards && round.decision ? Math.max(round.endedAt, lastOnIt) : at;
