@@ -94,7 +94,10 @@ export async function run(args: string[], surroundings: Surroundings): Promise<E
   for (const add of COMMANDS) add(program, context);
   try {
     // Commander's own `help` command would exit with the failure that `main.ts` presets.
-    await program.parseAsync(args[0] === "help" ? [...args.slice(1, 2), "--help"] : args, { from: "user" });
+    const [first, topic = "help"] = args;
+    const isTopic = program.commands.some((command) => command.name() === topic);
+    const help = isTopic ? [topic, "--help"] : topic === "help" ? ["--help"] : [topic];
+    await program.parseAsync(first === "help" ? help : args, { from: "user" });
     return context.exitCode;
   } catch (error) {
     if (error instanceof CommanderError) {

@@ -10,6 +10,7 @@ import { faultOf } from "./history.ts";
 import {
   type Intent,
   isAttempt,
+  isDoubt,
   looksLikeAnswer,
   type Meaning,
   meaningInSlack,
@@ -24,7 +25,7 @@ import type { End, ParkedStep, Round, RoundId } from "./round.ts";
 import { Draft, type Facts, gatesToOffer, hintedRounds, type Result, type State } from "./state.ts";
 import { remindOfStop, resume, stop } from "./stop.ts";
 import { park, unpark } from "./waiting-runs.ts";
-import { type EvidenceState, recheckEvidence, withdraw } from "./withdrawal.ts";
+import { doubt, type EvidenceState, recheckEvidence, withdraw } from "./withdrawal.ts";
 import { answerByReview, answerDirectly, answerInWords } from "./yes.ts";
 
 export type Input =
@@ -173,11 +174,14 @@ function obey(draft: Draft, attributed: Attributed, meaning: Meaning): void {
   const isComment = intent.type === "remark" ? reviewed.length + draft.counted.size > 0 : isYesTo(intent, reviewed);
   const isBare = !looksLikeAnswer(intent) && (command || flaw || verdict || meaning.text === null);
   if (!isComment && !isBare) follow(draft, attributed, meaning);
-  for (const intent of meaning.further) follow(draft, attributed, { ...meaning, intent });
+  for (const intent of meaning.further)
+    if (isDoubt(intent)) doubt(draft, attributed);
+    else follow(draft, attributed, { ...meaning, intent });
   if (flaw && !reviewed.length) explainFlaw(draft, attributed, flaw);
 
   if (command === "stop") stop(draft, attributed);
   if (command === "resume" || command === "start") resume(draft, attributed, meaning.resumes);
+  else if (meaning.resumes) remindOfStop(draft, attributed.act);
 }
 
 const isYesTo = (intent: Intent, gates: string[]): boolean =>

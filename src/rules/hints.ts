@@ -2,9 +2,9 @@
 import type { Attributed } from "./act.ts";
 import { type Fault, originOf, refuse, tellOnce, wasTold } from "./refusals.ts";
 import { by, isApproval, isOpen, isPostedBefore, type Round } from "./round.ts";
-import { type Draft, gatesAtHand, hintedRounds } from "./state.ts";
+import { type Draft, hintedRounds } from "./state.ts";
 import type { Statement } from "./text/reply.ts";
-import { takeBack } from "./withdrawal.ts";
+import { doubt } from "./withdrawal.ts";
 
 type Likeness = NonNullable<Extract<Statement, { type: "remark" }>["looksLike"]>;
 
@@ -23,7 +23,7 @@ const NO_ANSWER: Fault = { reason: "not-decisive", detail: "a question is open, 
 
 export function remark(draft: Draft, attributed: Attributed, looksLike: keyof typeof HINTS | null): void {
   const { act, person } = attributed;
-  if (looksLike === "doubt") for (const round of gatesAtHand(draft.state)) takeBack(draft, attributed, round, "doubt");
+  if (looksLike === "doubt") doubt(draft, attributed);
   const hinted = looksLike ? hint(draft, attributed, looksLike) : [];
 
   // The list of words knows only English, so this goes by who has written and not by what.

@@ -128,9 +128,10 @@ function meaningOfWords(context: ReplyContext, prose: Line[], text: string): Mea
 
   // A stop is never lost to an ambiguity.
   const command = commands.includes("stop") ? "stop" : second ? null : first;
-  const resumes = opensWithCommand && (command === "resume" || command === "start");
+  const resumes = opensWithCommand && (first === "resume" || first === "start");
   const isKept = takesBack(intent) || command === "execute";
-  const flaw = !command ? "two-commands" : !isKept && looksLikeAnswer(intent) ? "outranked" : null;
+  const isAmbiguous = !command || (resumes && command === "stop");
+  const flaw = isAmbiguous ? "two-commands" : !isKept && looksLikeAnswer(intent) ? "outranked" : null;
   return { ...meaning, intent: isKept ? intent : REMARK, command, resumes, flaw };
 }
 
@@ -168,7 +169,9 @@ function meaningOfPost(context: ReplyContext, post: Post, verdict: ReviewVerdict
   if (!edit && !isMinimized) return now;
 
   const first = !edit ? now : edit.original ? read(edit.original) : { ...NOTHING, verdict };
-  const survivor = !edit?.wasRead && whatSurvives(first);
+  // If its writer has deleted their first words, as after pasting a secret, their later ones may be the same no.
+  const isReplaced = edit && !edit.original && !edit.byOther;
+  const survivor = !edit?.wasRead && ((isReplaced && whatSurvives(now)) || whatSurvives(first));
   if (survivor) return survivor;
   if (!edit || isMinimized) return { ...NOTHING, ignored: now.ignored ?? "minimized" };
   // A marker that somebody else put in must not silence the author.
@@ -248,7 +251,6 @@ function withInline(body: Meaning, inline: Meaning[], isStanding: boolean): Mean
   }
   const parts = [body, ...holding];
   const said = parts.map(({ intent }) => intent).filter(takesBack);
-
   // Ending an objection lets things happen, so nothing else in the review may speak against it.
   const mayEnd = isStanding && said.every((each) => each.type === "withdrawal");
   return {
@@ -262,15 +264,13 @@ function withInline(body: Meaning, inline: Meaning[], isStanding: boolean): Mean
   };
 }
 
-/** One intent for each gate: a no before a withdrawal, and a doubt only if there is neither. */
+/** One intent for each gate, a no before a withdrawal. A doubt comes last, since it reaches gates that they do not name. */
 function strongestOf(said: Intent[]): Pick<Meaning, "intent" | "further"> {
   const retractions = [
     ...said.filter((each) => each.type === "no"),
     ...said.filter((each) => each.type === "withdrawal"),
-  ];
-  const [intent = said[0] ?? REMARK, ...further] = retractions.filter(
-    (each, at) => retractions.findIndex(({ name }) => name === each.name) === at,
-  );
+  ].filter((each, at, all) => all.findIndex(({ name }) => name === each.name) === at);
+  const [intent = REMARK, ...further] = [...retractions, ...said.filter(isDoubt).slice(0, 1)];
   return { intent, further };
 }
 

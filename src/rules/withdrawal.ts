@@ -41,7 +41,7 @@ export function withdraw(
   const named = name ? state.rounds.current(name) : undefined;
   const reached = named ? [named] : gatesAtHand(state);
   if (name && !named) {
-    for (const round of reached) takeBack(draft, attributed, round, "doubt");
+    doubt(draft, attributed);
     refuse(draft, gatesToOffer(state), origin, UNKNOWN_GATE);
     return;
   }
@@ -65,6 +65,11 @@ export function withdraw(
       if (objects(round)) refuse(draft, [round], origin, OBJECTED_SINCE);
     }
   }
+}
+
+/** A doubt names no gate, so it takes back its writer's yes to each one at hand. */
+export function doubt(draft: Draft, attributed: Attributed): void {
+  for (const round of gatesAtHand(draft.state)) takeBack(draft, attributed, round, "doubt");
 }
 
 /** Takes back a person's earlier yes to a gate, in whichever order the two are read. Returns whether there was one. */

@@ -44,13 +44,14 @@ test.each(COMMANDS)("%s has help with an example", async (name) => {
   expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`Examples?:\n  tickmark ${name}`))]);
 });
 
-test.each([["help"], ["help", "ask"]])("%s %s exits 0", async (...args) => {
+test.each([["help"], ["help", "ask"], ["help", "help"]])("%s %s exits 0", async (...args) => {
   expect(await spawned(args).code).toBe(0);
 });
 
 test.each([
   [[], /Usage/],
   [["aks"], /Did you mean ask/],
+  [["help", "aks"], /Did you mean ask/],
   [["wait", "acme/widgets#12"], /missing required argument 'name'/],
   [["wait", "acme/widgets#12", "deploy", "-V"], /unknown option/],
   [["wait", "acme/widgets", "deploy"], /Write owner\/repo#12/],

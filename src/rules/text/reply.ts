@@ -92,7 +92,7 @@ function read(prose: Line[], vocabulary: Vocabulary): Reply {
 }
 
 /** What may lead up to a stop in a code span that is still meant as one. */
-const PLEA = /^(?:@\S+\s+)?(?:please,?\s+)?$/i;
+const PLEA = /^(?:@\S+\s+)*(?:please,?\s+)?[/@]?$/i;
 
 function lineReader({ appLogin, keywords }: Vocabulary): (line: Line) => ReadLine {
   const spell = addressReader(appLogin);

@@ -37,8 +37,6 @@ export function nextRead({ store, config }: Context, item: Item, live: Round[]):
   const waitsForPost =
     item.waitsOnlyForRecords && Object.values(RECORD_QUEUES).some((queue) => store.outbox.firstIn(queue));
   const { triedAt, failure, postMissedAt = 0 } = item;
-  // As when the repository is deleted. What waits is kept, and any later read judges it.
-  const isShutOut = triedAt - (failure?.refusedSince ?? Infinity) >= GIVE_UP_AFTER;
   /** At `due`, and after that less and less often. */
   const from = (due: number) =>
     due > triedAt ? due : triedAt + Math.min(Math.max(triedAt - due, SECOND / 2), 20 * SECOND);
@@ -62,8 +60,8 @@ export function nextRead({ store, config }: Context, item: Item, live: Round[]):
   const routine: Record<string, Times> = {
     nextPage: [item.hasMore ? triedAt : null],
     laggingDoorbell: doorbells.map(({ rungAt }) => retryAt(rungAt)),
-    waitingAnswer: waitsForPost || isShutOut ? [] : Object.values(item.waiting).map(retryAt),
-    signedAnswer: isConfigured && !isShutOut ? signedAt.map(from) : [],
+    waitingAnswer: waitsForPost ? [] : Object.values(item.waiting).map(retryAt),
+    signedAnswer: isConfigured ? signedAt.map(from) : [],
     unconfirmedPost: unconfirmed.map(({ unconfirmedUntil }) => unconfirmedUntil && from(unconfirmedUntil)),
     // It would go on asking after its round has ended, when nothing else has the thread read.
     latePost: isConfigured ? RECHECK_AFTER.map((delay) => postMissedAt + delay).filter((at) => at > triedAt) : [],

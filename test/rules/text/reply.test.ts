@@ -151,6 +151,7 @@ describe("commands", () => {
     ["my-tickmark stop", [], false],
     ["Please `tickmark stop` now", ["stop"], false],
     ["@claude `tickmark stop`", ["stop"], false],
+    ["@bob @carol please `/tickmark stop`", ["stop"], false],
     ["Please `tickmark resume` now", [], false],
     ["say `tickmark stop` to stop", [], false],
     ["Commands:\n- `tickmark stop`", [], false],

@@ -382,17 +382,38 @@ describe("a no that has been read, and must wait,", () => {
     expect(await t.events("gate.overturned")).toMatchObject([{ actor: "bob" }]);
   });
 
-  test("is no longer read for a week after its repository is deleted, and still contests the pass", async () => {
+  test("is judged once the App is back, however long it was away", async () => {
     const t = await scene(SETTINGS);
     (await t.open("review", APPROVAL)).tick(alice);
-    unverified(dave, WORDS)(t);
+    await t.advance(5 * SECOND);
+    const recover = t.github.traffic.fail("team", faults.outage);
+    t.issue.reply(dave, WORDS);
     await t.advance(10 * SECOND);
-    t.repo.delete(alice);
+    t.repo.installed = false;
     await t.advance(HOUR);
     t.jump(7 * DAY);
     await t.advance(HOUR);
-    const [{ data }] = await t.sql("SELECT data FROM item");
-    expect([await t.alarmAt(), JSON.parse(data).contested]).toEqual([null, ["review"]]);
+    t.repo.installed = true;
+    recover();
+    await t.advance(2 * HOUR);
+    expect(await t.events("gate.overturned")).toMatchObject([{ actor: "dave" }]);
+  });
+
+  test.each([
+    ["reject other", 0, "failure"],
+    ["reject other", 1, "failure"],
+    ["withdraw other", 1, "pending"],
+  ])("keeps a doubt beside an inline %j, after %i failed queries", async (inline, failures, state) => {
+    const t = await pullScene();
+    (await t.open("other", GUARD)).tick(bob);
+    await t.pass(bob, GUARD);
+    await t.advance(MINUTE);
+    if (failures) t.github.traffic.fail(readsInline, faults.outage, failures);
+    const draft = t.pull.startReview(bob);
+    draft.comment(inline);
+    draft.submit("COMMENTED", "please don't merge yet");
+    await t.advance(2 * MINUTE);
+    expect([t.status(), t.repo.statusOf(t.pull.head, "tickmark/other")]).toEqual(["pending", state]);
   });
 
   test("is dropped without a word if it turns out to be a stranger's", async () => {

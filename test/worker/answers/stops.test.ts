@@ -79,6 +79,18 @@ test.each([
   expect(await t.standing()).toEqual(standing);
 });
 
+test.each(["tickmark stop", "tickmark pause"])("a resume that %j spoils is refused aloud", async (other) => {
+  const t = await betweenRounds();
+  await t.say(bob, "tickmark stop");
+  const { length } = t.issue.comments;
+  await t.say(alice, `tickmark resume\n${other}`);
+  const said = t.issue.comments.slice(length + 1).map(({ body }) => body);
+  expect([await t.standing(), said.join()]).toEqual([
+    STOPPED,
+    expect.stringMatching(/two commands.*`tickmark resume`/s),
+  ]);
+});
+
 test("a stranger stops nothing, and neither does a pause", async () => {
   const t = await betweenRounds();
   await t.say(sam, "tickmark stop");

@@ -93,3 +93,27 @@ test("a gate whose policy has been removed still hears objections, and still fol
   await t.settle();
   expect(await t.standing()).toEqual([3, "open", "failure"]);
 });
+
+test.each([
+  ["before its delivery, unannounced", "lose", true],
+  ["after its delivery", "deliver", false],
+])("a new pull request gets its gate although its repository is renamed %s", async (_, mode, isEarlier) => {
+  const t = await pullScene({ config: { policies: { review: { autoOpen: true, followHead: true } } } });
+  await t.advance(MINUTE);
+  const name = t.repo.fullName;
+  const rename = async () => {
+    t.github.deliveries.mode = mode;
+    t.repo.rename(alice, `${name}-new`);
+    await t.settle();
+    t.github.deliveries.mode = "deliver";
+    t.addRepository(name);
+  };
+  if (isEarlier) await rename();
+  const recover = t.github.traffic.fail((call) => call.variables?.number > 1, faults.outage);
+  const pull = t.repo.openPullRequest({ author: walter });
+  await t.settle();
+  if (!isEarlier) await rename();
+  recover();
+  await t.advance(20 * MINUTE);
+  expect(t.status(pull.head)).toBe("pending");
+});

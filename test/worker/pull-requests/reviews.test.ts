@@ -569,9 +569,28 @@ describe("inline comments", () => {
 test("a request for changes whose first words were deleted unread counts, with its writer's later words", async () => {
   const t = await pullScene();
   await t.pass(alice, { ...GUARD, reviews: true });
+  t.github.deliveries.mode = "hold";
   const review = t.pull.review(bob, "CHANGES_REQUESTED", "It leaks.");
+  t.jump(3 * SECOND);
   review.edit(bob, "Fine.");
   review.deleteRevision(0);
+  t.github.deliveries.release();
   await t.advance(MINUTE);
   expect([t.status(), await t.messages()]).toMatchObject(["failure", [{ text: "Fine." }]]);
+});
+
+test.each([
+  ["its writer", bob, "failure"],
+  ["somebody else", walter, "success"],
+])("a no whose first revision %s replaced and deleted unread", async (_, editor, status) => {
+  const t = await pullScene();
+  await t.pass(alice, GUARD);
+  t.github.deliveries.mode = "hold";
+  const reply = t.pull.reply(bob, "reject review: it leaks hunter2");
+  t.jump(3 * SECOND);
+  reply.edit(editor, "reject review: it leaks");
+  reply.deleteRevision(0);
+  t.github.deliveries.release();
+  await t.advance(MINUTE);
+  expect(t.status()).toBe(status);
 });

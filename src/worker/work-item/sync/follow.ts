@@ -58,9 +58,12 @@ export function recheckTwins({ store }: Context, known: Round[], doorbells: Pend
 export const discover: Sender<"discover"> = {
   async send(sending, { repositoryId, number, doorbell }) {
     const { store, github, entry, env } = sending;
+    let found = await findItem(github, number);
     // Its repository may have been renamed since the delivery, and another may have taken the old name.
-    if (entry.failure) github.repository = (await presentName(env, repositoryId)) ?? github.repository;
-    const found = await findItem(github, number);
+    if (found.repositoryId !== repositoryId) {
+      github.repository = (await presentName(env, repositoryId)) ?? github.repository;
+      found = await findItem(github, number);
+    }
     if (!("repository" in found) || found.repositoryId !== repositoryId) {
       if (Date.now() - entry.since < LAG_LIMIT)
         throw new UpstreamError("github", "GitHub does not show the pull request yet.");
