@@ -4,11 +4,21 @@
 const PIECE = /(?<=^|\/)\*\*\/|\*\*?|(?:\[[A-Za-z0-9-]+\]|\\.|[^*?+[\]{}\\])[?+]?|(?<stray>.)/gsu;
 const WILDCARDS: Record<string, string> = { "**/": "(?:.*/)?", "**": ".*", "*": "[^/]*" };
 
+const literal = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+
 function sourceOf({ 0: piece, groups }: RegExpExecArray): string {
   if (groups?.stray)
     throw new SyntaxError(`"${piece}" has no meaning there. Write \\${piece} for the character itself`);
   const [, character, repeat] = /^(?!\[)\\?(.)([?+]?)$/su.exec(piece) ?? [];
-  return WILDCARDS[piece] ?? (character ? `\\u{${character.codePointAt(0)?.toString(16)}}${repeat}` : piece);
+  return WILDCARDS[piece] ?? (character ? literal(character) + repeat : piece);
+}
+
+/** `v?.sql`, `gtk+` and `[id]` were more likely meant as a shell or a file's name has them, so they fit that too. */
+function widerSourceOf(match: RegExpExecArray): string {
+  const { 0: piece, index, input } = match;
+  const isOptionalEnd = piece.endsWith("?") && index + piece.length === input.length;
+  if (!/^[^\\].*[?+\]]$/su.test(piece) || isOptionalEnd) return sourceOf(match);
+  return `(?:${sourceOf(match)}|${[...piece].map((each) => (each === "?" ? "[^/]" : literal(each))).join("")})`;
 }
 
 /** Each would quietly match less than its writer meant. They are looked for once escapes are set aside. */
@@ -19,6 +29,11 @@ const MISTAKES: [RegExp, string][] = [
     /[!@?*+]\(|\||^[\s^:]|^!!|[\s$]$|\\\.|\.\+|\/[?+]|\*,|,[\s*]/,
     "that is another dialect's syntax. Write one pattern for each case, or put \\ before a character that is part of a name",
   ],
+  [/(?:^|[^*]\/)\.\*/, 'that fits only names that start with a dot. Write "**" for anything, or "**/.*" for those'],
+  [
+    /^(?:["']|- |\w+:)|[*\n][\s;]|\n|\s@/,
+    "that looks like a line from another file. Give each pattern bare, as its own string",
+  ],
 ];
 
 /** Throws a SyntaxError for a pattern that is malformed. */
@@ -27,7 +42,11 @@ function ruleOf(pattern: string): { takes: boolean; fits: RegExp } {
   // A folder's name stands for what is in it.
   const path = takes ? pattern.replace(/(?:\/\*\*)+(?:\/\*)?$/, "") : pattern.slice(1);
   const pieces = [...path.matchAll(PIECE)];
-  const sourceUpTo = (end?: number) => pieces.slice(0, end).map(sourceOf).join("");
+  const sourceUpTo = (end?: number) =>
+    pieces
+      .slice(0, end)
+      .map(takes ? widerSourceOf : sourceOf)
+      .join("");
   const wildcard = pieces.findIndex(([piece]) => piece in WILDCARDS);
   // It leaves out a submodule only if it names that alone, or covers all that is in it.
   const slash = wildcard < 0 || path.endsWith("**") ? "/?" : "";

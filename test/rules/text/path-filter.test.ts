@@ -19,6 +19,10 @@ test.each([
   ["*.md", [], ["submodule/"]],
   ["**/db/**", ["db/a", "x/y/db/a"], ["xdb/a"]],
   ["**/*src/**", ["my-src/a", "x/src/a"], ["srcs/a"]],
+  ["db/v?.sql", ["db/v.sql", "db/v1.sql"], ["db/v12.sql"]],
+  ["app/[id]/gtk+/**", ["app/[id]/gtk+/a", "app/i/gtk/a"], ["app/id/gtk/a"]],
+  ["**/.*", [".env", "a/.env"], ["a/env"]],
+  ["My Docs/**", ["My Docs/a"], ["My/a"]],
   ["v[0-9]+/api", ["v1/api", "v12/api"], ["v/api", "vx/api"]],
   ["app/(auth)/$id\\|😀.ts", ["app/(auth)/$id|😀.ts"], ["app/auth/$id"]],
   ["app/\\[id\\]/c\\+\\+", ["app/[id]/c++"], ["app/i/c"]],
@@ -69,6 +73,15 @@ test.each([
   ":!db",
   "a/**,b/**",
   "db ",
+  "db/.*",
+  ".*.sql",
+  "db/** api/**",
+  "db/**;api/**",
+  "db @acme/database",
+  "db\napi",
+  "'db/**'",
+  "- db/**",
+  "glob:db/**",
 ])("%j is another dialect's, and is refused", (pattern) =>
   expect(faultOfPatterns(["src/**", pattern])).toContain(`${pattern}: `),
 );
@@ -76,5 +89,6 @@ test.each([
 test("an excluding pattern is not widened", () => {
   const filter = pathFilter(["**", "!docs", "!vendor/**"]);
   expect(["docs", "docs/a", "vendor", "vendor/a"].filter(filter)).toEqual(["docs/a", "vendor"]);
+  expect(pathFilter(["**", "!v?.md"])("v1.md")).toBe(true);
   expect(pathFilter(["vendor/**", "!vendor/lib/docs/**"])("vendor/lib")).toBe(true);
 });
