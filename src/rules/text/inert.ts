@@ -65,9 +65,9 @@ export const code = (text: string): string => `\`${text}\``;
 const parser = markdownParser({ html: false }).disable("text_join");
 
 /** Lines that only a plan or a diff has. Beside one of them, a `-` is a sign and not a bullet. */
-const PLAN_LINE = /^[\s>]*(?:[+~<] |[+-]$|-\/\+|\+\/-|\+\+\+ |@@ |-\s\s|- \S+ += |- .*\{$|Plan: \d+ to )/;
-/** A comment, a tag, a footnote or a formula. */
-const HIDING = /<[!?]|<\/?[a-z][^<>]*>|\[\^|\$[^$\\]*\\[a-z]+\{/i;
+const PLAN_LINE = /^[\s>]*(?:\+|[~<] |-$|-\/\+|--- \S|@@ |[*-] [*-] \S.*\w|-\s\s|- \S+ += |- .*\{$|Plan: \d+ to )/;
+/** A comment, a tag, a footnote, a formula, or single tildes, between which GitHub strikes the text out. */
+const HIDING = /<[!?]|<\/?[a-z][^<>]*>|\[\^|\$[^$\\]*\\[a-z]+\{|\w~[^\s~]+~/i;
 /** What a fence may say without its being lost: a language, of those that GitHub shows as code. */
 const LANGUAGE = /^\s*(?!math|mermaid|geojson|topojson|stl)[\w+#.-]{1,20}\s*$/i;
 
@@ -102,13 +102,15 @@ export function losesToMarkdown(prompt: string): boolean {
     const isAdrift = level === 1 && tokens[at - 1]?.tag !== "ol" && /^> (?: {2}|\s*\t)/.test(lines[from] ?? "");
     if (type === "bullet_list_open" && (markup === "+" || (markup === "-" && isAdrift))) return true;
   }
-  return lines.some((line) => PLAN_LINE.test(line));
+  // A backslash that continues a command would become a line break.
+  return lines.some((line) => PLAN_LINE.test(line) || line.endsWith("\\"));
 }
 
 function losesInline(token: Token, at: number, siblings: Token[]): boolean {
-  const { type, tag, nesting, content } = token;
+  const { type, tag, nesting, markup, content } = token;
   const [before = "", after = ""] = [siblings[at - 1]?.content, siblings[at + 1]?.content];
-  // In `/tmp/*/a/*` and `__init__.py` the marks are part of a name.
+  // In `/tmp/*/a/*`, `__init__.py` and `__pycache__` the marks are part of a name.
+  if (markup === "__" && nesting > 0 && !/\s/.test(after)) return true;
   if (tag === "em" || tag === "strong")
     return nesting > 0 ? /[\w/.]$/.test(before) || /^[/.]/.test(after) : /^\.?[\w/]/.test(after);
   if (type === "link_open") return Boolean(token.attrGet("title")) || siblings[at + 1]?.type === "link_close";
