@@ -31,8 +31,8 @@ interface FailureDetails {
   rateLimitedUntil?: number;
   /** The hour's quota is used up, so this is no secondary limit. */
   quotaSpent?: boolean;
-  /** The limit holds only new comments and issues. */
-  onlyPosts?: boolean;
+  /** The limit holds only posts, or only rewrites. */
+  onlyContent?: boolean;
   /** What failed was the token for the call, which was therefore never made. */
   unsent?: boolean;
   /** Slack's word for what is wrong. */

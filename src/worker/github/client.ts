@@ -10,8 +10,11 @@ import { failureOf, hasStatus, RATE_LIMITED } from "./failure.ts";
 
 type Work = (send: typeof request) => Promise<unknown>;
 type Parameters = Record<string, unknown>;
-/** A post makes a comment or an issue. GitHub has a far lower limit for those, which must hold back no other call. */
-type CallOptions = { isPost?: boolean };
+/**
+ * GitHub has a far lower limit for posts, which make a comment or an issue, and perhaps for rewrites. It must hold back
+ * no other call.
+ */
+type CallOptions = { content?: "post" | "rewrite" };
 
 const Installation = z.object({ id: z.number() });
 const AccessToken = z.object({ token: z.string(), expires_at: z.iso.datetime({ offset: true }) });
@@ -28,8 +31,8 @@ interface InstallationToken {
 const tokens = new Map<string, InstallationToken>();
 /** Until when each installation is rate limited. A limit that one item meets holds for all that share the quota. */
 const rateLimits = new Map<string, number>();
-/** The same for posts, by repository. GitHub does not say how far such a limit reaches, so each finds out with one call. */
-const postLimits = new Map<string, number>();
+/** The same for each kind of content, by repository. GitHub does not say how far it reaches, so each finds out with one call. */
+const contentLimits = new Map<string, number>();
 
 /** GitHub can refuse a new token at first, and would refuse its replacement too. */
 const NEW_TOKEN_GRACE = MINUTE;
@@ -122,11 +125,12 @@ export class GitHub {
     return `${apiUrl} ${credential.mode === "app" ? credential.appId : "token"}`;
   }
 
-  async #authenticated<T>(shape: z.ZodType<T>, { isPost }: CallOptions, work: Work): Promise<T> {
+  async #authenticated<T>(shape: z.ZodType<T>, { content }: CallOptions, work: Work): Promise<T> {
     const { credential } = this.#settings;
-    const heldUntil = postLimits.get(this.#tokenKey) ?? 0;
-    if (isPost && heldUntil > Date.now())
-      throw new UpstreamError("github", RATE_LIMITED, { rateLimitedUntil: heldUntil, onlyPosts: true });
+    const contentKey = `${content} ${this.#tokenKey}`;
+    const heldUntil = contentLimits.get(contentKey) ?? 0;
+    if (heldUntil > Date.now())
+      throw new UpstreamError("github", RATE_LIMITED, { rateLimitedUntil: heldUntil, onlyContent: true });
     try {
       return await (credential.mode === "token"
         ? this.#call(credential.token, shape, work)
@@ -134,10 +138,10 @@ export class GitHub {
     } catch (error) {
       const cause = error instanceof UpstreamError ? error.cause : {};
       const { rateLimitedUntil, quotaSpent, unsent, status = 0 } = cause;
-      cause.onlyPosts = isPost && !quotaSpent && !unsent;
+      cause.onlyContent = content && !quotaSpent && !unsent;
       // A server error's Retry-After says nothing about the quota.
       if (!rateLimitedUntil || status >= 500) throw error;
-      if (cause.onlyPosts) postLimits.set(this.#tokenKey, rateLimitedUntil);
+      if (cause.onlyContent) contentLimits.set(contentKey, rateLimitedUntil);
       else rateLimits.set(this.#quota, rateLimitedUntil);
       throw error;
     }

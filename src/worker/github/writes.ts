@@ -14,7 +14,7 @@ export type Posted = z.infer<typeof Posted>;
 const Post = z.object({ addComment: z.object({ commentEdge: z.object({ node: Posted }) }).nullable() });
 
 export async function postComment(github: GitHub, item: string, body: string): Promise<Posted> {
-  const { addComment } = await github.graphql(Post, POST, { item, body }, { isPost: true });
+  const { addComment } = await github.graphql(Post, POST, { item, body }, { content: "post" });
   if (!addComment) throw new UpstreamError("github", "GitHub cannot find the item.", { status: 404, refused: true });
   return addComment.commentEdge.node;
 }
@@ -26,7 +26,7 @@ const Rewrite = z.object({ updateIssueComment: z.object({}).nullable() });
 
 /** False if GitHub cannot find the comment. */
 export async function rewriteComment(github: GitHub, id: string, body: string): Promise<boolean> {
-  return (await github.graphql(Rewrite, REWRITE, { id, body })).updateIssueComment !== null;
+  return (await github.graphql(Rewrite, REWRITE, { id, body }, { content: "rewrite" })).updateIssueComment !== null;
 }
 
 export interface Status {
@@ -57,7 +57,7 @@ const IssueOrRedirect = z.object({ number: z.number().optional(), closed_at: Tim
 /** Resolves to its number. */
 export async function openIssue(github: GitHub, repositoryId: number, title: string, body: string): Promise<number> {
   const route = "POST /repositories/{repositoryId}/issues";
-  return (await github.rest(Issue, route, { repositoryId, title, body }, { isPost: true })).number;
+  return (await github.rest(Issue, route, { repositoryId, title, body }, { content: "post" })).number;
 }
 
 /** The first issue since then that holds the marker. Search is of no use here, as its index lags. */

@@ -253,3 +253,15 @@ test("so does a waiting no to a gate that its paths leave out", async () => {
   await t.advance(5 * SECOND);
   expect([(await twin.gate("review")).decision.passed, t.status(pull.head)]).toEqual([true, "pending"]);
 });
+
+test("a secondary limit that a rewrite meets keeps no rejected commit green", async () => {
+  const t = await pullScene();
+  await t.open("review", GUARD);
+  t.github.traffic.fail("rewrite", faults.rateLimit(1800));
+  (await t.commentOf("review")).tick(alice);
+  await t.advance(MINUTE);
+  const before = t.status();
+  t.pull.reply(bob, "reject review");
+  await t.advance(MINUTE);
+  expect([before, t.status()]).toEqual(["success", "failure"]);
+});

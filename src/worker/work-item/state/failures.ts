@@ -27,7 +27,7 @@ export function asUpstream(service: Service, error: unknown): UpstreamError {
 /** Logs a failed call, heeds its rate limit, and returns the streak that it makes. */
 export function noteFailure(store: Store, operation: string, failed: UpstreamError, streak: Failure | null): Failure {
   const { service, message: detail } = failed;
-  const { status = null, refused, rateLimitedUntil, onlyPosts, error, team } = failed.cause;
+  const { status = null, refused, rateLimitedUntil, onlyContent, error, team } = failed.cause;
   const count = (streak?.count ?? 0) + 1;
   const refusedSince = refused ? (streak?.refusedSince ?? Date.now()) : null;
   const retryAt = retryTime(count, failed, refusedSince);
@@ -38,7 +38,7 @@ export function noteFailure(store: Store, operation: string, failed: UpstreamErr
   const hasNewCause = (error && error !== streak?.error) || (team && !streak?.team);
   if (isTracked && (!streak || hasNewCause))
     store.events.add({ type: "upstream.failed", service, operation, status, error, team });
-  if (isTracked && rateLimitedUntil && !onlyPosts && service === "github") store.item.update({ rateLimitedUntil });
+  if (isTracked && rateLimitedUntil && !onlyContent && service === "github") store.item.update({ rateLimitedUntil });
   const since = streak?.since ?? Date.now();
   return { count, since, operation, detail, refusedSince, retryAt, error, team: team ?? streak?.team };
 }
