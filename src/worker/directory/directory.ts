@@ -114,6 +114,10 @@ export class Directory extends DurableObject<Env> {
     return this.#keys.numberOf(key);
   }
 
+  formerNumbers(key: string): number[] {
+    return this.#keys.formerNumbers(key);
+  }
+
   noteShown(key: string, number: number): void {
     this.#keys.noteShown(key, number);
   }

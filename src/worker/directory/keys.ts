@@ -3,7 +3,7 @@ import { Problem } from "../../api/problem.ts";
 import type { Config } from "../../common/config/config.ts";
 import { code } from "../../rules/text/inert.ts";
 import { MINUTE, SECOND } from "../../time.ts";
-import type { Database } from "../database.ts";
+import { addToList, type Database, listIn } from "../database.ts";
 import { GitHub } from "../github/client.ts";
 import { LAG_LIMIT } from "../github/delivery.ts";
 import { hasStatus } from "../github/failure.ts";
@@ -46,6 +46,11 @@ export class Keys {
     return entry && "number" in entry ? entry.number : null;
   }
 
+  /** The items that the key has left behind. */
+  formerNumbers(key: string): number[] {
+    return listIn(this.#kv, `former ${key}`);
+  }
+
   /** From now on, an issue that is not found may be gone, and is not merely new. */
   noteShown(key: string, number: number): void {
     const entry = this.#find(key);
@@ -75,6 +80,7 @@ export class Keys {
       const mayBeGone = number === wanted.missing && (state === "shown" || Date.now() - since >= LAG_LIMIT);
       if (!mayBeGone || (await hasIssue(github, { repositoryId, number }))) return number;
     }
+    if (entry) addToList(this.#kv, `former ${wanted.key}`, entry.number);
     const marker = `<!-- tickmark:key ${wanted.key} ${crypto.randomUUID()} -->`;
     return this.#open(github, repositoryId, wanted, { marker, since: Date.now() });
   }

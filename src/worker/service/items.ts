@@ -5,10 +5,10 @@ import type { Erased, ItemRef, ItemRequest, SlackThread, Synced, Tracked } from 
 import { Problem, unwrap } from "../../api/problem.ts";
 import type { EraseQuery, MessagesQuery, PageQuery } from "../../api/queries.ts";
 import type { Refinements } from "../../api/refinements.ts";
-import { channelDirectory, doctorDirectory, refinementsDirectory, runInbox } from "../objects.ts";
+import { channelDirectory, doctorDirectory, refinementsDirectory, repositoryDirectory, runInbox } from "../objects.ts";
 import { needsThread } from "../work-item/threadless.ts";
 import { type Context, requireOperator } from "./context.ts";
-import { locate, locateLive, locateRepository, numbered, verify } from "./locate.ts";
+import { knownId, locate, locateLive, locateRepository, numbered, verify } from "./locate.ts";
 import { waitFor } from "./wait.ts";
 
 export async function track(context: Context, name: ItemRef, { title }: ItemRequest = {}): Promise<Tracked> {
@@ -73,10 +73,18 @@ export async function readRefinementsAndDigest(context: Context, ref: ItemRef): 
   return [refinements, await refinementsDirectory(context.env, item)((stub) => stub.digestOf(refinements))];
 }
 
-export async function erase(context: Context, item: ItemRef, { actor }: EraseQuery): Promise<Erased> {
+/** It reaches whatever an export can: a repository that is no longer configured, and every issue that a key has had. */
+export async function erase(context: Context, ref: ItemRef, { actor }: EraseQuery): Promise<Erased> {
   requireOperator(context.caller, "write");
-  const { workItem, call } = await locate(context, item, "write");
-  return { workItem, erased: unwrap<number>(await call((stub) => stub.erase(actor))) };
+  const id = (await knownId(context, ref.repository)) ?? (await locateRepository(context, ref.repository, "write"));
+  const former = "key" in ref ? await repositoryDirectory(context.env, id)((stub) => stub.formerNumbers(ref.key)) : [];
+  const result = { workItem: "", erased: 0 };
+  for (const each of [...former.map((number) => ({ repository: ref.repository, number })), ref]) {
+    const { workItem, call } = await locate(context, each, "write", id);
+    result.workItem = workItem;
+    result.erased += unwrap<number>(await call((stub) => stub.erase(actor)));
+  }
+  return result;
 }
 
 /** `origin` is where the service was reached. */

@@ -100,3 +100,28 @@ test("erasing a login's new holder spares the words of its earlier one", async (
   expect(await stored(t)).not.toContain("zebra");
   expect(await stored(t)).toContain("giraffe");
 });
+
+test("a repository that has left the settings can still be erased from", async () => {
+  const t = await scene();
+  await t.open("deploy", { kind: "approval" });
+  t.issue.reply(alice, "reject deploy: zebra");
+  await t.advance(MINUTE);
+  await t.restart({ config: { repositories: ["acme/other"] } });
+  expect(await stored(t)).toContain("zebra");
+  await erase(t, "alice");
+  expect(await stored(t)).not.toContain("zebra");
+});
+
+test("erasing by a key reaches the issue that it has left behind", async () => {
+  const t = await scene();
+  const path = `/v1/repos/${t.repo.fullName}/items/clean`;
+  await t.api("PUT", `${path}/gates/go`, { kind: "approval" });
+  await t.advance(MINUTE);
+  const first = t.repo.issues.at(-1);
+  first.reply(alice, "reject go: zebra");
+  await t.advance(MINUTE);
+  first.lock(alice);
+  expect((await t.api("PUT", `${path}/gates/go`, { kind: "approval" })).status).toBe(201);
+  const { body } = await t.api("DELETE", `${path}/text?actor=alice`);
+  expect([body.erased, await t.item(first).messages()]).toMatchObject([1, [{ text: null }]]);
+});
