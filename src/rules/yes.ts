@@ -264,10 +264,14 @@ function signedOptions(draft: Draft, yes: Yes, round: Round): { selected?: strin
 /** Before a quorum decides, whoever may no longer answer is withdrawn. False if GitHub cannot say. */
 function recheckQuorum(draft: Draft, round: Round): boolean {
   if (round.answers.length + 1 < round.question.quorum) return true;
+  const { settings } = draft.state;
+  const isMember = (user: string) =>
+    !!settings.slack.members?.[user] || settings.authorizedUsers.some((each) => "slack" in each && each.slack === user);
   const checked = yesesIn(round).map((earlier) => {
-    const isKeyGone = earlier.passkey && isRevoked(draft.state.settings, earlier.passkey);
+    const { passkey, slack } = earlier;
+    const isRouteGone = (passkey && isRevoked(settings, passkey)) || (slack && !isMember(slack.user));
     const person = { login: earlier.actor, id: earlier.actorId, bot: false };
-    const eligibility = isKeyGone ? "not-eligible" : eligibilityToPass(draft, person, round);
+    const eligibility = isRouteGone ? "not-eligible" : eligibilityToPass(draft, person, round);
     return { earlier, eligibility: eligibility === "eligible" ? draft.access(person) : eligibility };
   });
   if (checked.some(({ eligibility }) => eligibility === "lookup-failed")) return false;

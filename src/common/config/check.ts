@@ -30,7 +30,7 @@ export function faultsOfVariables(variables: Record<string, unknown>): string[] 
 const faultsOfAll = (options: Options): string[] => [...faultsOfPolicies(options), ...faultsOfPasskeys(options)];
 
 /** Policies under which nobody could ever pass a gate, whatever a caller asks. Each is `setting: cause`. */
-export function faultsOfPolicies({ policies, authorizedUsers, keywords }: Options): string[] {
+export function faultsOfPolicies({ policies, authorizedUsers, keywords, slack }: Options): string[] {
   // Secrets are not seen here, and passkeys have a check of their own.
   const everyRoute = { slackApp: {}, publicUrl: "set", passkeys: [{ id: "any", github: "any", githubId: 0 }] };
   return Object.entries(policies).flatMap(([key, policy]) => {
@@ -48,7 +48,9 @@ export function faultsOfPolicies({ policies, authorizedUsers, keywords }: Option
     const fault =
       kindOf(question).faultIn(question, keywords) ??
       (reviews && kind !== "approval" ? "reviews: only an approval takes reviews." : problem?.message);
-    return fault ? `policies.${key}.${fault.replace(/\.$/, "")}` : [];
+    if (fault) return `policies.${key}.${fault.replace(/\.$/, "")}`;
+    const lack = faultOfMembers(policy, { slack, authorizedUsers });
+    return lack ? `policies.${key}: ${lack}` : [];
   });
 }
 
@@ -64,6 +66,30 @@ export function faultOfHolders(
   const who = `its approvers${approvers ? ` (${approvers.join(", ")})` : ""}`;
   const lack = size ? `its quorum is ${quorum}, and only ${size} of ${who} can use one` : `none of ${who} has one`;
   return size >= quorum ? null : `only a passkey passes it, but ${lack}. Add entries from /enrol to passkeys`;
+}
+
+/** The same where only Slack passes. `threads` are the channels in which the item has one. */
+export function faultOfMembers(
+  policy: Policy & { slackChannel?: string },
+  { slack, authorizedUsers }: Pick<Options, "slack" | "authorizedUsers">,
+  threads = Object.keys(slack.channels),
+): string | null {
+  if (policy.via?.join() !== "slack") return null;
+  const { quorum = 1, slackChannel = "" } = policy;
+  if (![slackChannel, ...threads].some((channel) => slack.channels[channel]?.publish.includes("gate.feedback")))
+    return "only Slack passes it, but none of its channels may publish gate.feedback";
+  const accounts = authorizedUsers.filter(isAccount);
+  const logins = new Set([
+    ...Object.values(slack.members),
+    ...accounts.flatMap((each) => (each.slack ? each.github : [])),
+  ]);
+  const { length } = [...logins].filter((github) => {
+    const githubId = accounts.find((each) => each.github === github)?.githubId ?? 0;
+    return mightAnswer({ github, githubId }, authorizedUsers, policy);
+  });
+  return length >= quorum
+    ? null
+    : `only Slack passes it, but ${length} of the ${quorum} who must answer have a Slack id`;
 }
 
 /** Settings that are valid each by itself, and together keep a passkey from answering. Each is `setting: cause`. */

@@ -141,3 +141,14 @@ test.each([
   const { status, body } = await item.api("PUT", "gates/deploy", { kind: "approval", ...request });
   expect([status, body.detail]).toEqual([422, expect.stringContaining("quorum")]);
 });
+
+test("a yes from a Slack member who has left the settings does not complete a quorum", async () => {
+  const t = await scene();
+  const comment = await t.open("deploy", { kind: "approval", quorum: 2, slackChannel: channels.review });
+  t.slack.press(bob.slack, t.slackPosts()[0], "Approve");
+  await t.advance(MINUTE);
+  await t.restart({ config: { authorizedUsers: ["alice", "bob"], slack: { channels: {} } } });
+  comment.tick(alice);
+  await t.advance(MINUTE);
+  expect(await t.gate("deploy")).toMatchObject({ state: "open", answers: [{ actor: "alice" }] });
+});

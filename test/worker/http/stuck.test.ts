@@ -172,3 +172,13 @@ test("a team that GitHub does not show blocks its round at once, hides no other,
   await advance(MINUTE);
   expect([(await item.gate("typo")).blocked, await stuck()]).toEqual([null, []]);
 });
+
+test.each([
+  [{ slackChannel: channels.chat }, expect.stringContaining("gate.feedback")],
+  [{ slackChannel: channels.review, approvers: ["carol"] }, expect.stringContaining("Slack id")],
+  [{ slackChannel: channels.review, approvers: ["bob"] }, null],
+])("a round that only Slack passes is blocked if nobody can answer there: %j", async (request, blocked) => {
+  const t = await scene();
+  await t.open("deploy", { ...approval, via: ["slack"], ...request });
+  expect((await t.gate("deploy")).blocked).toEqual(blocked);
+});

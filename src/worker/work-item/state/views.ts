@@ -2,7 +2,7 @@
 import type { Answer, Decision, Gate, Rounds } from "../../../api/gate.ts";
 import { Problem } from "../../../api/problem.ts";
 import type { Attestation } from "../../../api/receipt.ts";
-import { faultOfHolders } from "../../../common/config/check.ts";
+import { faultOfHolders, faultOfMembers } from "../../../common/config/check.ts";
 import { publicRequest } from "../../../common/passkeys/statement.ts";
 import { type Audience, firstMentionsOf, type People, waitingFor } from "../../../rules/eligibility.ts";
 import { faultOfRound, type ItemHolds, marksOn, stopOf } from "../../../rules/holds.ts";
@@ -161,8 +161,10 @@ function wholeDecision(round: Round, decision: StoredDecision, answers: Answer[]
 /** Why an open round cannot pass until the settings change; null if it can. */
 export function deadlockOn({ store, config }: Context, round: Round): string | null {
   if (!isOpen(round)) return null;
-  const lacksKeys = faultOfHolders(round.question, config);
-  return whyUnpassable(round, store.item.get(), config) ?? (lacksKeys && `This round cannot pass: ${lacksKeys}.`);
+  const item = store.item.get();
+  const lack =
+    faultOfHolders(round.question, config) ?? faultOfMembers(round.question, config, Object.keys(item.threads));
+  return whyUnpassable(round, item, config) ?? (lack && `This round cannot pass: ${lack}.`);
 }
 
 export function blockOn(context: Context, round: Round): string | null {
