@@ -21,6 +21,7 @@ import {
   exitCodeOf,
   explain,
   failureOf,
+  fitForLog,
   flagsOf,
   gatePath,
   isKeyed,
@@ -67,7 +68,7 @@ function deadline(timeout, nextStep) {
 var reportingRetries = ({ terminal }) => ({
   onRetry: ({ message }) => terminal.progress(`${message} Trying again.`)
 });
-async function awaitRound(context, client, item, name, { round, stopOn = [], json }) {
+async function awaitRound(context, client, item, name, { round, stopOn = [], json, isLogged }) {
   const { terminal, env } = context;
   const waited = await waitUnlessStopped(client, item, name, {
     round,
@@ -83,8 +84,9 @@ async function awaitRound(context, client, item, name, { round, stopOn = [], jso
       return waited.gate;
     });
   }
+  if (!json) waited.gate = await fitForLog(env, waited.gate);
   const exitCode = waited.stop ? EXIT.stopped : exitCodeOf(statusOf(waited.gate));
-  if (waited.gate.kind === "question" && !json) printWords(context, waited.gate, exitCode);
+  if (waited.gate.kind === "question" && !json && !isLogged) printWords(context, waited.gate, exitCode);
   else printGate(context, waited.gate, json);
   await appendValues(env, "GITHUB_OUTPUT", outputsOf(waited));
   context.exitCode = exitCode;
@@ -270,7 +272,7 @@ async function askAndWait(runner) {
   const retries = { ...reportingRetries(context), signal: client.signal, within: FIRST_CONTACT };
   const job = { runner, event, client, retries, item, name };
   const opened = await openRound(job, request);
-  const wait = (waiter) => awaitRound(context, waiter, item, name, { round: opened, stopOn });
+  const wait = (waiter) => awaitRound(context, waiter, item, name, { round: opened, stopOn, isLogged: true });
   const waited = await (parkAfter ? waitOrPark(job, opened, parkAfter, wait) : wait(client));
   if ("parked" in waited) {
     await savePending(runner, null);

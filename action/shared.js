@@ -1029,9 +1029,17 @@ async function askAsJob(env, request, send, warn) {
   if (warning) warn(warning);
   return gate;
 }
-async function refuseOwnEvent({ GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH }) {
-  if (name !== "issue_comment" && name !== "issues" || !GITHUB_EVENT_PATH) return;
-  const { sender, issue, comment } = JSON.parse(await readText(GITHUB_EVENT_PATH, EXIT.usage));
+var eventIn = async ({ GITHUB_EVENT_PATH: path }) => path ? JSON.parse(await readText(path, EXIT.usage)) : {};
+async function fitForLog(env, gate) {
+  const { decision } = gate;
+  const isOffGitHub = ({ via, text }) => text && (via === "slack" || via === "passkey");
+  if (!decision?.answers.some(isOffGitHub) || (await eventIn(env)).repository?.private !== false) return gate;
+  const answers = decision.answers.map((answer) => isOffGitHub(answer) ? { ...answer, text: null } : answer);
+  return { ...gate, decision: { ...decision, answers } };
+}
+async function refuseOwnEvent(env) {
+  if (env.GITHUB_EVENT_NAME !== "issue_comment" && env.GITHUB_EVENT_NAME !== "issues") return;
+  const { sender, issue, comment } = await eventIn(env);
   const isOurs = comment ? isOwnComment(comment.body ?? "") : isOwnIssue(issue?.body ?? "") && sender?.id === issue?.user?.id;
   if (isOurs)
     throw misuse(
@@ -1158,6 +1166,7 @@ export {
   describeGate,
   describeStop,
   askAsJob,
+  fitForLog,
   outputsOf,
   appendValues,
   BadValue,

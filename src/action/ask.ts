@@ -44,7 +44,7 @@ async function askAndWait(runner: Runner): Promise<ExitCode> {
   const job = { runner, event, client, retries, item, name };
   const opened = await openRound(job, request);
 
-  const wait = (waiter: Tickmark) => awaitRound(context, waiter, item, name, { round: opened, stopOn });
+  const wait = (waiter: Tickmark) => awaitRound(context, waiter, item, name, { round: opened, stopOn, isLogged: true });
   const waited = await (parkAfter ? waitOrPark(job, opened, parkAfter, wait) : wait(client));
   if ("parked" in waited) {
     await savePending(runner, null);

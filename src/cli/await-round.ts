@@ -9,7 +9,7 @@ import { DAY, SECOND } from "../time.ts";
 import { type Context, failureOf, type JsonOption } from "./context.ts";
 import { describeGate, describeStop } from "./describe.ts";
 import { EXIT, type ExitCode, exitCodeOf, Failure, misuse } from "./exit.ts";
-import { appendValues, outputsOf } from "./job.ts";
+import { appendValues, fitForLog, outputsOf } from "./job.ts";
 import type { Flag } from "./request.ts";
 import { commands, duration } from "./values.ts";
 
@@ -52,7 +52,7 @@ export async function awaitRound(
   client: Tickmark,
   item: string,
   name: string,
-  { round, stopOn = [], json }: JsonOption & WaitFlags & { round?: number | Gate },
+  { round, stopOn = [], json, isLogged }: JsonOption & WaitFlags & { round?: number | Gate; isLogged?: boolean },
 ): Promise<Waited> {
   const { terminal, env } = context;
   const waited = await waitUnlessStopped(client, item, name, {
@@ -70,8 +70,9 @@ export async function awaitRound(
       return waited.gate;
     });
   }
+  if (!json) waited.gate = await fitForLog(env, waited.gate);
   const exitCode = waited.stop ? EXIT.stopped : exitCodeOf(statusOf(waited.gate));
-  if (waited.gate.kind === "question" && !json) printWords(context, waited.gate, exitCode);
+  if (waited.gate.kind === "question" && !json && !isLogged) printWords(context, waited.gate, exitCode);
   else printGate(context, waited.gate, json);
   await appendValues(env, "GITHUB_OUTPUT", outputsOf(waited));
   context.exitCode = exitCode;

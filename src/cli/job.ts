@@ -1,7 +1,7 @@
 // What `ask`, `wait` and the Action do inside a GitHub Actions job.
 
 import { appendFile } from "node:fs/promises";
-import type { Gate } from "../api/gate.ts";
+import type { Answer, Gate } from "../api/gate.ts";
 import type { GateRequestInput } from "../api/gate-request.ts";
 import { TickmarkError } from "../client/connection.ts";
 import type { Waited } from "../client/wait.ts";
@@ -31,16 +31,29 @@ export async function askAsJob(
   return gate;
 }
 
-interface IssueEvent {
+interface JobEvent {
+  repository?: { private?: boolean };
   sender?: { id: number };
   issue?: { body?: string | null; user?: { id: number } };
   comment?: { body?: string };
 }
 
+const eventIn = async ({ GITHUB_EVENT_PATH: path }: Context["env"]): Promise<JobEvent> =>
+  path ? JSON.parse(await readText(path, EXIT.usage)) : {};
+
+/** Anyone can read a public repository's logs, so they get no words that were written in Slack or on the page. */
+export async function fitForLog(env: Context["env"], gate: Gate): Promise<Gate> {
+  const { decision } = gate;
+  const isOffGitHub = ({ via, text }: Answer) => text && (via === "slack" || via === "passkey");
+  if (!decision?.answers.some(isOffGitHub) || (await eventIn(env)).repository?.private !== false) return gate;
+  const answers = decision.answers.map((answer) => (isOffGitHub(answer) ? { ...answer, text: null } : answer));
+  return { ...gate, decision: { ...decision, answers } };
+}
+
 /** Asking posts a comment, and may open, close and reopen an issue. Each would start the workflow again, without end. */
-export async function refuseOwnEvent({ GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH }: Context["env"]): Promise<void> {
-  if ((name !== "issue_comment" && name !== "issues") || !GITHUB_EVENT_PATH) return;
-  const { sender, issue, comment }: IssueEvent = JSON.parse(await readText(GITHUB_EVENT_PATH, EXIT.usage));
+export async function refuseOwnEvent(env: Context["env"]): Promise<void> {
+  if (env.GITHUB_EVENT_NAME !== "issue_comment" && env.GITHUB_EVENT_NAME !== "issues") return;
+  const { sender, issue, comment } = await eventIn(env);
   // The author of our own issue is our account.
   const isOurs = comment
     ? isOwnComment(comment.body ?? "")

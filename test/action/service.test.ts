@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { ask } from "../../src/action/ask.ts";
 import { cancelIfOpen } from "../../src/action/cancel.ts";
 import { captured } from "../cli/launch.ts";
-import { alice, bob, MINUTE, scene, secrets } from "../support/index.ts";
+import { alice, bob, channels, MINUTE, scene, secrets } from "../support/index.ts";
 import { GUARD, pullScene } from "../support/pulls.ts";
 import { step } from "./job.ts";
 
@@ -81,4 +81,22 @@ describe.each([
     t.issue.push(bob);
     expect(await job(t, event)).toEqual([2, undefined]);
   });
+});
+
+test.each([
+  ["approval", "reject deploy: zebra"],
+  ["question", "answer deploy: zebra"],
+])("Slack's words at a gate of kind %s reach only a private repository's log", async (kind, words) => {
+  const t = await scene();
+  await t.open("deploy", { kind, prompt: "Go?", digest: "v1", slackChannel: channels.review });
+  t.slack.reply(bob.slack, t.slackPosts()[0], words);
+  await t.advance(MINUTE);
+  const inputs = { url: t.url, token: secrets.API_TOKEN, name: "deploy", item: t.issue.number, timeout: 5 };
+  const question = { kind, prompt: "Go?", digest: "v1", "slack-channel": channels.review };
+  const showsWords = async (isPrivate) => {
+    const event = { repository: { private: isPrivate } };
+    const job = step({ ...inputs, ...question }, { env: { GITHUB_REPOSITORY: t.repo.fullName }, event });
+    return JSON.stringify([await run(ask, job.main), job.summary()]).includes("zebra");
+  };
+  expect([await showsWords(true), await showsWords(false)]).toEqual([true, false]);
 });
