@@ -16,7 +16,8 @@ function sourceOf({ 0: piece, groups }: RegExpExecArray): string {
 /** `v?.sql`, `gtk+` and `[id]` were more likely meant as a shell or a file's name has them, so they fit that too. */
 function widerSourceOf(match: RegExpExecArray): string {
   const { 0: piece, index, input } = match;
-  const isOptionalEnd = piece.endsWith("?") && index + piece.length === input.length;
+  // Only the end of an extension, as in `*.jsx?`, is plainly optional.
+  const isOptionalEnd = index + piece.length === input.length && /\*\.\w+\?$/.test(input);
   if (!/^[^\\].*[?+\]]$/su.test(piece) || isOptionalEnd) return sourceOf(match);
   return `(?:${sourceOf(match)}|${[...piece].map((each) => (each === "?" ? "[^/]" : literal(each))).join("")})`;
 }
@@ -29,7 +30,7 @@ const MISTAKES: [RegExp, string][] = [
     /[!@?*+]\(|\||^[\s^:]|^!!|[\s$]$|\\\.|\.\+|\/[?+]|\*,|,[\s*]/,
     "that is another dialect's syntax. Write one pattern for each case, or put \\ before a character that is part of a name",
   ],
-  [/(?:^|[^*]\/)\.\*/, 'that fits only names that start with a dot. Write "**" for anything, or "**/.*" for those'],
+
   [
     /^(?:["']|- |\w+:)|[*\n][\s;]|\n|\s@/,
     "that looks like a line from another file. Give each pattern bare, as its own string",
@@ -71,6 +72,8 @@ export function faultOfPatterns(patterns: string[]): string | null {
     const bare = pattern.replace(/\\[^\p{L}\p{N}.]/gu, "_");
     const mistake = MISTAKES.find(([sign]) => sign.test(bare) || sign.test(bare.replace(/^!/, "")));
     if (mistake) return `${pattern}: ${mistake[1]}`;
+    if (/^(?!!)(?:.*[^*]\/)?\.\*(?:\.|$)/.test(bare))
+      return `${pattern}: ".*" fits only names that start with a dot. Write "**" for anything, or "**/.*" for those`;
     try {
       ruleOf(pattern);
     } catch (error) {

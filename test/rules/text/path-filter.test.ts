@@ -21,6 +21,8 @@ test.each([
   ["**/*src/**", ["my-src/a", "x/src/a"], ["srcs/a"]],
   ["db/v?.sql", ["db/v.sql", "db/v1.sql"], ["db/v12.sql"]],
   ["app/[id]/gtk+/**", ["app/[id]/gtk+/a", "app/i/gtk/a"], ["app/id/gtk/a"]],
+  ["db/v?/**", ["db/v/a", "db/v1/a"], ["db/v12/a"]],
+  [".*rc", [".npmrc"], ["src"]],
   ["**/.*", [".env", "a/.env"], ["a/env"]],
   ["My Docs/**", ["My Docs/a"], ["My/a"]],
   ["v[0-9]+/api", ["v1/api", "v12/api"], ["v/api", "vx/api"]],
@@ -51,7 +53,10 @@ test.each(["/db/**", "./db/**", "db/", "", "!", "**/*.{sql,rb}", "db/[", "db/*?"
 );
 
 test("patterns that only leave files out are refused", () => {
-  expect([faultOfPatterns(["!docs/**"]), faultOfPatterns(["**", "!docs/**"])]).toEqual([expect.any(String), null]);
+  expect([faultOfPatterns(["!docs/**"]), faultOfPatterns(["**", "!docs/**", "!.*"])]).toEqual([
+    expect.any(String),
+    null,
+  ]);
 });
 
 test.each([
