@@ -99,6 +99,7 @@ test.each([
   ["after its delivery", "deliver", false],
 ])("a new pull request gets its gate although its repository is renamed %s", async (_, mode, isEarlier) => {
   const t = await pullScene({ config: { policies: { review: { autoOpen: true, followHead: true } } } });
+  await t.track();
   await t.advance(MINUTE);
   const name = t.repo.fullName;
   const rename = async () => {
@@ -106,14 +107,16 @@ test.each([
     t.repo.rename(alice, `${name}-new`);
     await t.settle();
     t.github.deliveries.mode = "deliver";
-    t.addRepository(name);
+    t.addRepository(name).installed = isEarlier;
   };
   if (isEarlier) await rename();
   const recover = t.github.traffic.fail((call) => call.variables?.number > 1, faults.outage);
   const pull = t.repo.openPullRequest({ author: walter });
   await t.settle();
   if (!isEarlier) await rename();
+  // The token lapses, so the next call looks for an installation under the old name.
+  await t.advance(HOUR + MINUTE);
   recover();
-  await t.advance(20 * MINUTE);
+  await t.advance(2 * HOUR);
   expect(t.status(pull.head)).toBe("pending");
 });

@@ -3,6 +3,7 @@ import { apply } from "../../../rules/apply.ts";
 import { hasPaths } from "../../../rules/policy.ts";
 import type { ItemNews } from "../../../rules/pull-request.ts";
 import { decisionOf, type Round, reopensOnPush } from "../../../rules/round.ts";
+import { NotInstalled } from "../../github/client.ts";
 import { LAG_LIMIT, lagsBehind } from "../../github/delivery.ts";
 import { findItem } from "../../github/find.ts";
 import type { Thread } from "../../github/thread.ts";
@@ -58,9 +59,11 @@ export function recheckTwins({ store }: Context, known: Round[], doorbells: Pend
 export const discover: Sender<"discover"> = {
   async send(sending, { repositoryId, number, doorbell }) {
     const { store, github, entry, env } = sending;
-    let found = await findItem(github, number);
+    let found = await findItem(github, number).catch((error: unknown) => {
+      if (!(error instanceof NotInstalled)) throw error;
+    });
     // Its repository may have been renamed since the delivery, and another may have taken the old name.
-    if (found.repositoryId !== repositoryId) {
+    if (found?.repositoryId !== repositoryId) {
       github.repository = (await presentName(env, repositoryId)) ?? github.repository;
       found = await findItem(github, number);
     }
