@@ -160,6 +160,18 @@ export function mightAnswer({ github, githubId }: Holder, authorized: Grantee[],
   return eligibilityOf(person, authorized, { ...narrowing, exclude }, () => true) === "eligible";
 }
 
+/** `CONFIG.slack.members` only says who someone is. Unless their login is listed too, GitHub must be asked about them. */
+export function memberOf(
+  { authorizedUsers, slack }: { authorizedUsers: Grantee[]; slack: { members: Record<string, string> } },
+  user: string,
+): { account: Account; listed: boolean } | null {
+  const accounts = authorizedUsers.filter(isAccount);
+  const login = Object.hasOwn(slack.members, user) ? slack.members[user] : undefined;
+  const account = accounts.find((each) => each.slack === user) ?? accounts.find(({ github }) => github === login);
+  if (account) return { account, listed: true };
+  return login && accounts.length < authorizedUsers.length ? { account: { github: login }, listed: false } : null;
+}
+
 // Whom a round waits for, as far as the settings tell without asking GitHub.
 
 const MOST_LISTED = 100;

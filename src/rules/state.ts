@@ -54,7 +54,7 @@ export interface State {
     settleSeconds: number;
     agentMarkers: string[];
     github: { credential: { mode: "app" | "token" } };
-    slack: { channels: Record<string, { publish: string[] }>; members?: Record<string, string> };
+    slack: { channels: Record<string, { publish: string[] }>; members: Record<string, string> };
   };
   item: {
     workItem: string;

@@ -4,7 +4,7 @@ import type { Kind, Question } from "../api/gate-request.ts";
 import { SECOND, wholeSecond } from "../time.ts";
 import { type Attributed, compare, type SlackOrigin } from "./act.ts";
 import { type Answer, count, endFormerObjections, endObjections, endOwnObjections, uncount } from "./answers.ts";
-import { type Eligibility, type Person, passedOver } from "./eligibility.ts";
+import { type Eligibility, memberOf, type Person, passedOver } from "./eligibility.ts";
 import { reopen, roundAfter } from "./gate.ts";
 import { freezeSelection, mayAnswerOtherWords } from "./history.ts";
 import { allows } from "./kinds.ts";
@@ -265,12 +265,14 @@ function signedOptions(draft: Draft, yes: Yes, round: Round): { selected?: strin
 function recheckQuorum(draft: Draft, round: Round): boolean {
   if (round.answers.length + 1 < round.question.quorum) return true;
   const { settings } = draft.state;
-  const isMember = (user: string) =>
-    !!settings.slack.members?.[user] || settings.authorizedUsers.some((each) => "slack" in each && each.slack === user);
+  const speaksFor = (user: string, person: Person) => {
+    const login = memberOf(settings, user)?.account.github;
+    return login && draft.authorization(person, { approvers: [login] }) !== "not-eligible";
+  };
   const checked = yesesIn(round).map((earlier) => {
     const { passkey, slack } = earlier;
-    const isRouteGone = (passkey && isRevoked(settings, passkey)) || (slack && !isMember(slack.user));
     const person = { login: earlier.actor, id: earlier.actorId, bot: false };
+    const isRouteGone = (passkey && isRevoked(settings, passkey)) || (slack && !speaksFor(slack.user, person));
     const eligibility = isRouteGone ? "not-eligible" : eligibilityToPass(draft, person, round);
     return { earlier, eligibility: eligibility === "eligible" ? draft.access(person) : eligibility };
   });

@@ -1,7 +1,7 @@
 // The faults that `check` and `doctor` report.
 import { type Policy, Via } from "../../api/gate-request.ts";
 import { listIssues } from "../../api/problem.ts";
-import { isAccount, mightAnswer, reachOf } from "../../rules/eligibility.ts";
+import { isAccount, memberOf, mightAnswer, reachOf } from "../../rules/eligibility.ts";
 import { byPolicy } from "../../rules/gate.ts";
 import { kindOf } from "../../rules/kinds.ts";
 import { faultOfReach, faultOfRoutes } from "../../rules/question.ts";
@@ -70,26 +70,23 @@ export function faultOfHolders(
 
 /** The same where only Slack passes. `threads` are the channels in which the item has one. */
 export function faultOfMembers(
-  policy: Policy & { slackChannel?: string },
+  policy: Policy & { kind?: string; slackChannel?: string },
   { slack, authorizedUsers }: Pick<Options, "slack" | "authorizedUsers">,
   threads = Object.keys(slack.channels),
 ): string | null {
   if (policy.via?.join() !== "slack") return null;
   const { quorum = 1, slackChannel = "" } = policy;
-  if (![slackChannel, ...threads].some((channel) => slack.channels[channel]?.publish.includes("gate.feedback")))
-    return "only Slack passes it, but none of its channels may publish gate.feedback";
-  const accounts = authorizedUsers.filter(isAccount);
-  const logins = new Set([
-    ...Object.values(slack.members),
-    ...accounts.flatMap((each) => (each.slack ? each.github : [])),
-  ]);
-  const { length } = [...logins].filter((github) => {
-    const githubId = accounts.find((each) => each.github === github)?.githubId ?? 0;
-    return mightAnswer({ github, githubId }, authorizedUsers, policy);
-  });
-  return length >= quorum
-    ? null
-    : `only Slack passes it, but ${length} of the ${quorum} who must answer have a Slack id`;
+  const grant = policy.kind === "selection" ? "control.command" : "gate.feedback";
+  if (![slackChannel, ...threads].some((channel) => slack.channels[channel]?.publish.includes(grant)))
+    return `only Slack passes it, but none of its channels may publish ${grant}`;
+  const users = [
+    ...Object.keys(slack.members),
+    ...authorizedUsers.filter(isAccount).flatMap((each) => each.slack ?? []),
+  ];
+  const accounts = users.flatMap((user) => memberOf({ authorizedUsers, slack }, user)?.account ?? []);
+  const able = accounts.filter((account) => mightAnswer({ githubId: 0, ...account }, authorizedUsers, policy));
+  const { size } = new Set(able.map(({ github }) => github));
+  return size >= quorum ? null : `only Slack passes it, but ${size} of the ${quorum} who must answer have a Slack id`;
 }
 
 /** Settings that are valid each by itself, and together keep a passkey from answering. Each is `setting: cause`. */

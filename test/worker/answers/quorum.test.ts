@@ -142,13 +142,16 @@ test.each([
   expect([status, body.detail]).toEqual([422, expect.stringContaining("quorum")]);
 });
 
-test("a yes from a Slack member who has left the settings does not complete a quorum", async () => {
-  const t = await scene();
-  const comment = await t.open("deploy", { kind: "approval", quorum: 2, slackChannel: channels.review });
-  t.slack.press(bob.slack, t.slackPosts()[0], "Approve");
-  await t.advance(MINUTE);
-  await t.restart({ config: { authorizedUsers: ["alice", "bob"], slack: { channels: {} } } });
-  comment.tick(alice);
-  await t.advance(MINUTE);
-  expect(await t.gate("deploy")).toMatchObject({ state: "open", answers: [{ actor: "alice" }] });
-});
+test.each([[{}], [{ [bob.slack]: "carol" }]])(
+  "a yes from a Slack member who no longer stands for its person completes no quorum: %j",
+  async (members) => {
+    const t = await scene();
+    const comment = await t.open("deploy", { kind: "approval", quorum: 2, slackChannel: channels.review });
+    t.slack.press(bob.slack, t.slackPosts()[0], "Approve");
+    await t.advance(MINUTE);
+    await t.restart({ config: { authorizedUsers: ["alice", "bob", "carol"], slack: { members } } });
+    comment.tick(alice);
+    await t.advance(MINUTE);
+    expect(await t.gate("deploy")).toMatchObject({ state: "open", answers: [{ actor: "alice" }] });
+  },
+);

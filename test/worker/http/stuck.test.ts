@@ -175,6 +175,10 @@ test("a team that GitHub does not show blocks its round at once, hides no other,
 
 test.each([
   [{ slackChannel: channels.chat }, expect.stringContaining("gate.feedback")],
+  [
+    { slackChannel: channels.chat, kind: "selection", options: [{ id: "a", label: "A" }] },
+    expect.stringContaining("control.command"),
+  ],
   [{ slackChannel: channels.review, approvers: ["carol"] }, expect.stringContaining("Slack id")],
   [{ slackChannel: channels.review, approvers: ["bob"] }, null],
 ])("a round that only Slack passes is blocked if nobody can answer there: %j", async (request, blocked) => {

@@ -1,7 +1,7 @@
 // Where a Slack message goes, up to its record on the ledger. It answers no gate here: a sync judges it like a reply.
-import { type Config, coversRepository } from "../../../common/config/config.ts";
+import { coversRepository } from "../../../common/config/config.ts";
 import { log } from "../../../log.ts";
-import { type Account, isAccount } from "../../../rules/eligibility.ts";
+import { type Account, memberOf } from "../../../rules/eligibility.ts";
 import {
   buttonOf,
   type Intent,
@@ -45,15 +45,6 @@ export function receiveSlack(context: Context, message: SlackMessage): void {
   if (!member) turnAway(context, message);
   else
     keep(context, { ...message, key, account: member.account, kind: "unverified", isAnswer: false, commentId: null });
-}
-
-/** `CONFIG.slack.members` only says who someone is. Unless their login is listed too, GitHub must be asked about them. */
-function memberOf({ authorizedUsers, slack }: Config, user: string): { account: Account; listed: boolean } | null {
-  const accounts = authorizedUsers.filter(isAccount);
-  const login = Object.hasOwn(slack.members, user) ? slack.members[user] : undefined;
-  const account = accounts.find((each) => each.slack === user) ?? accounts.find(({ github }) => github === login);
-  if (account) return { account, listed: true };
-  return login && accounts.length < authorizedUsers.length ? { account: { github: login }, listed: false } : null;
 }
 
 function turnAway(context: Context, message: SlackMessage): void {
