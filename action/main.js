@@ -84,17 +84,16 @@ async function awaitRound(context, client, item, name, { round, stopOn = [], jso
       return waited.gate;
     });
   }
-  if (!json) waited.gate = await fitForLog(env, waited.gate);
   const exitCode = waited.stop ? EXIT.stopped : exitCodeOf(statusOf(waited.gate));
   if (waited.gate.kind === "question" && !json && !isLogged) printWords(context, waited.gate, exitCode);
-  else printGate(context, waited.gate, json);
+  else await printGate(context, waited.gate, json);
   await appendValues(env, "GITHUB_OUTPUT", outputsOf(waited));
   context.exitCode = exitCode;
   return waited;
 }
-function printGate({ terminal }, gate, json) {
+async function printGate({ env, terminal }, gate, json) {
   if (json) terminal.json(gate);
-  else terminal.print(describeGate(gate));
+  else terminal.print(describeGate(await fitForLog(env, gate)));
 }
 function printWords({ terminal }, gate, exitCode) {
   const { decision } = gate;
@@ -280,6 +279,7 @@ async function askAndWait(runner) {
     return EXIT.unread;
   }
   if (waited.gate.state !== "open") await savePending(runner, null);
+  waited.gate = await fitForLog(env, waited.gate);
   await summarize(runner, item, waited, context.exitCode);
   if (context.exitCode !== EXIT.done) {
     annotate(runner, "error", waited.stop ? describeStop(waited.stop) : describeGate(waited.gate));

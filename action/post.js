@@ -7,6 +7,7 @@ import {
   clientOf,
   describeGate,
   explain,
+  fitForLog,
   loadPending,
   retry
 } from "./shared.js";
@@ -23,7 +24,8 @@ async function cancelIfOpen(runner) {
     const step = runner.env.STATE_step;
     if (step && await othersParked(client, pending, { round, step }))
       return terminal.print("The gate stays open, since another job is parked on it.");
-    terminal.print(describeGate(await cancelRound(client, pending.item, { name: pending.name, round })));
+    const gate = await cancelRound(client, pending.item, { name: pending.name, round });
+    terminal.print(describeGate(await fitForLog(runner.env, gate)));
   } catch (error) {
     annotate(runner, "warning", `The gate may still be open. ${explain(error)}`);
   }

@@ -771,6 +771,13 @@ var SLACK_ERRORS = {
 var describeSlackError = (word) => SLACK_ERRORS[word] ? `${word} (${SLACK_ERRORS[word]})` : word;
 var lines = (...parts) => parts.filter(Boolean).join("\n");
 
+// src/cli/job.ts
+import { appendFile } from "node:fs/promises";
+
+// src/rules/text/markers.ts
+var isOwnComment = (body) => /^<!-- tickmark:nonce /m.test(body);
+var isOwnIssue = (body) => /^<!-- tickmark:key /m.test(body);
+
 // src/cli/files.ts
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
@@ -831,6 +838,71 @@ async function digestOfFiles(paths) {
 `);
   }
   return listing.digest("hex");
+}
+
+// src/cli/job.ts
+async function askAsJob(env, request, send, warn) {
+  await refuseOwnEvent(env);
+  const gate = await send({ ...request, rerunBy: rerunnerOf(env) }).catch(async (error) => {
+    if (error instanceof TickmarkError && error.code === "stopped")
+      await appendValues(env, "GITHUB_OUTPUT", { outcome: "stopped", passed: false });
+    throw error;
+  });
+  const warning = warningOfBot(gate.request, gate.requestedBy);
+  if (warning) warn(warning);
+  return gate;
+}
+var eventIn = async ({ GITHUB_EVENT_PATH: path }) => path ? JSON.parse(await readText(path, EXIT.usage)) : {};
+async function fitForLog(env, gate) {
+  const { decision } = gate;
+  const isOffGitHub = ({ via, text }) => text && (via === "slack" || via === "passkey");
+  if (!env.GITHUB_EVENT_PATH || !decision?.answers.some(isOffGitHub)) return gate;
+  const event = await eventIn(env).catch(() => null);
+  if (event && event.repository?.private !== false) return gate;
+  const answers = decision.answers.map((answer) => isOffGitHub(answer) ? { ...answer, text: null } : answer);
+  return { ...gate, decision: { ...decision, answers } };
+}
+async function refuseOwnEvent(env) {
+  if (env.GITHUB_EVENT_NAME !== "issue_comment" && env.GITHUB_EVENT_NAME !== "issues") return;
+  const { sender, issue, comment } = await eventIn(env);
+  const isOurs = comment ? isOwnComment(comment.body ?? "") : isOwnIssue(issue?.body ?? "") && sender?.id === issue?.user?.id;
+  if (isOurs)
+    throw misuse(
+      `One of tickmark's own ${comment ? "comments" : "issues"} started this run, so it asks nothing. Skip such runs with \`if:\`.`
+    );
+}
+function rerunnerOf(env) {
+  const { GITHUB_RUN_ATTEMPT, GITHUB_ACTOR, GITHUB_TRIGGERING_ACTOR: login } = env;
+  return Number(GITHUB_RUN_ATTEMPT) > 1 && login && login !== GITHUB_ACTOR && !isBot(login) ? login : void 0;
+}
+function outputsOf({ gate, stop }) {
+  const { decision, round, comment, page } = gate;
+  const status = stop ? "stopped" : statusOf(gate);
+  const pass = status === "passed" ? decision : null;
+  const stopper = stop ?? gate.stopped;
+  return {
+    // A workflow may test for `approved`, so a pass that does not hold never has its own outcome.
+    outcome: pass || status === "rejected" ? decision?.outcome : status,
+    passed: pass !== null,
+    approver: pass?.attestedBy,
+    approvers: pass?.answers.map(({ actor }) => actor).join(","),
+    actor: stopper?.actor ?? decision?.attestedBy,
+    comment: stopper?.comment ?? decision?.comment ?? comment,
+    page,
+    round,
+    selected: pass?.selected?.join(",")
+  };
+}
+function appendValues(env, variable, values) {
+  const lines2 = Object.entries(values).map(([key, value]) => harmless(`${key}=${value ?? ""}`).replaceAll("\n", " "));
+  return appendText(env, variable, lines2.join("\n"));
+}
+async function appendText(env, variable, text) {
+  if (!env[variable]) return;
+  await appendFile(env[variable], `${text}
+`).catch(({ code }) => {
+    throw new Failure(EXIT.unread, `Could not write to the file that ${variable} names (${code}).`);
+  });
 }
 
 // src/cli/values.ts
@@ -1008,76 +1080,6 @@ async function eventOf({ GITHUB_EVENT_PATH: path }) {
     queued: queued !== void 0,
     commit: pull_request?.head?.sha ?? (workflow_run ?? check_run ?? check_suite)?.head_sha
   };
-}
-
-// src/cli/job.ts
-import { appendFile } from "node:fs/promises";
-
-// src/rules/text/markers.ts
-var isOwnComment = (body) => /^<!-- tickmark:nonce /m.test(body);
-var isOwnIssue = (body) => /^<!-- tickmark:key /m.test(body);
-
-// src/cli/job.ts
-async function askAsJob(env, request, send, warn) {
-  await refuseOwnEvent(env);
-  const gate = await send({ ...request, rerunBy: rerunnerOf(env) }).catch(async (error) => {
-    if (error instanceof TickmarkError && error.code === "stopped")
-      await appendValues(env, "GITHUB_OUTPUT", { outcome: "stopped", passed: false });
-    throw error;
-  });
-  const warning = warningOfBot(gate.request, gate.requestedBy);
-  if (warning) warn(warning);
-  return gate;
-}
-var eventIn = async ({ GITHUB_EVENT_PATH: path }) => path ? JSON.parse(await readText(path, EXIT.usage)) : {};
-async function fitForLog(env, gate) {
-  const { decision } = gate;
-  const isOffGitHub = ({ via, text }) => text && (via === "slack" || via === "passkey");
-  if (!decision?.answers.some(isOffGitHub) || (await eventIn(env)).repository?.private !== false) return gate;
-  const answers = decision.answers.map((answer) => isOffGitHub(answer) ? { ...answer, text: null } : answer);
-  return { ...gate, decision: { ...decision, answers } };
-}
-async function refuseOwnEvent(env) {
-  if (env.GITHUB_EVENT_NAME !== "issue_comment" && env.GITHUB_EVENT_NAME !== "issues") return;
-  const { sender, issue, comment } = await eventIn(env);
-  const isOurs = comment ? isOwnComment(comment.body ?? "") : isOwnIssue(issue?.body ?? "") && sender?.id === issue?.user?.id;
-  if (isOurs)
-    throw misuse(
-      `One of tickmark's own ${comment ? "comments" : "issues"} started this run, so it asks nothing. Skip such runs with \`if:\`.`
-    );
-}
-function rerunnerOf(env) {
-  const { GITHUB_RUN_ATTEMPT, GITHUB_ACTOR, GITHUB_TRIGGERING_ACTOR: login } = env;
-  return Number(GITHUB_RUN_ATTEMPT) > 1 && login && login !== GITHUB_ACTOR && !isBot(login) ? login : void 0;
-}
-function outputsOf({ gate, stop }) {
-  const { decision, round, comment, page } = gate;
-  const status = stop ? "stopped" : statusOf(gate);
-  const pass = status === "passed" ? decision : null;
-  const stopper = stop ?? gate.stopped;
-  return {
-    // A workflow may test for `approved`, so a pass that does not hold never has its own outcome.
-    outcome: pass || status === "rejected" ? decision?.outcome : status,
-    passed: pass !== null,
-    approver: pass?.attestedBy,
-    approvers: pass?.answers.map(({ actor }) => actor).join(","),
-    actor: stopper?.actor ?? decision?.attestedBy,
-    comment: stopper?.comment ?? decision?.comment ?? comment,
-    page,
-    round,
-    selected: pass?.selected?.join(",")
-  };
-}
-function appendValues(env, variable, values) {
-  const lines2 = Object.entries(values).map(([key, value]) => harmless(`${key}=${value ?? ""}`).replaceAll("\n", " "));
-  return appendText(env, variable, lines2.join("\n"));
-}
-async function appendText(env, variable, text) {
-  if (!env[variable]) return;
-  await appendFile(env[variable], `${text}
-`).catch(({ code }) => {
-    throw new Failure(EXIT.unread, `Could not write to the file that ${variable} names (${code}).`);
-  });
 }
 
 // src/rules/text/unseen.ts

@@ -5,6 +5,7 @@ import { awaitRound, deadline, reportingRetries, WAIT_FLAGS, type WaitFlags } fr
 import { type Context, failureOf } from "../cli/context.ts";
 import { describeGate, describeStop } from "../cli/describe.ts";
 import { EXIT, type ExitCode } from "../cli/exit.ts";
+import { fitForLog } from "../cli/job.ts";
 import { requestOf } from "../cli/request.ts";
 import { Terminal } from "../cli/terminal.ts";
 import type { Tickmark } from "../client/client.ts";
@@ -52,6 +53,7 @@ async function askAndWait(runner: Runner): Promise<ExitCode> {
     return EXIT.unread;
   }
   if (waited.gate.state !== "open") await savePending(runner, null);
+  waited.gate = await fitForLog(env, waited.gate);
   await summarize(runner, item, waited, context.exitCode);
   if (context.exitCode !== EXIT.done) {
     annotate(runner, "error", waited.stop ? describeStop(waited.stop) : describeGate(waited.gate));

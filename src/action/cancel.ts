@@ -2,6 +2,7 @@
 
 import type { ParkingQuery } from "../api/parking.ts";
 import { describeGate } from "../cli/describe.ts";
+import { fitForLog } from "../cli/job.ts";
 import { Terminal } from "../cli/terminal.ts";
 import type { Tickmark } from "../client/client.ts";
 import { TickmarkError } from "../client/connection.ts";
@@ -23,7 +24,8 @@ export async function cancelIfOpen(runner: Runner): Promise<void> {
     // When one leg of a matrix parks, GitHub cancels the others, and they must not take its round with them.
     if (step && (await othersParked(client, pending, { round, step })))
       return terminal.print("The gate stays open, since another job is parked on it.");
-    terminal.print(describeGate(await cancelRound(client, pending.item, { name: pending.name, round })));
+    const gate = await cancelRound(client, pending.item, { name: pending.name, round });
+    terminal.print(describeGate(await fitForLog(runner.env, gate)));
   } catch (error) {
     annotate(runner, "warning", `The gate may still be open. ${explain(error)}`);
   }

@@ -70,18 +70,18 @@ export async function awaitRound(
       return waited.gate;
     });
   }
-  if (!json) waited.gate = await fitForLog(env, waited.gate);
+
   const exitCode = waited.stop ? EXIT.stopped : exitCodeOf(statusOf(waited.gate));
   if (waited.gate.kind === "question" && !json && !isLogged) printWords(context, waited.gate, exitCode);
-  else printGate(context, waited.gate, json);
+  else await printGate(context, waited.gate, json);
   await appendValues(env, "GITHUB_OUTPUT", outputsOf(waited));
   context.exitCode = exitCode;
   return waited;
 }
 
-export function printGate({ terminal }: Context, gate: Gate, json: boolean | undefined): void {
+export async function printGate({ env, terminal }: Context, gate: Gate, json: boolean | undefined): Promise<void> {
   if (json) terminal.json(gate);
-  else terminal.print(describeGate(gate));
+  else terminal.print(describeGate(await fitForLog(env, gate)));
 }
 
 /** Standard output holds the answer alone, so that a script can capture it. */

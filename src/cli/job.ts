@@ -45,7 +45,10 @@ const eventIn = async ({ GITHUB_EVENT_PATH: path }: Context["env"]): Promise<Job
 export async function fitForLog(env: Context["env"], gate: Gate): Promise<Gate> {
   const { decision } = gate;
   const isOffGitHub = ({ via, text }: Answer) => text && (via === "slack" || via === "passkey");
-  if (!decision?.answers.some(isOffGitHub) || (await eventIn(env)).repository?.private !== false) return gate;
+  if (!env.GITHUB_EVENT_PATH || !decision?.answers.some(isOffGitHub)) return gate;
+  // A container may inherit the variable without the file.
+  const event = await eventIn(env).catch(() => null);
+  if (event && event.repository?.private !== false) return gate;
   const answers = decision.answers.map((answer) => (isOffGitHub(answer) ? { ...answer, text: null } : answer));
   return { ...gate, decision: { ...decision, answers } };
 }

@@ -96,7 +96,8 @@ test.each([
   const showsWords = async (isPrivate) => {
     const event = { repository: { private: isPrivate } };
     const job = step({ ...inputs, ...question }, { env: { GITHUB_REPOSITORY: t.repo.fullName }, event });
-    return JSON.stringify([await run(ask, job.main), job.summary()]).includes("zebra");
+    const post = { ...job.main, STATE_pending: JSON.stringify({ item: t.issue.reference, name: "deploy", round: 1 }) };
+    return JSON.stringify([await run(ask, job.main), job.summary(), await run(cancelIfOpen, post)]).includes("zebra");
   };
   expect([await showsWords(true), await showsWords(false)]).toEqual([true, false]);
 });

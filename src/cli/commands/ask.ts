@@ -4,7 +4,7 @@ import { FIRST_CONTACT, retry } from "../../common/retry.ts";
 import { awaitRound, deadline, printGate, reportingRetries, WAIT_FLAGS, type WaitFlags } from "../await-round.ts";
 import { type Context, connect, type JsonOption } from "../context.ts";
 import { misuse } from "../exit.ts";
-import { askAsJob, fitForLog } from "../job.ts";
+import { askAsJob } from "../job.ts";
 import type { Parser } from "../parser.ts";
 import { REQUEST_FLAGS, type RequestFlags, requestOf } from "../request.ts";
 import { wholeNumber } from "../values.ts";
@@ -48,7 +48,7 @@ export function addAsk(program: Parser, context: Context): void {
       const send = (sent: typeof request) => retry(() => client.ask(item, name, sent), retries);
       const gate = await askAsJob(context.env, request, send, (warning) => context.terminal.note(warning));
       if (wait) await awaitRound(context, client, item, name, { round: gate, stopOn, json });
-      else printGate(context, json ? gate : await fitForLog(context.env, gate), json);
+      else await printGate(context, gate, json);
     });
 }
 

@@ -22,7 +22,7 @@ export function addCancel(program: Parser, context: Context): void {
     .action(async (item: string, name: string, { round, json }: JsonOption & { round?: number }) => {
       const gate = await connect(context).cancel(item, name, { round });
       if (gate.state !== "cancelled") context.terminal.note("The round had already ended, so nothing was cancelled.");
-      printGate(context, gate, json);
+      await printGate(context, gate, json);
     });
 }
 
