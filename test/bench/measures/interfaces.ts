@@ -202,10 +202,15 @@ function refinements({ http, mcp, cli, standIn }, size) {
   const issue = standIn.repository.addIssue({ author: walter, body: write.plan(3000) });
   for (let at = 0; at < size; at++) issue.seed([alice, bob, walter, sam][at % 4], `${write.plan(800)}\n\n${END}`);
   const kept = (call) => trial(call, END, size * 0.75);
+  const everyPart = async (after?) => {
+    const part = await mcp("refinements", { item: nameOf(issue), after });
+    const next = part.match(/call again with \\"(.+?)\\"/)?.[1];
+    return next ? part + (await everyPart(next)) : part;
+  };
   return {
     HTTP: kept(() => http("GET", pathOf(issue, "refinements"))),
     "HTTP, digest": kept(() => http("GET", pathOf(issue, "refinements"), undefined, { accept: "text/markdown" })),
-    MCP: kept(() => mcp("refinements", { item: nameOf(issue) })),
+    "MCP, every part": kept(everyPart),
     CLI: kept(() => cli("refinements", nameOf(issue))),
   };
 }
